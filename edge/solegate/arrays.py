@@ -1,0 +1,11 @@
+"""Names for the array types that cross module boundaries."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Counts = NDArray[np.int16]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Pixels = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]

@@ -1,0 +1,17 @@
+"""What a recogniser tells the gate."""
+
+from dataclasses import dataclass
+
+from solegate.arrays import Floats
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One capture, or several scored jointly, against each guest of a gallery.
+
+    `rarity` is the calibrated form of `score`: an impostor scores this high once in 10**rarity comparisons.
+    It is 0 for a guest who was not compared.
+    """
+
+    score: Floats
+    rarity: Floats

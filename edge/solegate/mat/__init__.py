@@ -1,0 +1,1 @@
+"""The stride: geometry, sources of samples, stride detection and features."""

@@ -1,0 +1,1 @@
+"""Model folders, ONNX sessions, calibration, and the recognisers built from them."""

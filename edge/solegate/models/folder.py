@@ -1,0 +1,136 @@
+"""The model folder: `model.json`, and the files that it lists by hash. It holds a mat part, a sole part or both."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from solegate.errors import SolegateError
+from solegate.files import write_atomically
+from solegate.models.session import Graph
+
+FORMAT = 1
+CARD = "model.json"
+
+Modality = Literal["mat", "sole"]
+FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
+
+
+@dataclass(frozen=True)
+class Part:
+    """What training yields for one modality."""
+
+    details: Mapping[str, Any]  # JSON: the method, geometry, calibration and so on
+    files: Mapping[str, bytes]  # names start with the modality
+    subjects: tuple[str, ...]  # everyone it was trained on
+    simulated: bool  # its thresholds come from invented feet
+
+    @property
+    def digest(self) -> str:
+        """Changes whenever the templates that this part makes could."""
+        return hashlib.sha256(b"".join(self.files[name] for name in sorted(self.files))).hexdigest()[:16]
+
+
+class _PartCard(BaseModel):
+    details: dict[str, Any]
+    subjects: tuple[str, ...]
+    simulated: bool
+    sha256: dict[FileName, str]
+    test_answers: dict[FileName, list[float]]
+
+
+class _Format(BaseModel):
+    format: int
+    oldest_reader: int
+
+
+class _Card(_Format):
+    version: str
+    parts: dict[Modality, _PartCard]
+
+
+@dataclass(frozen=True)
+class ModelFolder:
+    path: Path
+    version: str
+    parts: Mapping[Modality, Part]
+
+    @property
+    def simulated(self) -> bool:
+        return any(part.simulated for part in self.parts.values())
+
+
+def read_model(folder: Path) -> ModelFolder:
+    card = _read_card(folder)
+    parts = {
+        modality: Part(part.details, _read_files(folder, part.sha256), part.subjects, part.simulated)
+        for modality, part in card.parts.items()
+    }
+    return ModelFolder(folder, card.version, parts)
+
+
+def check_test_cases(folder: Path) -> None:
+    """Raise unless every graph answers here as it did where it was trained."""
+    for part in _read_card(folder).parts.values():
+        for name, answer in _test_answers(_read_files(folder, part.sha256)).items():
+            expected = part.test_answers[name]
+            if not np.allclose(answer, expected, rtol=0, atol=1e-3 * (1 + np.abs(expected).max())):
+                raise SolegateError(f"{folder / name} answers its test case wrongly on this machine.")
+
+
+def check_replaceable(folder: Path) -> None:
+    if folder.exists() and not (folder / CARD).exists() and (folder.is_file() or any(folder.iterdir())):
+        raise SolegateError(f"{folder} exists and is not a model. Name a new or empty folder.")
+
+
+def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
+    """Replace the folder's model as a whole, and return the new version."""
+    check_replaceable(folder)
+    cards = {
+        modality: _PartCard(
+            details=dict(part.details),
+            subjects=part.subjects,
+            simulated=part.simulated,
+            sha256={name: hashlib.sha256(content).hexdigest() for name, content in part.files.items()},
+            test_answers=_test_answers(part.files),
+        )
+        for modality, part in parts.items()
+    }
+    content_hash = hashlib.sha256("".join(card.model_dump_json() for card in cards.values()).encode()).hexdigest()
+    version = f"{datetime.now(UTC):%Y%m%d}-{content_hash[:8]}"
+    card = _Card(format=FORMAT, oldest_reader=1, version=version, parts=cards)
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in parts.values():
+        for name, content in part.files.items():
+            write_atomically(folder / name, content)
+    write_atomically(folder / CARD, card.model_dump_json(indent=1).encode())
+    return version
+
+
+def _read_card(folder: Path) -> _Card:
+    try:
+        text = (folder / CARD).read_bytes()
+        if _Format.model_validate_json(text).oldest_reader > FORMAT:
+            raise SolegateError(f"{folder} is a model for a newer Solegate. Update the program first.")
+        return _Card.model_validate_json(text)
+    except OSError as error:
+        raise SolegateError(f"{folder / CARD}: {error.strerror}. Make a model with `solegate train`.") from None
+    except ValidationError:
+        raise SolegateError(f"{folder / CARD} is damaged. Copy or train the model again.") from None
+
+
+def _read_files(folder: Path, sha256: Mapping[str, str]) -> dict[str, bytes]:
+    files = {name: (folder / name).read_bytes() if (folder / name).is_file() else b"" for name in sha256}
+    for name, content in files.items():
+        if hashlib.sha256(content).hexdigest() != sha256[name]:
+            raise SolegateError(f"{folder / name} is missing or altered. Copy or train the model again.")
+    return files
+
+
+def _test_answers(files: Mapping[str, bytes]) -> dict[str, list[float]]:
+    return {name: Graph(content).answer_test_case() for name, content in files.items() if name.endswith(".onnx")}

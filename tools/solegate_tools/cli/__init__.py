@@ -1,0 +1,88 @@
+"""The `solegate` command. Each subcommand is a module here with a Typer `app`, imported only when it is called."""
+
+import os
+import sys
+from importlib import import_module
+
+from solegate.errors import SolegateError
+
+COMMANDS = {
+    "Try it": {
+        "demo": "Invent a spa and walk guests and strangers over its mat",
+        "simulate": "Write recordings and scans of invented people",
+    },
+    "Models": {
+        "import": "Turn the CAD WALK data set into recordings and a manifest",
+        "collect": "Fetch the strides of guests who agreed to training",
+        "train": "Train a model from a manifest of recordings, scans or both",
+        "score": "Score every probe against every guest",
+        "evaluate": "Measure error rates and write a report",
+        "explain": "Draw every stage of a stride or a scan",
+    },
+    "Guests": {
+        "enrol": "Enrol a guest from files, or live at reception",
+        "guests": "List the guests",
+        "pass": "Say when, where and with whom a guest may enter",
+        "wristband": "Assign or block a wristband",
+        "consent": "Record that a guest gave or withdrew consent",
+        "export": "Write out everything that is held on one guest",
+        "erase": "Erase a guest at every door",
+    },
+    "Doors": {
+        "run": "Run the unit",
+        "status": "Show a unit's health",
+        "watch": "Show what the server sees",
+        "open": "Open a door",
+        "claim": "Tell a door who is about to walk in",
+        "scan": "Start the scanner",
+        "lockdown": "Keep everyone out of the site, or end that",
+        "log": "Export the journal as CSV, or send it again",
+    },
+    "Technicians": {
+        "site": "Set up a site, its broker and its units",
+        "doctor": "Check every part of a unit",
+        "mat": "Show the live pressure on the mat",
+        "record": "Write the mat's samples to a WAV file",
+        "bridge": "Load firmware into the ADC bridge",
+        "backup": "Write a unit's guests and journal to a file",
+        "restore": "Bring guests back from a backup",
+        "prepare": "Build the guests' templates for a model ahead of its use",
+        "release": "Build a signed update bundle",
+        "update": "Install, inspect or roll back an update",
+    },
+}
+SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+
+
+def main() -> None:
+    # Work is spread over processes, and a BLAS pool that spins would cost an idle unit a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    name, *arguments = sys.argv[1:] or ["--help"]
+    if name in ("-h", "--help"):
+        print(_overview())
+    elif name == "--version":
+        print("solegate", import_module("importlib.metadata").version("solegate"))
+    elif name in SUMMARIES:
+        _run(name, arguments)
+    else:
+        hint = "".join(
+            f" Did you mean {near}?" for near in import_module("difflib").get_close_matches(name, SUMMARIES, 1)
+        )
+        sys.exit(f"{name!r} is not a command.{hint or ' See `solegate --help`.'}")
+
+
+def _run(name: str, arguments: list[str]) -> None:
+    module = import_module(f"{__name__}.{name}{'_' * (name in ('import', 'pass'))}")
+    try:
+        module.app(arguments, prog_name=f"solegate {name}")
+    except SolegateError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _overview() -> str:
+    lines = ["Usage: solegate COMMAND [--help]", "", "A door that knows barefoot guests by their stride and sole."]
+    for title, group in COMMANDS.items():
+        lines += ["", f"{title}:", *(f"  {name:<11}{summary}" for name, summary in group.items())]
+    return "\n".join(lines)
