@@ -1,0 +1,1 @@
+"""From a flatbed scan to soles, and the matchers that compare them."""

@@ -1,0 +1,80 @@
+"""A flatbed scan, and reading one from a file."""
+
+import struct
+import warnings
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from solegate.arrays import Pixels
+from solegate.errors import SolegateError
+
+MM_PER_INCH = 25.4
+FORMATS = ("JPEG", "PNG", "TIFF", "PPM")
+MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
+MIN_DPI, MAX_DPI = 100, 1200  # 72 and 96 are what programs write when they do not know
+MAX_BED_MM = 650  # the long side of A2, and a margin
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Grey, with square pixels, as seen from under the glass."""
+
+    pixels: Pixels
+    dpi: float
+
+    @property
+    def px_per_mm(self) -> float:
+        return self.dpi / MM_PER_INCH
+
+
+def read_scan(path: Path, dpi: float | None = None) -> Scan:
+    """`dpi` overrides the file's own resolution. Size and resolution are checked before any pixel is decoded."""
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            across, down = _resolution(path, image, dpi)
+            return Scan(_grey(_upright(image, across / down)), min(across, down))
+    except Image.DecompressionBombError:
+        raise SolegateError(f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scan at 600 dpi or less.") from None
+    except UnidentifiedImageError:
+        raise SolegateError(f"{path} is not a JPEG, PNG, TIFF or PNM image. Save it as one of those.") from None
+    except (OSError, ValueError, SyntaxError, struct.error) as error:
+        if cause := getattr(error, "strerror", None):
+            raise SolegateError(f"{path}: {cause}. Check the path.") from None
+        raise SolegateError(f"{path} is damaged or cut short ({error}). Scan again.") from None
+
+
+def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[float, float]:
+    stated = (given, given) if given is not None else image.info.get("dpi", (0, 0))
+    across, down = (round(float(value), 1) for value in stated)  # PNG holds dots per metre
+    if given is None and not across > 1:  # Pillow reads a TIFF with no resolution as 1 dpi
+        raise SolegateError(f"{path} does not state its resolution. Give it with --dpi.")
+    if not (MIN_DPI <= across <= MAX_DPI and MIN_DPI <= down <= MAX_DPI):
+        problem = f"is outside {MIN_DPI} to {MAX_DPI}"
+    elif (bed_mm := MM_PER_INCH * max(image.width / across, image.height / down)) > MAX_BED_MM:
+        problem = f"would make it {bed_mm:.0f} mm long"
+    else:
+        return across, down
+    raise SolegateError(f"{path}: {across:g} x {down:g} dpi {problem}. Give the true resolution with --dpi.")
+
+
+def _upright(image: Image.Image, stretch: float) -> Image.Image:
+    """Turned as its EXIF tag says, and with square pixels."""
+    image.draft("L", None)  # a JPEG's colour need not be decoded
+    if stretch != 1:
+        image = image.resize((round(image.width / max(stretch, 1)), round(image.height * min(stretch, 1))))
+    ImageOps.exif_transpose(image, in_place=True)
+    return image
+
+
+def _grey(image: Image.Image) -> Pixels:
+    if image.mode.startswith("I"):
+        return (np.asarray(image) >> 8).astype(np.uint8)
+    if image.has_transparency_data:  # what is cut away becomes an empty, dark bed
+        grey, alpha = image.convert("RGBA").convert("LA").split()
+        image = Image.composite(grey, Image.new("L", image.size), alpha)
+    return np.asarray(image if image.mode == "L" else image.convert("L"))
