@@ -1,0 +1,31 @@
+"""CSV that people open in a spreadsheet, where a guest's name must not run as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from solegate.files import write_atomically
+
+# What starts a formula, with the full-width forms that East Asian locales accept (OWASP, "CSV Injection").
+# Leading apostrophes are included so that `from_text` undoes `as_text` exactly.
+_FORMULA = re.compile(r"['\s]*[-=+@\uff0d\uff1d\uff0b\uff20]")
+
+
+def as_text(cell: str) -> str:
+    """An apostrophe goes before what a spreadsheet would compute. Anything else stays exactly as it is."""
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def from_text(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
+
+
+def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
+    """Replace the file as a whole. Cells are written as they are: pass people's text through `as_text`."""
+    content = io.BytesIO()
+    text = io.TextIOWrapper(content, encoding="utf-8", newline="", write_through=True)
+    csv.writer(text).writerows(rows)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path, content.getvalue())

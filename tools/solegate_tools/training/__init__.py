@@ -1,0 +1,1 @@
+"""Fitting models to strides and soles, and writing them as ONNX."""
