@@ -8,7 +8,7 @@ from pathlib import Path
 def write_atomically(path: Path, content: bytes, mode: int = 0o644) -> None:
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
     try:
-        with open(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb") as file:
             file.write(content)
             file.flush()
             os.fchmod(descriptor, mode)
