@@ -1,0 +1,1 @@
+"""The door: relay, lights, buzzer, switches and the wristband reader."""

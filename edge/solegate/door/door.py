@@ -1,0 +1,123 @@
+"""The door on its pins: a thread reads the switches, and keeps the relay and the lights in step with the rules."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from threading import Event, RLock, Thread
+from typing import Self
+
+from solegate.door.lights import Lights, Signal
+from solegate.door.lock import Lock, Switches
+from solegate.door.settings import DoorSettings
+from solegate.gpio import GpioFault, Pins
+
+POLL_S = 0.04  # two readings make a press, and a brisk one lasts 0.1 s
+
+
+class Door:
+    """The relay is at rest on entering and on leaving. No method blocks, and `report` is called on our thread."""
+
+    def __init__(
+        self, settings: DoorSettings, report: Callable[[str], None], clock: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.fault: str | None = None  # why the pins last failed, until they work again
+        self._settings, self._report, self._clock = settings, report, clock
+        self._lock, self._lights = Lock(settings), Lights()
+        self._lamps = {
+            "g": settings.green_pin,
+            "a": settings.amber_pin,
+            "r": settings.red_pin,
+            "b": settings.buzzer_pin,
+        }
+        self._high: set[int] = set()
+        self._guard, self._stop = RLock(), Event()
+
+    def __enter__(self) -> Self:
+        settings = self._settings
+        with ExitStack() as undo:
+            self._pins = Pins()
+            undo.callback(self._pins.close)
+            for pin in (settings.relay_pin, settings.heartbeat_pin, *self._lamps.values()):
+                self._pins.claim_output(pin)
+            for switch in (settings.exit_pin, settings.scan_pin, settings.contact_pin, settings.fire_pin):
+                if switch is not None:
+                    self._pins.claim_input(switch, pull_up=True)
+            undo.pop_all()
+        self._thread = Thread(target=self._poll, name="door", daemon=True)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._thread.join()
+        self._pins.close()
+
+    def unlock(self, longer: bool = False) -> None:
+        with self._guard:
+            self._lock.release(self._clock(), longer)
+            self._refresh()
+
+    def signal(self, signal: Signal) -> None:
+        with self._guard:
+            self._lights.show(signal, self._clock())
+            self._refresh()
+
+    def _poll(self) -> None:
+        steady = before = Switches()
+        try:
+            while not self._stop.is_set():
+                try:
+                    reading = self._read_switches()
+                except GpioFault as error:
+                    self._refresh(error)
+                else:
+                    if reading != steady:
+                        steady = steady.debounced(before, reading)
+                    before = reading
+                    self._act_on(steady)
+                time.sleep(POLL_S)
+        finally:
+            with self._guard:
+                self._stop.set()  # with nobody left to drop the relay, nothing may raise it
+                self.fault = "The door's thread has stopped. Restart the unit."
+                self._drive(set())
+
+    def _read_switches(self) -> Switches:
+        settings, is_high = self._settings, self._pins.is_high
+        return Switches(
+            exit_pressed=not is_high(settings.exit_pin),
+            scan_pressed=not is_high(settings.scan_pin),
+            door_open=settings.contact_pin is not None and is_high(settings.contact_pin),
+            fire=settings.fire_pin is not None and is_high(settings.fire_pin),
+        )
+
+    def _act_on(self, switches: Switches) -> None:
+        with self._guard:
+            events = self._lock.watch(switches, self._clock())
+            self._refresh()
+        for event in events:
+            self._report(event)
+
+    def _refresh(self, fault: GpioFault | None = None) -> None:
+        with self._guard:
+            if self._stop.is_set():
+                return
+            try:
+                self._drive(self._wanted(self._clock()))
+            except GpioFault as error:
+                fault = error
+            self.fault = str(fault) if fault else None
+
+    def _wanted(self, now: float) -> set[int]:
+        released = self._lock.is_released(now)
+        lit = self._lights.lit(now, alarm=self._lock.alarm is not None, released=released)
+        high = {pin for letter, pin in self._lamps.items() if letter in lit}
+        if released:
+            high |= {self._settings.relay_pin} | ({self._settings.heartbeat_pin} - self._high)
+        return high
+
+    def _drive(self, high: set[int]) -> None:
+        # The relay goes first, so that a failing lamp cannot keep it on.
+        for pin in sorted(high ^ self._high, key=lambda pin: pin != self._settings.relay_pin):
+            self._pins.drive(pin, pin in high)
+            self._high ^= {pin}

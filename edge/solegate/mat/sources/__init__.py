@@ -1,0 +1,17 @@
+"""Where samples come from: the bridge over SPI or USB, or a recording."""
+
+from solegate.mat.settings import MatSettings
+from solegate.mat.stream import Source
+
+
+def open_source(settings: MatSettings) -> Source:
+    """No device is touched until the source is read."""
+    if settings.source == "replay":
+        from solegate.mat.sources.replay import Replay
+
+        assert settings.path is not None
+        return Replay(settings.path, settings.geometry, settings.speed)
+
+    from solegate.mat.sources.bridge import Bridge
+
+    return Bridge(settings)

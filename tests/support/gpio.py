@@ -1,0 +1,52 @@
+"""The far side of the fake RPi.GPIO: press its buttons and watch its relay, from this process or another."""
+
+import mmap
+from pathlib import Path
+
+import pytest
+
+from tests.support.fake_gpio.RPi.GPIO import AT_HIGH, AT_LOW, BROKEN, DRIVEN, FLOATING, RISES, WIRED
+
+FAKE = Path(__file__).parent / "fake_gpio"
+
+
+class Header:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "gpio"
+        self.path.write_bytes(bytes(4 * 28))
+        with self.path.open("r+b") as file:
+            self._board = mmap.mmap(file.fileno(), 0)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """What a subprocess needs, on top of os.environ."""
+        return {"FAKE_GPIO": str(self.path), "PYTHONPATH": str(FAKE)}
+
+    def attach(self, monkeypatch: pytest.MonkeyPatch) -> None:
+        """Serve this process."""
+        monkeypatch.setenv("FAKE_GPIO", str(self.path))
+        monkeypatch.syspath_prepend(FAKE)
+
+    def is_high(self, pin: int) -> bool:
+        return self._board[4 * pin + DRIVEN] == AT_HIGH
+
+    def is_low(self, pin: int) -> bool:
+        """Driven low, as against left floating."""
+        return self._board[4 * pin + DRIVEN] == AT_LOW
+
+    def pulses(self, pin: int) -> int:
+        """How often the pin has gone high, modulo 256."""
+        return self._board[4 * pin + RISES]
+
+    def close_switch(self, pin: int) -> None:
+        """Press a button, shut the door, or make the fire loop whole."""
+        self.wire(pin, high=False)
+
+    def open_switch(self, pin: int) -> None:
+        self._board[4 * pin + WIRED] = FLOATING
+
+    def wire(self, pin: int, high: bool) -> None:
+        self._board[4 * pin + WIRED] = AT_HIGH if high else AT_LOW
+
+    def break_pin(self, pin: int, broken: bool = True) -> None:
+        self._board[4 * pin + BROKEN] = broken
