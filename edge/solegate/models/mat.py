@@ -1,0 +1,103 @@
+"""The mat's recogniser, whichever method its model holds."""
+
+from collections.abc import Collection, Sequence
+from typing import Literal, Protocol
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from solegate.arrays import Floats
+from solegate.errors import SolegateError
+from solegate.evidence import Evidence
+from solegate.mat.geometry import Geometry
+from solegate.mat.stride import Stride
+from solegate.models.calibration import Calibration
+from solegate.models.folder import ModelFolder, Part
+from solegate.models.plda import Plda
+
+MethodName = Literal["plda", "svm"]
+
+
+class Method(Protocol):
+    def describe(self, stride: Stride) -> Floats: ...
+
+    def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats: ...
+
+    def score(self, probes: Sequence[Floats], templates: Floats) -> Floats: ...
+
+
+class MatDetails(BaseModel):
+    """What the model's card says of every method. A method adds keys of its own."""
+
+    method: MethodName
+    geometry: Geometry
+    calibration: Calibration
+    joint_calibration: Calibration  # of two strides scored together
+
+
+class MatModel:
+    """Holds no state that changes, so any thread may call it."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        if "mat" not in folder.parts:
+            raise SolegateError(f"{folder.path} knows no strides. Train it on a manifest that lists mat recordings.")
+        part = folder.parts["mat"]
+        try:
+            details = MatDetails.model_validate(part.details)
+            self._method = _load(details.method, part)
+        except (ValidationError, KeyError):
+            raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
+        self._path = folder.path
+        self._calibrations = {1: details.calibration, 2: details.joint_calibration}
+        self.method = details.method
+        self.geometry = details.geometry
+        self.calibration = details.calibration
+        self.digest = part.digest
+        self.simulated = part.simulated
+        self.subjects = part.subjects
+
+    def describe(self, stride: Stride) -> Floats:
+        """A probe for `compare`. Raises PoorCapture if the stride is not of two bare feet."""
+        self.check_geometry(stride.geometry)
+        return self._method.describe(stride)
+
+    def template(self, strides: Sequence[Stride], names: Collection[str]) -> Floats:
+        """A guest's row of the gallery. Only `svm` needs `names`, to find the guest among those it was trained on."""
+        if not strides:
+            raise SolegateError("There is no stride to make a template from. Enrol the guest again.")
+        return self._method.template([self.describe(stride) for stride in strides], names)
+
+    def compare(self, probes: Sequence[Floats], templates: Floats) -> Evidence:
+        """One stride, or two of one attempt, against each guest. No guest's score depends on another's."""
+        scores = self._method.score(probes, templates) if len(templates) else np.empty(0, np.float32)
+        return self._calibrations[len(probes)].evidence(scores)
+
+    def compare_feet(self, probe: Floats, templates: Floats) -> Floats:
+        """(2, guests): what each foot scores alone. These scores are not calibrated."""
+        if not isinstance(self._method, Plda):
+            raise SolegateError(f"The {self.method} method scores only whole strides. Use plda.")
+        return self._method.score_feet(probe, templates)
+
+    def share_admitted(self, rarity: float, strides: int = 1) -> float:
+        """The share of guests expected to reach this rarity with one stride, or with two scored jointly."""
+        return self._calibrations[strides].share_admitted(rarity)
+
+    def check_geometry(self, geometry: Geometry) -> None:
+        """Strides are forces, so only where the sensors lie matters, not how they were sampled."""
+        if differences := [
+            f"{name} {getattr(self.geometry, name)}, not {getattr(geometry, name)}"
+            for name in ("columns", "rows", "pitch_mm", "disc_mm", "spacing_mm", "only")
+            if getattr(self.geometry, name) != getattr(geometry, name)
+        ]:
+            raise SolegateError(
+                f"{self._path} is for another mat ({'; '.join(differences)}). "
+                "Train a model on this mat, and enrol guests on it."
+            )
+
+
+def _load(method: MethodName, part: Part) -> Method:
+    if method == "svm":
+        from solegate.models.svm import Svm
+
+        return Svm(part)
+    return Plda(part)
