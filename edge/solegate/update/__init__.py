@@ -1,0 +1,1 @@
+"""Signed bundles, releases side by side, and the updater that moves between them."""
