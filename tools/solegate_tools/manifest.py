@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from solegate.errors import SolegateError
 from solegate_tools.spreadsheet import as_text, from_text, write_csv
@@ -14,6 +15,8 @@ COLUMNS = ("subject", "path", "condition", "simulated")
 MAX_BYTES = 32 * 2**20  # about 300,000 rows
 MAX_TITLE_LINES = 20
 YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")
+
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,13 @@ def write_manifest(path: Path, rows: Iterable[Row]) -> None:
         given = str(file.relative_to(folder) if file.is_relative_to(folder) else file)
         table.append((as_text(row.subject), as_text(given), as_text(row.condition), "yes" if row.simulated else ""))
     write_csv(path, table)
+
+
+def by_subject(values: Iterable[tuple[Row, Value]]) -> dict[str, list[Value]]:
+    groups: dict[str, list[Value]] = {}
+    for row, value in values:
+        groups.setdefault(row.subject, []).append(value)
+    return groups
 
 
 def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:

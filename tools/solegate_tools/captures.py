@@ -1,0 +1,74 @@
+"""From a file to what it holds: the strides of a recording, or the soles of a scan."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from solegate.errors import PoorCapture, SolegateError
+from solegate.mat.geometry import Geometry
+from solegate.mat.recording import read_strides
+from solegate.mat.stride import Stride
+from solegate_tools.parallel import each
+
+if TYPE_CHECKING:
+    from solegate.sole.soles import Sole
+
+RECORDING, STORED_STRIDE = ".wav", ".stride"  # the second is what `solegate collect` writes
+
+
+@dataclass(frozen=True)
+class Capture:
+    """One of the two is empty, and the other is not."""
+
+    strides: tuple[Stride, ...] = ()
+    soles: "tuple[Sole, ...]" = ()
+
+
+def is_scan(path: Path) -> bool:
+    return path.suffix.lower() not in (RECORDING, STORED_STRIDE)
+
+
+def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Capture:
+    """Raises PoorCapture if the file holds no usable foot, and SolegateError if it cannot be read."""
+    try:
+        if is_scan(path):
+            return Capture(soles=_read_soles(path, dpi))
+        if path.suffix.lower() == STORED_STRIDE:
+            return Capture(strides=(Stride.from_bytes(path.read_bytes()),))
+        return Capture(strides=tuple(read_strides(path, geometry)))
+    except OSError as error:
+        raise SolegateError(f"{path}: {error.strerror}. Check the path.") from None
+    except SolegateError as error:
+        raise naming(path, error) from None
+
+
+def read_captures(
+    paths: Iterable[Path], geometry: Geometry, dpi: float | None = None, *, strict: bool = False
+) -> list[Capture | SolegateError]:
+    """A capture or an error for each file. With `strict`, a file that cannot be read at all ends the work."""
+
+    def read(path: Path) -> Capture | SolegateError:
+        try:
+            return read_capture(path, geometry, dpi)
+        except SolegateError as error:
+            if strict and not isinstance(error, PoorCapture):
+                raise
+            return error
+
+    return each(read, paths, "Reading files")
+
+
+def naming(path: Path, error: SolegateError) -> SolegateError:
+    """The same error, with a message that names the file."""
+    message = str(error) if str(path) in str(error) else f"{path}: {error}"
+    return PoorCapture(error.reason, message) if isinstance(error, PoorCapture) else SolegateError(message)
+
+
+def _read_soles(path: Path, dpi: float | None) -> "tuple[Sole, ...]":
+    # Recordings alone should not wait for the imaging libraries.
+    from solegate.sole.soles import find_soles
+
+    from solegate.sole.scan import read_scan
+
+    return tuple(find_soles(read_scan(path, dpi)))

@@ -1,0 +1,69 @@
+"""`solegate score`: two manifests in, a table of scores out. A bad file costs only its own rows."""
+
+from pathlib import Path
+
+from solegate.errors import SolegateError
+from solegate.gate.risk import Risks
+from solegate.models.folder import read_model
+from solegate_tools.captures import Capture, is_scan, naming, read_capture, read_captures
+from solegate_tools.manifest import Row, by_subject, read_manifest
+from solegate_tools.parallel import each
+from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates, score_table
+from solegate_tools.spreadsheet import write_csv
+
+MAX_PAIRS = 10_000_000  # about a gigabyte of CSV
+
+
+def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | None) -> tuple[list[str], str]:
+    """Returns what went wrong with single files, and a summary."""
+    enrolments = list({(row.subject, row.path): row for row in read_manifest(enrol)}.values())
+    guests = list(dict.fromkeys(row.subject for row in enrolments))
+    probes = {row.given: row.path for row in read_manifest(probe, anonymous=True)}
+    if out.is_dir() or out.resolve() in (enrol.resolve(), probe.resolve()):
+        raise SolegateError(f"{out} is a folder or one of the manifests. Name another file for the scores.")
+    if len(guests) * len(probes) > MAX_PAIRS:
+        raise SolegateError(f"{probe} and {enrol} make over {MAX_PAIRS:,} pairs. Score the probes in batches.")
+    recognisers = Recognisers(read_model(model))
+    recognisers.load({"sole" if is_scan(row.path) else "mat" for row in enrolments})
+
+    templates, problems = _enrol(recognisers, enrolments, dpi)
+    gallery = Gallery(recognisers, templates)
+
+    def attempt(path: Path) -> Scores | SolegateError:
+        try:
+            return gallery.score(read_capture(path, recognisers.geometry, dpi))
+        except SolegateError as error:
+            return naming(path, error)
+
+    results = dict(zip(probes, each(attempt, probes.values(), "Scoring"), strict=True))
+    failures = [f"Not scored: {result}" for result in results.values() if isinstance(result, SolegateError)]
+    scores = {given: result if isinstance(result, Scores) else Scores() for given, result in results.items()}
+    write_csv(out, score_table(scores, guests, Risks(), _matchers(any(map(is_scan, probes.values())))))
+    return problems + failures, (
+        f"Scored {len(probes) - len(failures)} of {len(probes)} probes "
+        f"against {len(templates)} of {len(guests)} guests, into {out}."
+    )
+
+
+def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tuple[dict[str, Templates], list[str]]:
+    captures = read_captures([row.path for row in rows], recognisers.geometry, dpi)
+    files = by_subject(zip(rows, captures, strict=True))
+
+    def enrol(name: str) -> Templates | SolegateError:
+        try:
+            return recognisers.enrol(name, [capture for capture in files[name] if isinstance(capture, Capture)])
+        except SolegateError as error:
+            return error
+
+    results = dict(zip(files, each(enrol, files, "Enrolling"), strict=True))
+    problems = [f"Skipped {capture}" for capture in captures if isinstance(capture, SolegateError)]
+    problems += [f"Not enrolled: {name}. {why}" for name, why in results.items() if isinstance(why, SolegateError)]
+    return {name: result for name, result in results.items() if isinstance(result, Templates)}, problems
+
+
+def _matchers(scans: bool) -> tuple[str, ...]:
+    if not scans:
+        return ()
+    from solegate.models.sole import COLUMNS
+
+    return COLUMNS

@@ -1,0 +1,109 @@
+"""Probes against a gallery of guests, through the models and the rules that a door uses."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from solegate.arrays import Floats
+from solegate.errors import SolegateError
+from solegate.evidence import Evidence
+from solegate.gate.risk import Risks
+from solegate.gate.rules import first_look
+from solegate.mat.geometry import Geometry
+from solegate.models.folder import Modality, ModelFolder
+from solegate.models.mat import MatModel
+from solegate_tools.captures import Capture
+from solegate_tools.spreadsheet import as_text
+
+if TYPE_CHECKING:
+    from solegate.models.sole import SoleModel
+
+
+@dataclass(frozen=True)
+class Templates:
+    mat: Floats | None = None
+    sole: bytes | None = None
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One probe against the guests who are enrolled with its kind of capture. With none, the capture failed."""
+
+    guests: Sequence[str] = ()
+    evidence: Evidence = field(default_factory=lambda: Evidence(np.empty(0, np.float32), np.empty(0, np.float32)))
+    matchers: Mapping[str, Floats] = field(default_factory=dict)  # NaN where one abstains
+
+
+class Recognisers:
+    """The parts of a model folder. Asking for one that it lacks raises SolegateError."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        self._folder = folder
+        self.geometry = self.mat.geometry if "mat" in folder.parts else Geometry()
+
+    @cached_property
+    def mat(self) -> MatModel:
+        return MatModel(self._folder)
+
+    @cached_property
+    def sole(self) -> "SoleModel":
+        from solegate.models.sole import SoleModel
+
+        return SoleModel(self._folder)
+
+    def load(self, modalities: set[Modality]) -> None:
+        """Now and once, rather than in every worker. It is an error if the model has none of these parts."""
+        for modality in modalities & set(self._folder.parts) or modalities:
+            getattr(self, modality)
+
+    def enrol(self, name: str, captures: Sequence[Capture]) -> Templates:
+        strides = [stride for capture in captures for stride in capture.strides]
+        soles = [sole for capture in captures for sole in capture.soles]
+        if not captures:
+            raise SolegateError("None of their files can be used.")
+        return Templates(
+            self.mat.template(strides, [name]) if strides else None, self.sole.template(soles) if soles else None
+        )
+
+
+class Gallery:
+    def __init__(self, recognisers: Recognisers, guests: Mapping[str, Templates]) -> None:
+        self._recognisers = recognisers
+        walkers = {name: guest.mat for name, guest in guests.items() if guest.mat is not None}
+        self._walkers, self._mat_templates = list(walkers), np.array(list(walkers.values()), np.float32)
+        self._soles = {name: guest.sole for name, guest in guests.items() if guest.sole is not None}
+
+    def score(self, capture: Capture) -> Scores:
+        """A probe is an attempt's first capture, so of several strides the first counts."""
+        if capture.strides:
+            mat = self._recognisers.mat
+            return Scores(self._walkers, mat.compare([mat.describe(capture.strides[0])], self._mat_templates))
+        sole = self._recognisers.sole
+        return Scores(list(self._soles), *sole.compare_fully(sole.describe(capture.soles), list(self._soles.values())))
+
+
+def score_table(
+    probes: Mapping[str, Scores], guests: Iterable[str], risks: Risks, matchers: Sequence[str] = ()
+) -> Iterator[Sequence[str]]:
+    """The header, then a row for every probe and guest."""
+    yield ["probe", "guest", "score", "verify", "identify", "rarity", *matchers]
+    labels = {guest: as_text(guest) for guest in guests}
+    failed = ["", "0", "0", "", *("" for _ in matchers)]
+    for probe, scores in probes.items():
+        unjudged = np.full(len(scores.guests), np.nan, np.float32)
+        columns = [
+            _numbers(scores.evidence.score),
+            *(np.where(opens, "1", "0").tolist() for opens in first_look(scores.evidence, risks)),
+            _numbers(scores.evidence.rarity),
+            *(_numbers(scores.matchers.get(matcher, unjudged)) for matcher in matchers),
+        ]
+        cells = dict(zip(scores.guests, zip(*columns, strict=True), strict=True))
+        probe_label = as_text(probe)
+        yield from ([probe_label, label, *cells.get(guest, failed)] for guest, label in labels.items())
+
+
+def _numbers(values: Floats) -> list[str]:
+    return [f"{value:.7g}" if value == value else "" for value in values.tolist()]
