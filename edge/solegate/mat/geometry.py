@@ -63,26 +63,31 @@ class Geometry(Strict):
         return _sensors_mm(self)
 
     @property
+    def size_mm(self) -> Doubles:
+        """A mat's width and length."""
+        return np.array([self.columns * self.pitch_mm * 3**0.5 / 2, self.rows * self.pitch_mm])
+
+    @property
     def cover(self) -> float:
         """The share of the mat's area that lies on a sensor, and so of a load that is measured."""
-        grid_mm2 = self.columns * self.rows * self.pitch_mm**2 * 3**0.5 / 2
-        return float(self.per_mat * np.pi * self.disc_mm**2 / 4 / grid_mm2)
+        return float(self.per_mat * np.pi * self.disc_mm**2 / 4 / self.size_mm.prod())
 
     def thinned(self, sensors: int) -> "Geometry":
-        """The same grid with only this many sensors a mat (an even number), spread evenly."""
+        """The same grid with only this many sensors a mat.
+
+        As in Vera-Rodriguez 2011, 30 of 88 form a wider hexagonal grid, and 58 are all the others.
+        """
         full = Geometry(**self.model_dump() | {"only": None})
         if sensors == full.per_mat:
             return full
         if sensors % 2 or not 2 <= sensors < full.per_mat:
             raise ValueError(f"a mat can be thinned to an even number of sensors up to {full.per_mat}")
-        # Take out the most crowded sensor and its opposite, again and again.
-        distance_mm = np.linalg.norm(full.sensors_mm[:, None] - full.sensors_mm, axis=2)
-        nearness = np.exp(-((distance_mm / self.pitch_mm) ** 2))
-        kept = np.ones(full.per_mat, bool)
-        while kept.sum() > sensors:
-            place = np.argmax((nearness @ kept).round(6) * kept)
-            kept[[place, -1 - place]] = False
-        return Geometry(**self.model_dump() | {"only": tuple(np.flatnonzero(kept).tolist())})
+        half_mm = full.sensors_mm[: full.per_mat // 2]  # the other half is this one turned
+        off_wider_grid = np.rint(4 * half_mm[:, 1] / self.pitch_mm) % 3 != 0
+        order = np.lexsort((np.hypot(*half_mm.T), off_wider_grid))
+        half = order[: sensors // 2] if 2 * sensors <= full.per_mat else order[-sensors // 2 :]
+        only = sorted([*half.tolist(), *(full.per_mat - 1 - half).tolist()])
+        return Geometry(**self.model_dump() | {"only": tuple(only)})
 
     def denser(self, factor: float) -> "Geometry":
         """A mat of about the same size whose sensors are `factor` times closer and as much smaller."""

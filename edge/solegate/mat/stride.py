@@ -105,7 +105,7 @@ def _pack(step: Step) -> bytes:
     flags = loaded.astype(np.uint8) * _LOADED
     flags[list(step.dead)] |= _DEAD
     changes = np.diff(quanta[loaded], axis=1, prepend=np.int16(0))
-    return _STEP.pack(step.start_s, len(step.force_n)) + flags.tobytes() + changes.tobytes()
+    return b"".join([_STEP.pack(step.start_s, len(step.force_n)), flags.tobytes(), changes.tobytes()])
 
 
 def _unpack(body: bytes, offset: int, sensors: int) -> tuple[Step, int]:

@@ -1,0 +1,86 @@
+"""Finding the sensors that cannot be trusted, while the mat is in use."""
+
+from collections import deque
+from functools import lru_cache
+
+import numpy as np
+
+from solegate.arrays import Floats, Indices, Mask
+from solegate.kernel.contact import Survey
+from solegate.mat.geometry import Geometry
+
+_SURVEYS = 4  # a fault must last this many, 1.2 s, which is longer than a wheel or a heel rattles one sensor
+_NOISY = 5  # times the noise of the typical channel
+_LEAST_NOISE_COUNTS = 0.7  # with less, a healthy channel may hold one value
+_RAIL_COUNTS = 1900
+_RESTLESS_SURVEYS = 33  # 10 s
+_RESTLESS_SENSORS = 2  # even a foot that stands still moves more than this
+_PRESSED_N_PER_MM2 = 0.02
+_DEAD_MISSES = 6
+
+
+class Health:
+    """Arrays are (mats, sensors). A sensor that works again is trusted again."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        shape = (2, geometry.per_mat)
+        self._geometry = geometry
+        self._recent_noise: deque[Floats] = deque(maxlen=_SURVEYS)
+        self._unanswered, self._restless, self._misses = np.zeros((3, *shape), int)
+        self._stuck, self._noisy = np.zeros((2, *shape), bool)
+        self._faults: dict[int, str] = {}
+        self.noise_counts: Floats = np.zeros(shape, np.float32)
+        self.ignored: Mask = np.zeros(shape, bool)  # a dead sensor is not ignored: it is silent, and may wake
+
+    def faults(self) -> dict[int, str]:
+        return dict(self._faults)
+
+    def bad(self, mat: int) -> frozenset[int]:
+        per_mat = self._geometry.per_mat
+        return frozenset(channel % per_mat for channel in self._faults if channel // per_mat == mat)
+
+    def note_unanswered(self, channels: frozenset[int]) -> None:
+        """The bridge says that the ADC of these channels gave no proper reply."""
+        self._unanswered.flat[list(channels)] = _SURVEYS + 1
+        self._conclude()
+
+    def note_survey(self, survey: Survey, moving: Mask) -> None:
+        self._recent_noise.append(survey.noise)
+        recent = np.array(self._recent_noise)
+        self.noise_counts, loudest = recent.min(axis=0), recent.max(axis=0)
+        alive = np.sort(self.noise_counts[loudest > 0])
+        typical = float(alive[len(alive) // 2]) if len(alive) else 0.0
+        self._stuck = (loudest == 0) & ((typical >= _LEAST_NOISE_COUNTS) | (abs(survey.mean) > _RAIL_COUNTS))
+
+        # Slow wandering has no roughness. It shows as a sensor that never rests while the others do.
+        alone = (moving & ~self.ignored).sum(axis=1, keepdims=True) <= _RESTLESS_SENSORS
+        self._restless = (self._restless + alone) * moving
+        rough = self.noise_counts > _NOISY * max(typical, _LEAST_NOISE_COUNTS)
+        self._noisy = rough | (self._restless >= _RESTLESS_SURVEYS)
+        self._unanswered -= self._unanswered > 0
+        self._conclude()
+
+    def note_step(self, mat: int, peak_n: Floats) -> None:
+        """A disc that has come loose still has its noise and offset. It shows as a hole in print after print."""
+        pressed = np.append(peak_n > _PRESSED_N_PER_MM2 * np.pi * self._geometry.disc_mm**2 / 4, False)
+        around = pressed[neighbours(self._geometry)]
+        enclosed = (around[:, :3] & around[:, 3:]).any(axis=1) & (around.sum(axis=1) >= 3)
+        self._misses[mat] = (self._misses[mat] + enclosed) * (peak_n == 0)
+        self._conclude()
+
+    def _conclude(self) -> None:
+        self.ignored = self._stuck | self._noisy | (self._unanswered > 0)
+        dead = (self._unanswered > 0) | (self._misses >= _DEAD_MISSES) & ~self.ignored
+        self._faults = {
+            channel: "dead" if dead.flat[channel] else "stuck" if self._stuck.flat[channel] else "noisy"
+            for channel in np.flatnonzero(dead | self.ignored).tolist()
+        }
+
+
+@lru_cache(maxsize=16)
+def neighbours(geometry: Geometry) -> Indices:
+    """(sensors, 6), going round, so that n + 3 lies opposite n. It is -1 where there is none."""
+    places = geometry.sensors_mm @ np.array([1, 1j])
+    wanted = places[:, None] + geometry.pitch_mm * np.exp(1j * np.radians(np.arange(30, 360, 60)))
+    found = abs(wanted[..., None] - places) < geometry.pitch_mm / 10
+    return np.where(found.any(axis=2), found.argmax(axis=2), -1)

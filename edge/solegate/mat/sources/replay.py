@@ -1,0 +1,35 @@
+"""A recording played back as if it came from the mat."""
+
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from threading import Event
+
+from solegate.mat.geometry import Geometry
+from solegate.mat.recording import open_recording, stream_counts
+from solegate.mat.stream import Block, Gap
+
+_BLOCK_S = 0.025  # adds at most this to the time from toe-off to verdict
+_HURRIED_BLOCK_S = 0.1
+
+
+class Replay:
+    def __init__(self, path: Path, geometry: Geometry, speed: float = 1) -> None:
+        """`speed` 0 is as fast as possible. A file that is no recording of this mat is refused here."""
+        open_recording(path, geometry)
+        self._path, self._geometry, self._speed = path, geometry, speed
+        self._scans = 0
+
+    def read(self, stop: Event) -> Iterator[Block | Gap]:
+        rate_hz, began = self._geometry.rate_hz, time.monotonic()
+        block_s = _BLOCK_S if 0 < self._speed <= 2 else _HURRIED_BLOCK_S
+        self._scans = 0
+        for counts in stream_counts(self._path, self._geometry, round(block_s * rate_hz)):
+            self._scans += len(counts)
+            due = began + self._scans / rate_hz / self._speed if self._speed else began
+            if stop.wait(max(0, due - time.monotonic())):
+                return
+            yield Block(counts, time.monotonic())
+
+    def health(self) -> dict[str, str | int]:
+        return {"recording": self._path.name, "played_s": self._scans // self._geometry.rate_hz}

@@ -1,0 +1,157 @@
+/* Integrate the discs' signals to force, frame by frame, and tell when each mat is pressed and released. */
+#include "contact.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "integrate.h"
+#include "simd.h"
+
+#define FULL_SCALE 2047
+#define HUM_TAPS 4
+#define MEMORY_FRAMES 500 /* offsets follow the last 5 s */
+#define LEAK 0.1f         /* of an empty mat's force, each frame */
+#define STILL_FRAMES 3
+#define HYSTERESIS 0.03f /* of its peak load, that a disc and its cover may fail to give back */
+/* In units of a channel's noise. */
+#define PRESSED 40.0f
+#define MOVING 4.0f
+#define DRIFTED 4.5f
+
+INLINE float larger(float a, float b) { return a > b ? a : b; }
+INLINE float smaller(float a, float b) { return a < b ? a : b; }
+
+INLINE size_t ring_row(const sg_tracker *t, size_t frames_ago) {
+    return (t->frame + t->history_frames - frames_ago) % t->history_frames * t->channels;
+}
+
+INLINE void integrate_frame(sg_tracker *t) {
+    const size_t channels = t->channels, scans = t->scans_per_frame;
+    int32_t first[channels];
+    int64_t second[channels];
+    sg_running_sums(t->scans, scans, channels, scans, first, second);
+    float *changes = t->changes + ring_row(t, 0);
+    const float scale = t->newtons_per_count, mean_scale = scale / scans;
+#pragma omp simd
+    for (size_t c = 0; c < channels; c++) {
+        float mean = (int32_t)second[c] * mean_scale; /* one frame's sum fits 32 bits */
+        changes[c] = t->carry[c] + mean;
+        t->carry[c] = first[c] * scale - mean;
+        t->total[c] += first[c];
+    }
+}
+
+/* Second differences hold the noise, and next to nothing of feet or hum. */
+INLINE void inspect_frame(sg_tracker *t) {
+    const size_t channels = t->channels, scans = t->scans_per_frame;
+    int32_t roughness[channels], peak[channels];
+    for (size_t c = 0; c < channels; c++) {
+        roughness[c] = 0;
+        peak[c] = abs(t->scans[c]) > abs(t->scans[channels + c]) ? abs(t->scans[c]) : abs(t->scans[channels + c]);
+    }
+    for (size_t scan = 2; scan < scans; scan++) {
+        const int16_t *now = t->scans + scan * channels, *last = now - channels, *before = last - channels;
+        for (size_t c = 0; c < channels; c++) {
+            roughness[c] += abs(now[c] - 2 * last[c] + before[c]);
+            peak[c] = abs(now[c]) > peak[c] ? abs(now[c]) : peak[c];
+        }
+    }
+    bool *clipped = t->clipped + ring_row(t, 0);
+#pragma omp simd
+    for (size_t c = 0; c < channels; c++) {
+        t->roughness[c] += roughness[c];
+        clipped[c] = peak[c] >= FULL_SCALE;
+    }
+}
+
+/* At 100 frames a second, these taps have one zero at 50 Hz and one at 60 Hz. */
+INLINE void remove_hum(sg_tracker *t, float *restrict change) {
+    const float *a = t->changes + ring_row(t, 0), *b = t->changes + ring_row(t, 1);
+    const float *y = t->changes + ring_row(t, 2), *z = t->changes + ring_row(t, 3);
+#pragma omp simd
+    for (size_t c = 0; c < t->channels; c++) {
+        change[c] = 0.1381966f * (a[c] + z[c]) + 0.3618034f * (b[c] + y[c]);
+        t->lowest[c] = smaller(t->lowest[c], change[c]);
+        t->highest[c] = larger(t->highest[c], change[c]);
+    }
+}
+
+/* An empty mat has no force on it, so whatever builds up is an error of the offsets, and is moved into them. */
+INLINE void await_press(sg_tracker *t, sg_contact *mat, size_t from, size_t to, const float *change) {
+    mat->learnt += mat->learnt < MEMORY_FRAMES;
+    const float gain = 1.0f / mat->learnt;
+    int pressed = 0;
+#pragma omp simd reduction(| : pressed)
+    for (size_t c = from; c < to; c++) {
+        float force = t->force[c] + change[c] - t->offset[c];
+        pressed |= fabsf(force) > PRESSED * t->noise[c];
+        t->offset[c] += LEAK * force * gain;
+        t->force[c] = force - LEAK * force;
+        t->slack[c] = 0;
+    }
+    if (pressed) *mat = (sg_contact){.pressed = true, .began = t->frame, .learnt = mat->learnt};
+}
+
+INLINE void await_release(sg_tracker *t, sg_contact *mat, size_t from, size_t to, const float *change) {
+    /* Noise adds up as a random walk, and the error of the offset as a ramp. */
+    const float frames = t->frame - mat->began + HUM_TAPS;
+    const float drift = DRIFTED * sqrtf(frames + frames * frames / mat->learnt);
+    const unsigned char *clipped = (unsigned char *)t->clipped + ring_row(t, 0);
+    int busy = 0;
+#pragma omp simd reduction(| : busy)
+    for (size_t c = from; c < to; c++) {
+        float move = change[c] - t->offset[c], force = t->force[c] += move;
+        t->slack[c] = larger(t->slack[c], clipped[c] ? INFINITY : HYSTERESIS * force);
+        busy |= (fabsf(move) > MOVING * t->noise[c]) | (force > t->slack[c] + drift * t->noise[c]);
+    }
+    mat->still = busy ? 0 : mat->still + 1;
+    if (mat->still < STILL_FRAMES) return;
+
+    /* What is left over teaches the offsets too, so they keep up in a crowd. More than drift is something else. */
+    for (size_t c = from; c < to; c++) {
+        if (fabsf(t->force[c]) < drift * t->noise[c]) t->offset[c] += t->force[c] / (mat->learnt + frames);
+        t->force[c] = 0;
+    }
+    mat->pressed = false;
+    mat->released = true;
+}
+
+INLINE void begin_survey(sg_tracker *t) {
+    for (size_t c = 0; c < t->channels; c++) {
+        t->total[c] = t->roughness[c] = 0;
+        t->lowest[c] = INFINITY;
+        t->highest[c] = -INFINITY;
+    }
+}
+
+INLINE void take_frame(sg_tracker *t) {
+    if (t->frame % t->survey_frames == 0) begin_survey(t);
+    integrate_frame(t);
+    inspect_frame(t);
+    if (t->frame < HUM_TAPS) return;
+    float change[t->channels];
+    remove_hum(t, change);
+    for (size_t m = 0, per_mat = t->channels / 2; m < 2; m++) {
+        sg_contact *mat = &t->mats[m];
+        if (mat->pressed)
+            await_release(t, mat, m * per_mat, (m + 1) * per_mat, change);
+        else if (mat->learnt)
+            await_press(t, mat, m * per_mat, (m + 1) * per_mat, change);
+    }
+}
+
+VECTORISED size_t sg_track(sg_tracker *t, const int16_t *counts, size_t scans) {
+    size_t taken = 0;
+    while (taken < scans) {
+        size_t room = t->scans_per_frame - t->filled, part = scans - taken < room ? scans - taken : room;
+        memcpy(t->scans + t->filled * t->channels, counts + taken * t->channels, part * t->channels * sizeof *counts);
+        taken += part;
+        t->filled = (t->filled + part) % t->scans_per_frame;
+        if (t->filled) break;
+        take_frame(t);
+        t->frame++;
+        if (t->frame % t->survey_frames == 0 || t->mats[0].released || t->mats[1].released) break;
+    }
+    return taken;
+}
