@@ -1,0 +1,1 @@
+"""Invented people, and a model of the mat and the scanner that they step on."""
