@@ -12,7 +12,7 @@ from solegate_tools.captures import Capture, read_captures
 from solegate_tools.manifest import Row, by_subject, read_manifest
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """One stride or one scan. A file with no usable foot is a sample too, with no capture."""
 

@@ -8,7 +8,7 @@ from solegate.models.folder import read_model
 from solegate_tools.captures import Capture, is_scan, naming, read_capture, read_captures
 from solegate_tools.manifest import Row, by_subject, read_manifest
 from solegate_tools.parallel import each
-from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates, score_table
+from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates, matcher_columns, score_table
 from solegate_tools.spreadsheet import write_csv
 
 MAX_PAIRS = 10_000_000  # about a gigabyte of CSV
@@ -38,7 +38,7 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
     results = dict(zip(probes, each(attempt, probes.values(), "Scoring"), strict=True))
     failures = [f"Not scored: {result}" for result in results.values() if isinstance(result, SolegateError)]
     scores = {given: result if isinstance(result, Scores) else Scores() for given, result in results.items()}
-    write_csv(out, score_table(scores, guests, Risks(), _matchers(any(map(is_scan, probes.values())))))
+    write_csv(out, score_table(scores, guests, Risks(), matcher_columns(any(map(is_scan, probes.values())))))
     return problems + failures, (
         f"Scored {len(probes) - len(failures)} of {len(probes)} probes "
         f"against {len(templates)} of {len(guests)} guests, into {out}."
@@ -59,11 +59,3 @@ def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tupl
     problems = [f"Skipped {capture}" for capture in captures if isinstance(capture, SolegateError)]
     problems += [f"Not enrolled: {name}. {why}" for name, why in results.items() if isinstance(why, SolegateError)]
     return {name: result for name, result in results.items() if isinstance(result, Templates)}, problems
-
-
-def _matchers(scans: bool) -> tuple[str, ...]:
-    if not scans:
-        return ()
-    from solegate.models.sole import COLUMNS
-
-    return COLUMNS

@@ -36,6 +36,11 @@ class Scores:
     evidence: Evidence = field(default_factory=lambda: Evidence(np.empty(0, np.float32), np.empty(0, np.float32)))
     matchers: Mapping[str, Floats] = field(default_factory=dict)  # NaN where one abstains
 
+    def column(self, name: str, guests: int) -> Floats:
+        """`score`, `rarity` or a matcher. It is all NaN if the capture failed."""
+        columns = {"score": self.evidence.score, "rarity": self.evidence.rarity, **self.matchers}
+        return columns[name] if self.guests and name in columns else np.full(guests, np.nan, np.float32)
+
 
 class Recognisers:
     """The parts of a model folder. Asking for one that it lacks raises SolegateError."""
@@ -76,13 +81,27 @@ class Gallery:
         self._walkers, self._mat_templates = list(walkers), np.array(list(walkers.values()), np.float32)
         self._soles = {name: guest.sole for name, guest in guests.items() if guest.sole is not None}
 
-    def score(self, capture: Capture) -> Scores:
-        """A probe is an attempt's first capture, so of several strides the first counts."""
+    def score(self, capture: Capture, *later: Capture) -> Scores:
+        """Of a capture's strides the first counts. A later stride of the same attempt is scored jointly with it."""
         if capture.strides:
             mat = self._recognisers.mat
-            return Scores(self._walkers, mat.compare([mat.describe(capture.strides[0])], self._mat_templates))
+            probes = [mat.describe(walk.strides[0]) for walk in (capture, *later)]
+            return Scores(self._walkers, mat.compare(probes, self._mat_templates))
         sole = self._recognisers.sole
         return Scores(list(self._soles), *sole.compare_fully(sole.describe(capture.soles), list(self._soles.values())))
+
+    def score_feet(self, capture: Capture) -> Floats:
+        """(2, guests): the left foot alone, and the right."""
+        mat = self._recognisers.mat
+        return mat.compare_feet(mat.describe(capture.strides[0]), self._mat_templates)
+
+
+def matcher_columns(scans: bool) -> tuple[str, ...]:
+    if not scans:
+        return ()
+    from solegate.models.sole import COLUMNS
+
+    return COLUMNS
 
 
 def score_table(
@@ -93,12 +112,11 @@ def score_table(
     labels = {guest: as_text(guest) for guest in guests}
     failed = ["", "0", "0", "", *("" for _ in matchers)]
     for probe, scores in probes.items():
-        unjudged = np.full(len(scores.guests), np.nan, np.float32)
         columns = [
             _numbers(scores.evidence.score),
             *(np.where(opens, "1", "0").tolist() for opens in first_look(scores.evidence, risks)),
             _numbers(scores.evidence.rarity),
-            *(_numbers(scores.matchers.get(matcher, unjudged)) for matcher in matchers),
+            *(_numbers(scores.column(matcher, len(scores.guests))) for matcher in matchers),
         ]
         cells = dict(zip(scores.guests, zip(*columns, strict=True), strict=True))
         probe_label = as_text(probe)

@@ -25,6 +25,7 @@ MIN_SENSORS = 3
 class Footprint:
     """Points are (x, y) in the image, where y grows as the guest walks on."""
 
+    step: Step
     image: Floats  # smoothed
     heel: Doubles
     toe: Doubles
@@ -37,12 +38,16 @@ class Footprint:
 
 def stride_features(stride: Stride) -> Floats:
     """The left image, the right image, then the stride's length in mm and the angle between the feet in degrees."""
-    first, second = (footprint(step, stride.geometry) for step in stride.steps)
-    # The paper's subjects all led with the right foot. A sole bows outwards, round its arch, which tells the sides.
-    left, right = sorted((first, second), key=lambda foot: foot.bow)
+    left, right = footprints(stride)
+    first, second = (left, right) if left.step is stride.first else (right, left)
     length_mm = math.hypot(*(second.heel - first.heel + [0, stride.geometry.spacing_mm]))
     gait = [length_mm, math.degrees(right.angle - left.angle)]
     return np.concatenate([align(left).ravel(), align(right).ravel(), gait], dtype=np.float32)
+
+
+def footprints(stride: Stride) -> list[Footprint]:
+    """Left, then right. The paper's mats expect the right foot first; here the bow round the arch tells the sides."""
+    return sorted((footprint(step, stride.geometry) for step in stride.steps), key=lambda foot: foot.bow)
 
 
 def footprint(step: Step, geometry: Geometry) -> Footprint:
@@ -55,7 +60,7 @@ def footprint(step: Step, geometry: Geometry) -> Footprint:
     middle_mm = weights @ geometry.sensors_mm
     middle = int(np.clip(middle_mm[1] + len(image) / 2, 1, len(image) - 1))
     heel, toe = _peak(image[:middle]), _peak(image[middle:]) + np.array([0, middle])
-    return Footprint(image, heel, toe, _bow_mm(geometry.sensors_mm - middle_mm, weights))
+    return Footprint(step, image, heel, toe, _bow_mm(geometry.sensors_mm - middle_mm, weights))
 
 
 def accumulated_pressure(step: Step) -> Floats:

@@ -1,0 +1,116 @@
+"""Whole attempts through the real gate, with a claim and among any number of guests."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from solegate.arrays import Floats, Indices
+from solegate.evidence import Evidence
+from solegate.gate.gate import Gate
+from solegate.gate.risk import Risks
+from solegate.gate.values import Decision, Look
+from solegate_tools.evaluation.metrics import Estimate, share
+from solegate_tools.evaluation.protocol import Fold, attempt
+from solegate_tools.parallel import each
+
+FIRST, SECOND, JOINT = range(3)
+NEVER = 3
+MAX_TRIALS = 20_000  # of each kind; of more, a random sample goes through the gate
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A probe and, on a mat, the same person's next stride. Rarities are (FIRST | SECOND | JOINT, guests)."""
+
+    walker: int
+    others: Indices
+    own_rarities: Floats
+    other_rarities: Floats
+
+
+@dataclass(frozen=True)
+class Admitted:
+    """Shares let in at the first capture, and by the second."""
+
+    guests: tuple[Estimate, Estimate]
+    intruders: tuple[Estimate, Estimate]
+    misnamed: Estimate | None = None  # guests let in as someone else
+
+
+class Door:
+    def __init__(self, folds: Sequence[Fold], scanner: bool) -> None:
+        self._scanner = scanner
+        self._visits = [visit for fold in folds for visit in _visits(fold, scanner)]
+        self._walkers = np.array([visit.walker for visit in self._visits])
+        pool = np.hstack([visit.other_rarities for visit in self._visits])
+        self._impostors = np.nan_to_num(pool[:, np.isfinite(pool[FIRST])])
+        self.comparisons = self._impostors.shape[1]
+        self.real_guests = min(len(visit.others) for visit in self._visits)
+
+    def with_claim(self) -> Admitted:
+        claims = [(visit, column) for visit in self._visits for column in range(len(visit.others))]
+        claims = [claims[index] for index in np.random.default_rng(0).permutation(len(claims))[:MAX_TRIALS]]
+        guests = [self._enter(visit.own_rarities, ["own"], claim=True)[0] for visit in self._visits]
+        impostors = [self._enter(visit.other_rarities[:, [n]], ["other"], claim=True)[0] for visit, n in claims]
+        pairs = np.array([(visit.walker, visit.others[column]) for visit, column in claims]).T
+        return Admitted(_by_capture(guests, self._walkers), _by_capture(impostors, *pairs))
+
+    def among(self, guests: int) -> Admitted:
+        """Beyond `real_guests`, the gallery is filled with draws from everyone's real impostor comparisons."""
+        rng = np.random.default_rng(guests)
+        keys = ["own", *map(str, range(1, guests))]
+        as_guest, as_stranger = [], []
+        for visit in self._visits:
+            drawn = rng.integers(self.comparisons, size=max(0, guests - len(visit.others)))
+            crowd = np.hstack([rng.permutation(visit.other_rarities, axis=1), self._impostors.take(drawn, axis=1)])
+            as_guest.append(self._enter(np.hstack([visit.own_rarities, crowd[:, : guests - 1]]), keys))
+            as_stranger.append(self._enter(crowd[:, :guests], keys)[0])
+        return Admitted(
+            _by_capture([captures if guest == "own" else NEVER for captures, guest in as_guest], self._walkers),
+            _by_capture(as_stranger, self._walkers),
+            share(np.array([guest not in ("own", None) for _, guest in as_guest]), self._walkers),
+        )
+
+    def _enter(self, rarities: Floats, keys: Sequence[str], claim: bool = False) -> tuple[int, str | None]:
+        """How many captures it took to open the door, and for whom it opened."""
+        gate, valid = Gate(Risks()), np.ones(len(keys), np.bool_)
+        if claim:
+            gate.claim(keys[0], 0)
+        first, second, joint = (None if np.isnan(row[0]) else Evidence(row, row) for row in rarities)
+        for captures, evidence, together in ((1, first, None), (2, second, joint)):
+            if evidence is None:
+                continue
+            look = Look(keys, valid, evidence, together)
+            if self._scanner:
+                decision = gate.judge_scan(gate.begin_scan(0), look, 0, ball_is_left=False)
+            else:
+                decision = gate.judge_stride(look, 0)
+            if isinstance(decision, Decision) and decision.answer == "accept":
+                return captures, decision.guest
+        return NEVER, None
+
+
+def _visits(fold: Fold, scanner: bool) -> list[Visit]:
+    own, numbers = fold.own, np.array(list(fold.guests.values()))
+    rarities = np.full((len(own), 3, len(numbers)), np.nan, np.float32)
+    rarities[:, FIRST] = fold.matrix("rarity")
+    if not scanner and (pairs := _successive(own)):
+        firsts, seconds = np.transpose(pairs)
+        joint = each(lambda pair: attempt(fold.gallery, *(fold.probes[n] for n in pair)), pairs, "Second strides")
+        rarities[firsts, SECOND] = rarities[seconds, FIRST]
+        rarities[firsts, JOINT] = [scores.column("rarity", len(numbers)) for scores in joint]
+    return [
+        Visit(numbers[column], np.delete(numbers, column), looks[:, [column]], np.delete(looks, column, axis=1))
+        for column, looks in zip(own, rarities, strict=True)
+    ]
+
+
+def _successive(own: Indices) -> list[tuple[int, int]]:
+    """Each probe with the same person's next. Their last goes with their first."""
+    runs = [np.flatnonzero(own == guest).tolist() for guest in np.unique(own)]
+    return [pair for run in runs if len(run) > 1 for pair in zip(run, run[1:] + run[:1], strict=True)]
+
+
+def _by_capture(captures: list[int], walkers: Indices, guests: Indices | None = None) -> tuple[Estimate, Estimate]:
+    return share(np.array(captures) <= 1, walkers, guests), share(np.array(captures) <= 2, walkers, guests)

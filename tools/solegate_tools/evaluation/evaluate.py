@@ -1,0 +1,96 @@
+"""The recipe: from a manifest's samples to a report and its scores."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from solegate.errors import SolegateError
+from solegate.files import write_atomically
+from solegate.gate.risk import Risks
+from solegate.models.mat import MethodName
+from solegate_tools.captures import is_scan
+from solegate_tools.cohort import Sample
+from solegate_tools.evaluation import sections
+from solegate_tools.evaluation.door import Door
+from solegate_tools.evaluation.experiments import EXPERIMENTS, geometry_of, measure
+from solegate_tools.evaluation.protocol import Fold, Study
+from solegate_tools.evaluation.report import Report, Section, as_html
+from solegate_tools.manifest import by_subject
+from solegate_tools.parallel import track
+from solegate_tools.scoring import matcher_columns, score_table
+from solegate_tools.spreadsheet import as_text, write_csv
+
+REPORT, SCORES = "report.html", "scores.csv"
+LIMITS = (
+    "Intervals come from resampling people, and are never narrower than those of independent trials. "
+    "The figures hold for people, days and floors like those of the manifest, and for no others."
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: MethodName = "plda"
+    folds: int = 5
+    strides: int = 5  # to enrol on
+    scans: int = 1
+    experiments: Collection[str] = ()
+    denser: Sequence[Sample] = ()  # the same people on a denser mat
+
+
+def evaluate(title: str, samples: Sequence[Sample], plan: Plan, out: Path) -> Report:
+    walks, scans = _people(samples, scans=False), _people(samples, scans=True)
+    if plan.experiments and not walks:
+        raise SolegateError("The experiments are on strides, and there are only scans. Leave them out.")
+    chapters, folds = {}, []
+    if walks:
+        study = Study(walks, plan.method, plan.strides, plan.folds)
+        folds += (mat := study.run())
+        chapters[f"Mat ({plan.method})"] = [*_door(study, mat, "stride"), *_experiments(study, plan)]
+    if scans:
+        study = Study(scans, "plda", plan.scans, plan.folds)
+        folds += (soles := study.run())
+        chapters["Scanner"] = [*_door(study, soles, "scan"), sections.matchers(soles, matcher_columns(True))]
+    simulated = any(sample.row.simulated for sample in samples)
+    warning = "These feet are simulated. The figures say nothing about real guests." if simulated else ""
+    report = Report(f"{title}. {LIMITS}", warning, chapters)
+    write_csv(out / SCORES, _score_rows(folds, matcher_columns(bool(scans))))
+    write_atomically(out / REPORT, as_html(report).encode())
+    return report
+
+
+def _people(samples: Sequence[Sample], scans: bool) -> dict[str, list[Sample]]:
+    return by_subject((sample.row, sample) for sample in samples if is_scan(sample.row.path) == scans)
+
+
+def _door(study: Study, folds: Sequence[Fold], capture: str) -> list[Section]:
+    if not any(scores.guests for fold in folds for scores in fold.scores):
+        raise SolegateError(f"No {capture} after the enrolments is usable. Look at one with `solegate explain`.")
+    door = Door(folds, scanner=capture == "scan")
+    looks = ["one scan"] if capture == "scan" else ["1st stride", "by the 2nd"]
+    return [
+        sections.errors(study, folds, capture),
+        sections.with_claim(door, looks),
+        sections.with_no_claim(door, looks),
+    ]
+
+
+def _experiments(study: Study, plan: Plan) -> Iterator[Section]:
+    for name in track([name for name in EXPERIMENTS if name in plan.experiments], "Experiments"):
+        title, text, experiment = EXPERIMENTS[name]
+        results = list(experiment(study))
+        if name == "sensors" and plan.denser:
+            dense = replace(study, people=_people(plan.denser, scans=False), models={})
+            results.append(measure(f"{geometry_of(dense).per_mat} sensors", dense))
+        yield sections.experiment(title, text, results)
+
+
+def _score_rows(folds: Sequence[Fold], matchers: Sequence[str]) -> Iterator[Sequence[str]]:
+    """As `solegate score` writes them, and whose each probe was."""
+    for number, fold in enumerate(folds):
+        scores = {probe.label: scores for probe, scores in zip(fold.probes, fold.scores, strict=True)}
+        rows = score_table(scores, fold.guests, Risks(), matchers)
+        header = next(rows)
+        if number == 0:
+            yield [*header, "subject"]
+        subjects = (as_text(probe.row.subject) for probe in fold.probes for _ in fold.guests)
+        yield from ([*row, subject] for row, subject in zip(rows, subjects, strict=True))
