@@ -9,6 +9,7 @@ from solegate.schema import Strict
 
 _VIRTUAL_BACKENDS = ("pnm", "test")  # SANE's file reader and its pattern generator
 _RELAYING_BACKENDS = ("dll", "net")  # these stand for other back ends, which might be virtual
+_OWN_OPTIONS = ("resolution", "depth", "l", "t", "x", "y")
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class ScannerSettings(Strict):
     def _can_scan(self) -> Self:
         if self.backend in _RELAYING_BACKENDS:
             raise ValueError(f"cannot use SANE's {self.backend} back end: name the scanner's own, such as genesys")
+        if taken := [name for name in self.options if name in _OWN_OPTIONS]:
+            raise ValueError(f"cannot have {taken[0]} among its options, because the unit sets that for each scan")
         if self.backend == "pnm" and self.quick_dpi != self.fine_dpi:
             raise ValueError("reads a file, so quick_dpi and fine_dpi must both be that file's resolution")
         return self

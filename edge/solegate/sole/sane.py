@@ -1,0 +1,106 @@
+"""SANE's `scanimage`, run as a child that can always be stopped: scanner drivers do hang."""
+
+import os
+import re
+import signal
+import subprocess
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from solegate.errors import SolegateError
+
+SYSTEM_CONFIG = Path("/etc/sane.d")
+GRACE_S = 2  # to cancel the scan and park the carriage, before it is killed
+
+# "    --mode Gray|Color [Gray]", "    -x 0..215.9mm (in steps of 1) [80]", "    --preview[=(yes|no)] [no]"
+_OPTION = re.compile(r"^    --?([\w-]+) ?(.*?)(?: \(in steps.*| \[.*)?$", re.MULTILINE)
+
+
+class ScannerFault(SolegateError):
+    """The scanner gave no usable image."""
+
+
+class Sane:
+    """Only one back end is loaded. Debian's own list would probe every USB device and search the network."""
+
+    def __init__(self, backend: str, timeout_s: float) -> None:
+        self._timeout_s = timeout_s
+        self._config = TemporaryDirectory(prefix="solegate-sane-")
+        Path(self._config.name, "dll.conf").write_text(f"{backend}\n")
+        # Many back ends know their scanners' USB ids only from this file.
+        Path(self._config.name, f"{backend}.conf").symlink_to(SYSTEM_CONFIG / f"{backend}.conf")
+        self._lock = threading.Lock()
+        self._child: subprocess.Popen[bytes] | None = None
+        self._closed = False
+
+    def devices(self) -> list[str]:
+        return self._run(["--formatted-device-list=%d%n"], {}).decode(errors="replace").splitlines()
+
+    def options(self, device: str) -> dict[str, str]:
+        """Each option's name, with the values that it takes as scanimage words them."""
+        listing = self._run([f"--device-name={device}", "--all-options"], {})
+        return dict(_OPTION.findall(listing.decode(errors="replace")))
+
+    def scan(self, device: str, options: Mapping[str, object], variables: Mapping[str, str]) -> bytes:
+        """A PNM image, which may be cut short: scanimage calls that a success."""
+        return self._run([f"--device-name={device}", *map(_argument, options, options.values())], variables)
+
+    def close(self) -> None:
+        """May be called from any thread, and ends a scan that is under way."""
+        with self._lock:
+            self._closed = True
+        if self._child:
+            _stop(self._child)
+        self._config.cleanup()
+
+    def _run(self, arguments: Sequence[str], variables: Mapping[str, str]) -> bytes:
+        child = self._start(arguments, variables)
+        try:
+            output, complaints = child.communicate(timeout=self._timeout_s)
+        except subprocess.TimeoutExpired:
+            raise ScannerFault(
+                f"The scanner did not finish in {self._timeout_s:g} s. Plug it in again, or raise scanner.timeout_s."
+            ) from None
+        finally:
+            _stop(child)
+            for pipe in filter(None, (child.stdout, child.stderr)):
+                pipe.close()
+        if child.returncode:
+            cause = complaints.decode(errors="replace").strip().rpartition("\n")[2] or f"status {child.returncode}"
+            raise ScannerFault(f"The scanner failed ({cause}). Check its cable and power, then run `solegate doctor`.")
+        return output
+
+    def _start(self, arguments: Sequence[str], variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._closed:
+                raise ScannerFault("The scanner was closed, because the unit is stopping.")
+            try:
+                self._child = subprocess.Popen(
+                    ["scanimage", "--format=pnm", *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.PIPE,
+                    env={**os.environ, **variables, "SANE_CONFIG_DIR": self._config.name, "LC_ALL": "C"},
+                    start_new_session=True,  # some back ends fork a reader, which must be stopped too
+                )
+            except OSError as error:
+                raise ScannerFault(f"scanimage cannot be run ({error.strerror}). Install sane-utils.") from None
+            return self._child
+
+
+def _argument(name: str, value: object) -> str:
+    if isinstance(value, bool):
+        value = "yes" if value else "no"
+    return f"-{name}{value}" if len(name) == 1 else f"--{name}={value}"
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    """A process that is stuck inside the kernel outlives even KILL. It is left behind, not waited for."""
+    for request in (signal.SIGTERM, signal.SIGKILL):
+        if child.returncode is None:  # once it is reaped, its number may be another's
+            with suppress(ProcessLookupError, subprocess.TimeoutExpired):
+                os.killpg(child.pid, request)
+                child.wait(GRACE_S)
