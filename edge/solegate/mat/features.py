@@ -1,34 +1,65 @@
-"""A step as the default method sees it: a short, blurred film in the foot's own frame."""
+"""What the default method measures of a step: a short, blurred film of the sole, and how the load travels."""
 
 import numpy as np
 
 from solegate.arrays import Floats
-from solegate.errors import PoorCapture
-from solegate.mat.geometry import Geometry
-from solegate.mat.stride import Step
+from solegate.mat.prints import PHASES, Prints, sensor_share_mm2, shares
 
-PHASES = 10
-ACROSS_MM = np.arange(-60, 61, 24)
-ALONG_MM = np.arange(-144, 145, 24)
-WIDTH = (PHASES + 1) * len(ACROSS_MM) * len(ALONG_MM) + 2
+FRAMES = 10  # of the film. An image of the peaks follows them.
+ACROSS_MM = np.linspace(-60, 60, 6, dtype=np.float32)
+ALONG_MM = np.linspace(-144, 144, 13, dtype=np.float32)
+BLUR_MM = 21  # about half the pitch, so that it matters little where the sensors fell
+
+# Training damps every feature alike, so these scales say how far each kind is trusted beside the film.
+LOAD_SCALE = 0.6
+PATH_SCALE = 0.09
+STANCE_SCALE = 6
+ANGLE_SCALE = 19
+
+_FILM = np.arange((FRAMES + 1) * len(ACROSS_MM) * len(ALONG_MM)).reshape(-1, len(ACROSS_MM), len(ALONG_MM))
+WIDTH = _FILM.size + 3 * PHASES + 2
+STANCE = WIDTH - 2  # the column that holds the stance time
+
+# In a mirror the film turns over, and the path's sideways part and the angle change sign.
+MIRROR_ORDER = np.r_[_FILM[:, ::-1].ravel(), _FILM.size : WIDTH]
+MIRROR_SIGN = np.concatenate([np.ones(_FILM.size + PHASES), np.tile([-1, 1], PHASES), [1, -1]], dtype=np.float32)
 
 
-def step_features(step: Step, geometry: Geometry) -> Floats:
-    frames = len(step.force_n)
-    edges, frame = np.linspace(0, frames, PHASES + 1)[:, None], np.arange(frames)
-    shares = (np.minimum(edges[1:], frame + 1) - np.maximum(edges[:-1], frame)).clip(0) * PHASES / frames
-    film = np.sqrt(np.vstack([shares @ step.force_n, step.force_n.max(axis=0)]))
-    if np.count_nonzero(film[-1]) < 3:
-        raise PoorCapture("partial", "Too little of the foot is on the mat.")
-    weight = film[-1] / film[-1].sum()
-    x, y = (geometry.sensors_mm - weight @ geometry.sensors_mm).T
-    angle = np.arctan2(2 * weight @ (x * y), weight @ (y * y - x * x)) / 2
-    across = (x * np.cos(angle) - y * np.sin(angle))[:, None, None] - ACROSS_MM
-    along = (x * np.sin(angle) + y * np.cos(angle))[:, None, None] - ALONG_MM[:, None]
-    blur = np.exp(-(across**2 + along**2) / (2 * 21**2)).reshape(len(x), -1)
-    return np.concatenate([(film @ blur).ravel(), [10 * np.log(step.stance_s), 30 * angle]], dtype=np.float32)
+def measure(prints: Prints) -> Floats:
+    """(steps, WIDTH)"""
+    parts = [
+        _film(prints),
+        LOAD_SCALE * np.sqrt(prints.load_n),
+        PATH_SCALE * _path_mm(prints),
+        STANCE_SCALE * np.log(prints.stance_s),
+        ANGLE_SCALE * prints.angle,
+    ]
+    return np.concatenate([part.reshape(len(part), -1) for part in parts], axis=1)
 
 
 def mirrored(features: Floats) -> Floats:
-    film = features[..., :-2].reshape(*features.shape[:-1], -1, len(ACROSS_MM))[..., ::-1]
-    return np.concatenate([film.reshape(*features.shape[:-1], -1), features[..., -2:-1], -features[..., -1:]], -1)
+    """The features of the same step made by the other foot."""
+    return features[..., MIRROR_ORDER] * MIRROR_SIGN
+
+
+def _film(prints: Prints) -> Floats:
+    """The root of pressure, whose noise is much the same under a heel as under an arch."""
+    pressure = prints.pressure_kpa
+    frames = np.concatenate([shares(PHASES, FRAMES) @ pressure, pressure.max(axis=1, keepdims=True)], axis=1)
+    across = _bell(prints.place_mm[:, None, :, 0] - ACROSS_MM[:, None])
+    along = _bell(prints.place_mm[:, :, 1, None] - ALONG_MM)
+    columns = (np.sqrt(frames)[:, :, None] * across[:, None]).reshape(len(frames), -1, frames.shape[2])
+    film: Floats = columns @ along * (sensor_share_mm2(prints.geometry) / (2 * np.pi * BLUR_MM**2))
+    return film
+
+
+def _bell(distance_mm: Floats) -> Floats:
+    """The floor keeps clear of denormal numbers, which are slow."""
+    return np.asarray(np.exp(np.maximum(distance_mm * distance_mm * (-0.5 / BLUR_MM**2), -20)))
+
+
+def _path_mm(prints: Prints) -> Floats:
+    """The centre of pressure. A phase with next to no load leans to the foot's centre."""
+    pressure = prints.pressure_kpa
+    path_mm: Floats = pressure @ prints.place_mm / (pressure.sum(axis=2, keepdims=True) + 10)
+    return path_mm

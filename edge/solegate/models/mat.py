@@ -1,19 +1,21 @@
 """The mat's recogniser, whichever method its model holds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from solegate.arrays import Floats
-from solegate.errors import SolegateError
+from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Evidence
 from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Stride
 from solegate.models.calibration import Calibration
 from solegate.models.folder import ModelFolder, Part
 from solegate.models.plda import Plda
+from solegate.models.svm import Svm
 
 MethodName = Literal["plda", "svm"]
 
@@ -24,6 +26,9 @@ class Method(Protocol):
     def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats: ...
 
     def score(self, probes: Sequence[Floats], templates: Floats) -> Floats: ...
+
+
+_METHODS: dict[MethodName, Callable[[Part], Method]] = {"plda": Plda, "svm": Svm}
 
 
 class MatDetails(BaseModel):
@@ -44,7 +49,7 @@ class MatModel:
         part = folder.parts["mat"]
         try:
             details = MatDetails.model_validate(part.details)
-            self._method = _load(details.method, part)
+            self._method = _METHODS[details.method](part)
         except (ValidationError, KeyError):
             raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
         self._path = folder.path
@@ -62,10 +67,19 @@ class MatModel:
         return self._method.describe(stride)
 
     def template(self, strides: Sequence[Stride], names: Collection[str]) -> Floats:
-        """A guest's row of the gallery. Only `svm` needs `names`, to find the guest among those it was trained on."""
-        if not strides:
-            raise SolegateError("There is no stride to make a template from. Enrol the guest again.")
-        return self._method.template([self.describe(stride) for stride in strides], names)
+        """A guest's row of the gallery, from those strides that the model can use.
+
+        Only `svm` needs `names`, to find the guest among those whom it was trained on.
+        """
+        descriptions = []
+        for stride in strides:
+            with suppress(PoorCapture):
+                descriptions.append(self.describe(stride))
+        if not descriptions:
+            raise PoorCapture(
+                "unfamiliar", "The model can use none of the guest's strides. Enrol them again, barefoot."
+            )
+        return self._method.template(descriptions, names)
 
     def compare(self, probes: Sequence[Floats], templates: Floats) -> Evidence:
         """One stride, or two of one attempt, against each guest. No guest's score depends on another's."""
@@ -73,7 +87,7 @@ class MatModel:
         return self._calibrations[len(probes)].evidence(scores)
 
     def compare_feet(self, probe: Floats, templates: Floats) -> Floats:
-        """(2, guests): what each foot scores alone. These scores are not calibrated."""
+        """(2, guests): what the left and the right foot score alone. These scores are not calibrated."""
         if not isinstance(self._method, Plda):
             raise SolegateError(f"The {self.method} method scores only whole strides. Use plda.")
         return self._method.score_feet(probe, templates)
@@ -93,11 +107,3 @@ class MatModel:
                 f"{self._path} is for another mat ({'; '.join(differences)}). "
                 "Train a model on this mat, and enrol guests on it."
             )
-
-
-def _load(method: MethodName, part: Part) -> Method:
-    if method == "svm":
-        from solegate.models.svm import Svm
-
-        return Svm(part)
-    return Plda(part)

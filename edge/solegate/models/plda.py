@@ -1,36 +1,86 @@
-"""The default method: heavy-tailed PLDA on each foot."""
+"""The default method: heavy-tailed PLDA. A new guest needs no training.
+
+A foot scores by how near it lies to the guest's, against how far both lie from the average person's: it means little
+to resemble someone who resembles everyone. Distances count by their logarithm, as under Student's t, so one odd step
+cannot outweigh a good one.
+"""
 
 from collections.abc import Collection, Sequence
+from enum import IntEnum
 
 import numpy as np
 
 from solegate.arrays import Floats
-from solegate.mat.features import step_features
+from solegate.errors import PoorCapture
+from solegate.mat.features import WIDTH, measure
 from solegate.mat.stride import Stride
 from solegate.models.folder import Part
+from solegate.models.repair import REPAIR_GRAPH, repaired_prints
 from solegate.models.session import Graph
 
-GRAPH = "mat-plda.onnx"
+PLDA_GRAPH = "mat-plda.onnx"
+USUAL_STRIDES = 5  # the enrolment that scores are calibrated for
+
+# Squared distances are in units of a typical foot's from the average person's.
+NEAR = 0.07  # what is added to each, so that no match is infinitely good
+MAX_CREDIT = 4  # an odder foot earns no more for it
+UNFAMILIAR = 16  # no bare foot lies this far out
+PROBE_SHARE = 0.85  # of the credit for being unusual; the rest is for the guest's feet
+
+
+class View(IntEnum):
+    """A description is (views, 2 feet, dimensions). Each view is linear in the features, so strides can be averaged."""
+
+    PROBE = 0  # where the foot lies, scaled by how much one person's steps differ
+    GUEST = 1  # where a guest who enrolled with it is expected, on the same scale
+    PROBE_ODDITY = 2  # scaled by how much all people's steps differ
+    GUEST_ODDITY = 3  # scaled by how much their enrolments differ
 
 
 class Plda:
     def __init__(self, part: Part) -> None:
-        self._embed = Graph(part.files[GRAPH])
+        self._repair = Graph(part.files[REPAIR_GRAPH])
+        self._project = Graph(part.files[PLDA_GRAPH])
 
     def describe(self, stride: Stride) -> Floats:
-        return self._embed(np.stack([step_features(step, stride.geometry) for step in stride.steps]))
+        prints = repaired_prints(stride.steps, stride.geometry, self._repair)
+        description: Floats = self._project(measure(prints).reshape(1, 2, WIDTH))[0]
+        if not _squared(description[View.PROBE_ODDITY]).max() < UNFAMILIAR:
+            raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
+        return description
 
     def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
-        return np.mean(descriptions, axis=0).ravel()  # type: ignore[no-any-return]
+        return make_template(np.array(descriptions))
 
     def score(self, probes: Sequence[Floats], templates: Floats) -> Floats:
-        return self.score_feet(np.mean(probes, axis=0), templates).sum(axis=0)  # type: ignore[no-any-return]
+        left, right = self.score_feet(np.mean(probes, axis=0), templates)
+        return np.asarray(left + right)
 
     def score_feet(self, probe: Floats, templates: Floats) -> Floats:
-        return score_feet(probe, templates)
+        return np.asarray(score_feet(probe[None], templates)[:, 0])
 
 
-def score_feet(probe: Floats, templates: Floats) -> Floats:
-    guests = templates.reshape(len(templates), 2, -1)
-    distance = ((guests[..., :-1] - probe[:, :-1]) ** 2).sum(axis=2)
-    return (np.log(5 + probe[:, -1]) - np.log(5 + distance)).T  # type: ignore[no-any-return]
+def make_template(descriptions: Floats) -> Floats:
+    """For each foot: where it is expected, the square of that, and its credit."""
+    mean = descriptions.mean(axis=0)
+    expected = mean[View.GUEST]
+    credit = (1 - PROBE_SHARE) * _credit(mean[View.GUEST_ODDITY])
+    return np.column_stack([expected, _squared(expected), credit]).ravel()
+
+
+def score_feet(probes: Floats, templates: Floats) -> Floats:
+    """(2 feet, probes, guests)"""
+    guests = templates.reshape(len(templates), 2, -1).transpose(1, 2, 0)
+    expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
+    feet = probes.transpose(1, 2, 0, 3)
+    distance = (-2 * feet[View.PROBE]) @ expected + square + (NEAR + _squared(feet[View.PROBE]))[..., None]
+    scores: Floats = credit - np.log(distance) + PROBE_SHARE * _credit(feet[View.PROBE_ODDITY])[..., None]
+    return scores
+
+
+def _credit(oddity: Floats) -> Floats:
+    return np.log(NEAR + np.minimum(_squared(oddity), MAX_CREDIT), dtype=np.float32)
+
+
+def _squared(vectors: Floats) -> Floats:
+    return np.asarray(np.vecdot(vectors, vectors))

@@ -1,63 +1,108 @@
 """Training the default method."""
 
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 from scipy.linalg import eigh
 
 from solegate.arrays import Floats
 from solegate.errors import SolegateError
-from solegate.mat.features import WIDTH, mirrored, step_features
+from solegate.mat.features import MIRROR_ORDER, MIRROR_SIGN, WIDTH, measure
+from solegate.mat.prints import Prints, prints_of
 from solegate.mat.stride import Stride
-from solegate.models.plda import GRAPH, score_feet
+from solegate.models.plda import PLDA_GRAPH, USUAL_STRIDES, make_template, score_feet
+from solegate.models.repair import REPAIR_GRAPH, repaired_prints
+from solegate.models.session import Graph
+from solegate_tools.parallel import track
+from solegate_tools.training import pace
 from solegate_tools.training.calibration import Trained, Trials
+from solegate_tools.training.discriminant import Discriminant, Person, fit_discriminant
 from solegate_tools.training.graph import GraphBuilder
+from solegate_tools.training.repair import train_repair
+from solegate_tools.training.sides import as_right_feet, fit_sides, left_leads
+
+MIN_PEOPLE, MIN_STRIDES = 6, 3
+COMPONENTS = 400
+DAMPING = 0.1  # times the mean variance of a feature between one person's steps
+OTHER_PACES = 0.6  # the weight of a simulated change of pace beside a step's own variation
+ROUNDS = 30  # of holding some people out
+HELD_OUT, MAX_HELD_OUT = 0.2, 100
 
 
 def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
-    people = [
-        np.array([[step_features(step, stride.geometry) for step in stride.steps] for stride in walked])
-        for walked in strides.values()
-        if len(walked) >= 3
-    ]
-    if len(people) < 6:
-        raise SolegateError("Training needs at least 6 people with 3 good strides each. Record more.")
-    odd = np.concatenate([(feet - mirrored(feet))[:, 0] - (feet - mirrored(feet))[:, 1] for feet in people])
-    side = eigh(odd.T @ odd)[1][:, -1]
-    people = [np.where(((p[:, 0] - p[:, 1]) @ side > 0)[:, None, None], p, p[:, ::-1]) for p in people]
-    people = [np.stack([mirrored(p[:, 0]), p[:, 1]], axis=1) for p in people]
-    scores: list[list[Floats]] = [[], [], [], []]
-    pairs = 0
-    for fold in range(3):
-        mean, axes, spread = _fit([p for n, p in enumerate(people) if n % 3 != fold])
-        held = [(p - mean) @ axes for p in people[fold::3]]
-        held = [np.concatenate([z, (z**2 / (1 + spread)).sum(axis=2, keepdims=True)], axis=2) for z in held]
-        templates = np.stack([z[: min(5, len(z) - 2)].mean(axis=0).ravel() for z in held])
-        pairs += len(held) * (len(held) - 1) // 2
-        for n, z in enumerate(held):
-            probes = z[min(5, len(z) - 2) :]
-            for kind, attempts in enumerate([probes, (probes[1:] + probes[:-1]) / 2]):
-                table = np.stack([score_feet(probe, templates).sum(axis=0) for probe in attempts])
-                scores[2 * kind].append(table[:, n])
-                scores[2 * kind + 1].append(np.delete(table, n, axis=1).ravel())
-    mean, axes, spread = _fit(people)
+    cohort = [walked for walked in strides.values() if len(walked) >= MIN_STRIDES]
+    if len(cohort) < MIN_PEOPLE:
+        raise SolegateError(
+            f"Only {len(cohort)} people have {MIN_STRIDES} good strides, and training needs {MIN_PEOPLE}. Record more."
+        )
+    rng = np.random.default_rng(0)
+    geometry = cohort[0][0].geometry
+    steps = [[step for stride in walked for step in stride.steps] for walked in cohort]
+    repair = train_repair(prints_of([step for own in steps for step in own], geometry), rng)
+    network = Graph(repair)
+    people, sides = _measure_people([repaired_prints(own, geometry, network) for own in steps], rng)
+    basis, damping = _principal_axes(people)
+    people = [Person(person.feet @ basis, person.changes @ basis) for person in people]
+    single, joint = _held_out_trials(people, damping, rng)
+    projection = _graph(sides, basis, fit_discriminant(people, damping))
+    return Trained({REPAIR_GRAPH: repair, PLDA_GRAPH: projection}, {}, single, joint)
+
+
+def _measure_people(prints: Sequence[Prints], rng: np.random.Generator) -> tuple[list[Person], Floats]:
+    usual = [measure(own).reshape(-1, 2, WIDTH) for own in prints]
+    sides = fit_sides(np.concatenate(usual))
+    people = []
+    for own, strides in zip(prints, usual, strict=True):
+        left_first = left_leads(strides, sides)
+        paced = measure(pace.at_other_paces(own, rng)).reshape(strides.shape)
+        changes = OTHER_PACES**0.5 * as_right_feet(paced - strides, left_first)
+        people.append(Person(as_right_feet(strides, left_first), changes.reshape(-1, WIDTH)))
+    return people, sides
+
+
+def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
+    """Blurred films are redundant. Fewer columns lose nothing, and make the many fits that follow quick."""
+    feet = np.concatenate([person.feet for person in people]).reshape(-1, WIDTH)
+    rows = np.concatenate([feet - feet.mean(axis=0), *(person.changes for person in people)])
+    variance = np.mean([person.feet.var(axis=0) for person in people])
+    return eigh(rows.T @ rows, driver="evd")[1][:, -COMPONENTS:], DAMPING * float(variance)
+
+
+def _held_out_trials(people: Sequence[Person], damping: float, rng: np.random.Generator) -> tuple[Trials, Trials]:
+    """Again and again: fit without some people, enrol those on their earliest strides, and try the rest on them all."""
+    size = int(np.clip(HELD_OUT * len(people), 2, MAX_HELD_OUT))
+    rounds, pairs = [], set()
+    for _ in track(range(ROUNDS), "Calibrating"):
+        order = rng.permutation(len(people))
+        discriminant = fit_discriminant([people[n] for n in order[size:]], damping)
+        rounds.append([discriminant.describe(people[n].feet) for n in order[:size]])
+        pairs |= set(combinations(sorted(order[:size]), 2))
+    return _trials(rounds, 1, len(pairs)), _trials(rounds, 2, len(pairs))
+
+
+def _trials(rounds: Sequence[Sequence[Floats]], strides: int, pairs: int) -> Trials:
+    genuine, impostor = [], []
+    for group in rounds:
+        enrolled = [min(USUAL_STRIDES, max(len(own) - 2, 1)) for own in group]
+        templates = np.array([make_template(own[:count]) for own, count in zip(group, enrolled, strict=True)])
+        for number, own in enumerate(group):
+            probes = np.mean([own[n : len(own) + n - strides + 1] for n in range(strides)], axis=0)
+            scores = score_feet(probes, templates).sum(axis=0)
+            genuine.append(scores[enrolled[number] :, number])
+            impostor.append(np.delete(scores, number, axis=1).ravel())
+    return Trials(np.concatenate(genuine), np.concatenate(impostor), pairs)
+
+
+def _graph(sides: Floats, basis: Floats, discriminant: Discriminant) -> bytes:
+    """`as_right_feet`, then `Discriminant.describe`."""
     graph = GraphBuilder()
-    steps = graph.input("steps", 2, WIDTH)
-    second = graph.op("ArgMin", graph.op("MatMul", steps, side), keepdims=1)
-    feet = graph.op("Gather", steps, graph.op("Abs", graph.op("Sub", second, [1, 0])))
-    both = np.stack([mirrored(axes.T).T, axes])
-    z = graph.op("MatMul", graph.op("Unsqueeze", feet, [1]), both)
-    z = graph.op("Sub", graph.op("Squeeze", z, [1]), mean @ axes)
-    oddness = graph.op("MatMul", graph.op("Mul", z, z), 1 / (1 + spread[:, None]))
-    onnx = graph.finish(graph.op("Concat", z, oddness, axis=1))
-    single, impostor, joint, joint_impostor = map(np.concatenate, scores)
-    return Trained({GRAPH: onnx}, {}, Trials(single, impostor, pairs), Trials(joint, joint_impostor, pairs))
-
-
-def _fit(people: Sequence[Floats]) -> tuple[Floats, Floats, Floats]:
-    means = np.concatenate([feet.mean(axis=0) for feet in people])
-    residuals = np.concatenate([feet - feet.mean(axis=0) for feet in people]).reshape(-1, WIDTH)
-    within = residuals.T @ residuals / len(residuals)
-    between = np.cov(means.T, dtype=np.float32) + 0.5 * within
-    spread, axes = eigh(between, within + 0.3 * within.trace() / WIDTH * np.eye(WIDTH, dtype=np.float32))
-    return means.mean(axis=0), axes[:, -96:], spread[-96:]
+    steps = graph.input("features", "strides", 2, WIDTH)
+    first, second = (graph.op("Gather", steps, [n], axis=1) for n in range(2))
+    left_first = graph.op("Greater", graph.op("MatMul", graph.op("Sub", first, second), sides[:, None]), 0.0)
+    left, right = graph.op("Where", left_first, first, second), graph.op("Where", left_first, second, first)
+    left = graph.op("Mul", graph.op("Gather", left, MIRROR_ORDER, axis=2), MIRROR_SIGN)
+    centred = graph.op("Sub", graph.op("Concat", left, right, axis=1), basis @ discriminant.mean)
+    place = graph.op("Unsqueeze", graph.op("MatMul", centred, basis @ discriminant.axes), [1])
+    other = graph.op("Mul", graph.op("Gather", place, [1, 0], axis=2), discriminant.other)
+    return graph.finish(graph.op("Add", graph.op("Mul", place, discriminant.same), other))

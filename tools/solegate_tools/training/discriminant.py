@@ -1,0 +1,68 @@
+"""The directions in which people differ more than one person's steps do, and the views that PLDA takes of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import eigh
+
+from solegate.arrays import Floats
+from solegate.models.plda import USUAL_STRIDES, View
+
+DIMENSIONS = 128
+UNSEEN = 1.0  # new people differ in ways that the cohort does not: assume as much as one person's steps do
+OVERSTATED = 2.5  # the cohort lies this much further apart on axes that were fitted to it than new people will
+LIKENESS = 0.65  # the correlation between a person's left and right foot
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    feet: Floats  # (strides, 2, features), the left foot mirrored
+    changes: Floats  # (any, features): ways in which these feet vary, or would at another pace
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    mean: Floats  # (features,)
+    axes: Floats  # (features, dimensions)
+    same: Floats  # (views, 1, dimensions): the weight of a foot's own coordinates in each view of it
+    other: Floats  # and that of the other foot's
+
+    def describe(self, feet: Floats) -> Floats:
+        """(strides, views, 2, dimensions)"""
+        place = ((feet - self.mean) @ self.axes)[:, None]
+        return self.same * place + self.other * place[:, :, ::-1]
+
+
+def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
+    """Each foot of each person is a class. `damping` is a variance that every direction is assumed to have."""
+    means = np.concatenate([person.feet.mean(axis=0) for person in people])
+    changes = np.concatenate([person.changes for person in people])
+    feet = np.concatenate([person.feet for person in people])
+    residuals = np.concatenate([person.feet - person.feet.mean(axis=0) for person in people]).reshape(2 * len(feet), -1)
+    within = residuals.T @ residuals / len(residuals)
+    between = np.cov(means.T, dtype=np.float32) + UNSEEN * within
+    nuisance = within + changes.T @ changes / len(residuals) + damping * np.eye(len(within), dtype=np.float32)
+    spread, axes = eigh(between, nuisance)
+    same, other = _views(spread[-DIMENSIONS:].clip(0) / OVERSTATED)
+    raw = Discriminant(means.mean(axis=0), axes[:, -DIMENSIONS:], same, other)
+    typical = np.median(np.sum(raw.describe(feet)[:, View.PROBE_ODDITY] ** 2, axis=2))
+    return Discriminant(raw.mean, raw.axes / np.sqrt(typical), same, other)
+
+
+def _views(spread: Floats) -> tuple[Floats, Floats]:
+    """Two-covariance PLDA where steps vary by one and people by `spread`.
+
+    The sum and the difference of a person's feet are independent, so each view only scales those two.
+    """
+    between = np.outer([1 + LIKENESS, 1 - LIKENESS], spread)
+    doubt = between / (1 + USUAL_STRIDES * between)  # the variance that is left of a guest after enrolment
+    scale = np.broadcast_to((1 + doubt.mean(axis=0)) ** -0.5, between.shape)
+    views = {
+        View.PROBE: scale,
+        View.GUEST: scale * USUAL_STRIDES * doubt,
+        View.PROBE_ODDITY: (between + 1) ** -0.5,
+        View.GUEST_ODDITY: (between + 1 / USUAL_STRIDES) ** -0.5,
+    }
+    of_sum, of_difference = np.split(np.array([views[view] for view in View], np.float32), 2, axis=1)
+    return (of_sum + of_difference) / 2, (of_sum - of_difference) / 2

@@ -1,0 +1,44 @@
+"""What a change of pace may do to a step, so that a model trained at one pace learns to overlook it.
+
+A quicker walker lands harder, unloads more in mid-stance, leaves the heel sooner, and moves load from the midfoot and
+the outer edge to the toes. People differ in how much of each they do, so each change is drawn on its own.
+"""
+
+import numpy as np
+
+from solegate.arrays import Doubles
+from solegate.mat.prints import PHASES, Prints, locate
+
+# Standard deviations, for a pace that is about a fifth off. Those with no unit are of a logarithm.
+STANCE = 0.2
+LOAD_PEAKS = ((0.17, 0.12, 0.16), (0.5, 0.11, 0.23), (0.8, 0.1, 0.05))  # when in the stance, how wide, how much
+REGIONS_MM = ((0, 35, 0.23), (120, 25, 0.18))  # midfoot and toes: where along the foot, how wide, how much
+SIDEWAYS_PER_MM = 0.003
+ROLL_STANCES = (0.03, 0.012)  # how much sooner the foot rolls through its middle, and its first half against its second
+
+_TIME = (np.arange(PHASES) + 0.5) / PHASES
+
+
+def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
+    def draw(deviation: float) -> Doubles:
+        return rng.normal(0, deviation, (len(prints.stance_s), 1))
+
+    across_mm, along_mm = prints.place_mm.transpose(2, 0, 1)
+    sooner = draw(ROLL_STANCES[0]) * np.sin(np.pi * _TIME) ** 2 + draw(ROLL_STANCES[1]) * np.sin(2 * np.pi * _TIME)
+    regions = sum(draw(size) * _bump(along_mm, at, width) for at, width, size in REGIONS_MM)
+    peaks = sum(draw(size) * _bump(_TIME, at, width) for at, width, size in LOAD_PEAKS)
+
+    pressure = _resampling(_TIME + sooner) @ prints.pressure_kpa
+    pressure *= np.exp(regions + draw(SIDEWAYS_PER_MM) * across_mm)[:, None]
+    pressure *= (np.exp(peaks) * prints.pressure_kpa.sum(axis=2) / (pressure.sum(axis=2) + 1e-6))[..., None]
+    stance_s = prints.stance_s * np.exp(draw(STANCE)[:, 0])
+    return locate(pressure.astype(np.float32), stance_s.astype(np.float32), prints.geometry)
+
+
+def _bump(x: Doubles, at: float, width: float) -> Doubles:
+    return np.asarray(np.exp(-0.5 * ((x - at) / width) ** 2))
+
+
+def _resampling(times: Doubles) -> Doubles:
+    """(steps, PHASES, PHASES): linear interpolation between the phases, at each step's own times."""
+    return np.maximum(1 - PHASES * abs(times.clip(_TIME[0], _TIME[-1])[..., None] - _TIME), 0)
