@@ -1,5 +1,6 @@
 import ssl
 import subprocess
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 from types import SimpleNamespace
@@ -28,7 +29,8 @@ class Pages(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(BODY if status == 200 else b"")
+        with suppress(OSError):  # the client may have seen enough
+            self.wfile.write(BODY if status == 200 else b"")
 
 
 @pytest.fixture(scope="module")

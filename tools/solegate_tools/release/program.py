@@ -1,0 +1,99 @@
+"""The program and its libraries, built from a checkout for a unit that has only its OS's Python."""
+
+import platform
+import re
+import runpy
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from solegate.errors import SolegateError
+from solegate.update.bundle import LAUNCHER, PACKAGES
+from solegate_tools.release.pack import Archive, files_in, pack
+
+PYTHONS = {"bookworm": "3.11", "trixie": "3.13"}
+OFFLINE_ONLY = {"matplotlib", "nibabel", "onnx", "scikit-learn", "threadpoolctl", "uv"}
+# Pure Python. It must shadow the OS's RPi.GPIO, which fails on a Pi 5. It needs lgpio, which, like spidev,
+# lacks wheels: the installer takes those two from the OS.
+GPIO_LIBRARY = "rpi-lgpio"
+
+LAUNCH = """#!/bin/sh
+# The release is resolved once, so that a running process never imports from the one that replaces it.
+release=$(readlink -f "${{0%/program/{launcher}}}")
+export PYTHONPATH="$release/program/{packages}:$release/libraries/{packages}"
+exec python{python} -sP -m solegate_tools "$@"
+"""
+
+
+@dataclass(frozen=True)
+class Target:
+    machine: str  # as `uname -m` says
+    python: str
+
+    def __str__(self) -> str:
+        return f"{self.machine}, Python {self.python}"
+
+
+def pack_program(checkout: Path, target: Target) -> Archive:
+    metadata = f"Metadata-Version: 2.1\nName: solegate\nVersion: {_project(checkout)['version']}\n"
+    with tempfile.TemporaryDirectory() as scratch:
+        folder, packages = Path(scratch), Path(scratch, PACKAGES)
+        shutil.copytree(checkout / "systemd", folder / "systemd")
+        for package in (checkout / "edge/solegate", checkout / "tools/solegate_tools"):
+            shutil.copytree(package, packages / package.name, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
+        _write(packages / "solegate.dist-info/METADATA", metadata)
+        _write(folder / LAUNCHER, LAUNCH.format(launcher=LAUNCHER, packages=PACKAGES, python=target.python), 0o755)
+        _compile_kernel(checkout, packages, target)
+        return pack(files_in(folder), str(target))
+
+
+def pack_libraries(checkout: Path, target: Target) -> Archive:
+    wanted = [each for each in _project(checkout)["dependencies"] if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY]
+    with tempfile.TemporaryDirectory() as scratch:
+        packages = Path(scratch, PACKAGES)
+        install = [
+            *(sys.executable, "-m", "uv", "pip", "install", "--quiet", "--only-binary=:all:", f"--target={packages}"),
+            f"--python-platform={target.machine}-manylinux_2_36",  # bookworm's glibc
+            f"--python-version={target.python}",
+            f"--constraint={checkout / 'requirements.lock'}",
+        ]
+        for arguments in (wanted, ["--no-deps", GPIO_LIBRARY]):
+            if subprocess.run([*install, *arguments]).returncode:
+                raise SolegateError(f"The libraries for {target} could not be fetched. See uv's message above.")
+        # Scripts and their records name this machine's Python, and would make each build differ.
+        unwanted = re.compile(rf"{PACKAGES}/(bin/.*|\.lock|[^/]+\.dist-info/RECORD)")
+        files = {name: path for name, path in files_in(Path(scratch)).items() if not unwanted.fullmatch(name)}
+        return pack(files, str(target))
+
+
+def _project(checkout: Path) -> dict[str, Any]:
+    if not (checkout / "native/build.py").is_file():
+        raise SolegateError(f"{checkout} is not a checkout of Solegate. Name the folder that holds pyproject.toml.")
+    return dict(tomllib.loads((checkout / "pyproject.toml").read_text())["project"])
+
+
+def _compile_kernel(checkout: Path, packages: Path, target: Target) -> None:
+    compiler = "cc" if target.machine == platform.machine() else f"{target.machine}-linux-gnu-gcc"
+    if not shutil.which(compiler):
+        raise SolegateError(f"{compiler} is missing. On Debian, `.ci/packages test arm64` installs the compilers.")
+    build = runpy.run_path(str(checkout / "native/build.py"))
+    with tempfile.TemporaryDirectory() as includes:
+        # The stable ABI is alike on both machines, so this Python's headers serve. Debian files one by machine.
+        own = Path(sysconfig.get_path("include"))
+        alias = Path(includes, f"{target.machine}-linux-gnu", own.name)
+        alias.parent.mkdir()
+        alias.symlink_to(own.parent / sysconfig.get_config_var("MULTIARCH") / own.name)
+        flags = ["-s", "-idirafter", includes, *["-mcpu=cortex-a72"] * (target.machine == "aarch64")]
+        build["compile_kernel"](packages / build["MODULE"], compiler, flags)
+
+
+def _write(path: Path, text: str, mode: int = 0o644) -> None:
+    path.parent.mkdir()
+    path.write_text(text)
+    path.chmod(mode)
