@@ -73,7 +73,7 @@ def _upright(image: Image.Image, stretch: float) -> Image.Image:
 
 def _grey(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):
-        return (np.asarray(image) >> 8).astype(np.uint8)
+        return np.asarray(np.asarray(image) >> 8, np.uint8)
     if image.has_transparency_data:  # what is cut away becomes an empty, dark bed
         grey, alpha = image.convert("RGBA").convert("LA").split()
         image = Image.composite(grey, Image.new("L", image.size), alpha)

@@ -1,0 +1,124 @@
+"""The sole's recogniser."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from pydantic import BaseModel, ValidationError
+
+from solegate.arrays import Floats
+from solegate.errors import SolegateError
+from solegate.evidence import Evidence
+from solegate.models.calibration import Calibration
+from solegate.models.folder import ModelFolder
+from solegate.models.session import Graph
+from solegate.sole.fusion import Scale, fuse, paper_sum, paper_vote
+from solegate.sole.matchers.eigenfeet import Eigenfeet
+from solegate.sole.sole import Sole
+from solegate.sole.template import (
+    MATCHERS,
+    SIDES,
+    UNTRAINED,
+    Foot,
+    compare_feet,
+    describe_foot,
+    from_template,
+    sketch_distances,
+    to_template,
+)
+
+EIGENFEET_FILE = "sole-eigenfeet.onnx"
+COLUMNS = (*MATCHERS, "paper_sum", "paper_vote")
+MAX_SCANS_PER_FOOT = 3
+MIN_SHORTLIST = 100
+SHORTLIST_SHARE = 0.1
+FINALISTS = 4
+
+Probe = tuple[Foot, ...]
+
+
+class SoleDetails(BaseModel):
+    scales: dict[str, Scale]  # by matcher
+    calibration: Calibration  # of the fused score of one foot against one scan
+
+
+class SoleModel:
+    """Holds no state that changes, so any thread may call it."""
+
+    def __init__(self, folder: ModelFolder) -> None:
+        if "sole" not in folder.parts:
+            raise SolegateError(f"{folder.path} knows no soles. Train it on a manifest that lists scans.")
+        part = folder.parts["sole"]
+        try:
+            details = SoleDetails.model_validate(part.details)
+            self._matchers = {**UNTRAINED, "eigenfeet": Eigenfeet(Graph(part.files[EIGENFEET_FILE]))}
+        except (ValidationError, KeyError):
+            raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
+        self._scales = details.scales
+        self.calibration = details.calibration
+        self.digest = part.digest
+        self.simulated = part.simulated
+        self.subjects = part.subjects
+
+    def describe(self, soles: Sequence[Sole]) -> Probe:
+        return tuple(describe_foot(sole, self._matchers) for sole in soles)
+
+    def template(self, soles: Sequence[Sole]) -> bytes:
+        """From the last three scans of each foot."""
+        if not soles:
+            raise SolegateError("There is no sole to make a template from. Enrol the guest again.")
+        by_side = ([sole for sole in soles if sole.side == side] for side in SIDES)
+        return to_template(self.describe([sole for scans in by_side for sole in scans[-MAX_SCANS_PER_FOOT:]]))
+
+    def search(self, probe: Probe, templates: Sequence[bytes], claimed: int | None = None) -> Evidence:
+        """As `compare_fully` for the claimed guest, or else for the few who come through two cheaper rounds."""
+        return self._judge(probe, templates, self._finalists(probe, templates) if claimed is None else [claimed])[0]
+
+    def compare_fully(self, probe: Probe, templates: Sequence[bytes]) -> tuple[Evidence, dict[str, Floats]]:
+        """Every matcher on every guest, and a column for each of `COLUMNS`. NaN is an abstention."""
+        evidence, scores = self._judge(probe, templates, range(len(templates)))
+        fusions = {"paper_sum": paper_sum(scores, self._scales), "paper_vote": paper_vote(scores, self._scales)}
+        return evidence, scores | fusions
+
+    def _finalists(self, probe: Probe, templates: Sequence[bytes]) -> list[int]:
+        """Shape and eigenfeet pick a shortlist, and creases pick from that."""
+        if len(templates) <= FINALISTS:
+            return list(range(len(templates)))
+
+        def by_creases(guest: int) -> float:
+            pairs = self._pairs(probe, templates[guest])
+            creases = {"creases": self._matchers["creases"]}
+            return max((compare_feet(foot, scans[-1], creases)["creases"] for foot, scans in pairs), default=0)
+
+        size = max(MIN_SHORTLIST, round(SHORTLIST_SHARE * len(templates)))
+        shortlist = np.argsort(sketch_distances(probe, templates))[:size].tolist()
+        return sorted(shortlist, key=by_creases)[-FINALISTS:]
+
+    def _judge(
+        self, probe: Probe, templates: Sequence[bytes], guests: Iterable[int]
+    ) -> tuple[Evidence, dict[str, Floats]]:
+        """Two feet are averaged: they are too alike to add up, and a mean is no likelier to be high than one foot."""
+        fused, tries = np.zeros(len(templates), np.float32), np.ones(len(templates), np.float32)
+        scores = np.full((len(MATCHERS), len(templates)), np.nan, np.float32)
+        for guest in guests:
+            if pairs := self._pairs(probe, templates[guest]):
+                best = np.array([self._best_scan(foot, scans) for foot, scans in pairs])
+                mean = np.where(np.isnan(best).any(axis=0), np.fmax.reduce(best), best.mean(axis=0))
+                fused[guest], scores[:, guest] = mean[0], mean[1:]
+                tries[guest] = max(len(scans) for _, scans in pairs)
+        # The best of several enrolled scans gives an impostor that many tries.
+        rarity = np.maximum(self.calibration.evidence(fused).rarity - np.log10(tries), 0)
+        return Evidence(fused, rarity), dict(zip(MATCHERS, scores, strict=True))
+
+    def _best_scan(self, foot: Foot, scans: Sequence[Foot]) -> Floats:
+        """The fused score and then each matcher's, against the enrolled scan that fits best."""
+        compared = [compare_feet(foot, scan, self._matchers) for scan in scans]
+        scores = {name: np.array([each[name] for each in compared], np.float32) for name in MATCHERS}
+        fused = fuse(scores, self._scales)
+        return np.array([fused, *scores.values()])[:, fused.argmax()]
+
+    @staticmethod
+    def _pairs(probe: Probe, template: bytes) -> list[tuple[Foot, list[Foot]]]:
+        """Each foot of the probe that the guest has enrolled, with the scans of it."""
+        enrolled = from_template(template, probe)
+        pairs = ((foot, [scan for scan in enrolled if scan.side == foot.side]) for foot in probe)
+        return [(foot, scans) for foot, scans in pairs if scans]

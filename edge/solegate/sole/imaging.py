@@ -1,0 +1,76 @@
+"""The few image operations that several stages share."""
+
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from solegate.arrays import Floats, Indices, Mask, Pixels
+
+MAX_REGIONS = 24  # two feet whose toes all stand apart are 12
+
+Sink = Callable[[str, Pixels | Mask], None]
+"""Receives each stage's picture with its title."""
+
+
+def discard(title: str, picture: Pixels | Mask) -> None:
+    """The sink for when nobody is looking."""
+
+
+def shrink(pixels: Pixels, scale: float) -> Pixels:
+    """Scale by averaging. Halving comes first, because OpenCV has a far quicker route for it."""
+    while scale <= 0.5 and min(pixels.shape) >= 2:
+        rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2
+        even = pixels[: 2 * rows, : 2 * columns]
+        pixels, scale = np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)), 2 * scale
+    return np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+
+
+def blur(image: Pixels | Floats | Mask, sigma_px: float) -> Floats:
+    return np.asarray(cv2.GaussianBlur(image.astype(np.float32, copy=False), (0, 0), sigma_px))
+
+
+def disc(radius_px: float) -> Pixels:
+    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius_px) + 1,) * 2))
+
+
+def depth(mask: Mask) -> Floats:
+    """How many pixels each one lies inside the mask."""
+    return np.asarray(cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 5))
+
+
+def inset(mask: Mask) -> Floats:
+    """The same, for a mask that ends where its image does."""
+    return depth(np.pad(mask, 1))[1:-1, 1:-1]
+
+
+def opened(mask: Mask, radius_px: float) -> Mask:
+    """Without the parts in which a disc of this radius does not fit."""
+    return depth(depth(mask) <= radius_px) <= radius_px
+
+
+def closed(mask: Mask, radius_px: float) -> Mask:
+    """With the gaps filled in which a disc of this radius does not fit."""
+    margin = round(radius_px) + 2
+    return depth(depth(~np.pad(mask, margin)) <= radius_px)[margin:-margin, margin:-margin] > radius_px
+
+
+def regions(mask: Mask, min_area_px: float) -> list[Mask]:
+    """The connected parts with their holes filled, largest first."""
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    large = sorted((c for c in contours if cv2.contourArea(c) >= min_area_px), key=cv2.contourArea, reverse=True)
+    return [cv2.drawContours(np.zeros(mask.shape, np.uint8), [c], 0, 1, cv2.FILLED) > 0 for c in large[:MAX_REGIONS]]
+
+
+def outline(mask: Mask) -> Floats:
+    """The (x, y) of each pixel round the largest part, anticlockwise on the screen, from its lowest point."""
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    points = max(contours, key=cv2.contourArea)[:, 0].astype(np.float32)
+    lowest = np.flatnonzero(points[:, 1] == points[:, 1].max())
+    return np.roll(points, -lowest[len(lowest) // 2], axis=0)
+
+
+def stretches(along: Mask) -> list[Indices]:
+    """The indices of each unbroken run of True."""
+    runs = np.split(np.arange(len(along)), np.flatnonzero(np.diff(along)) + 1)
+    return [run for run in runs if along[run].any()]

@@ -1,0 +1,111 @@
+"""Where on the bed something lies, and which pixels belong to which foot."""
+
+import cv2
+import numpy as np
+
+from solegate.arrays import Indices, Mask, Pixels
+from solegate.sole.imaging import Sink, depth, disc, opened, regions
+
+PX_PER_MM = 2
+MIN_CONTRAST = 20  # grey levels between skin and bed
+NARROWEST_BED_MM = 200  # A4 is 210
+MIN_BODY_MM2 = 2000  # a heel alone
+MIN_TOE_MM2 = 40
+TOE_REACH_MM = 30  # a toe whose neck is in shadow stands this far from the ball at most
+WIDEST_FOOT = 0.54  # width over length; real feet reach 0.45
+
+
+def segment(pixels: Pixels, sink: Sink) -> list[Mask]:
+    """A mask for each foot, or whatever else is that large."""
+    contrast = _against_bed(pixels)
+    sink("Contrast with the bed", contrast)
+    level, _ = cv2.threshold(contrast, 0, 1, cv2.THRESH_OTSU)
+    skin = float(np.median(contrast[contrast >= level]))
+    if skin < MIN_CONTRAST:
+        return []
+    lit = _without_strips(_binarise(contrast, skin))
+    parts = regions(lit, MIN_TOE_MM2 * PX_PER_MM**2)
+    bodies = [part for part in parts if _is_body(part)]
+    toes = [part for part in parts[len(bodies) :] if _is_toe(part)]
+    return [foot for body in _join(bodies, toes) for foot in _separate(body, contrast, skin)]
+
+
+def _against_bed(pixels: Pixels) -> Pixels:
+    """The bed is 0, whether it was dark, a white lid or streaked with room light. Dust and glints are gone."""
+    rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
+    darkest, brightest = np.percentile(pixels[::4, ::4], [3, 97])
+    if rim > 128 and rim - darkest > brightest - rim:
+        pixels = ~pixels
+    clean = cv2.morphologyEx(pixels, cv2.MORPH_OPEN, disc(1.5 * PX_PER_MM))
+    if min(clean.shape) < NARROWEST_BED_MM * PX_PER_MM:  # cropped to the foot, which may fill a row from end to end
+        return _above_darkest(clean.reshape(-1, 1), 0.1).reshape(clean.shape)
+    return np.ascontiguousarray(_above_darkest(_above_darkest(clean, 0.01).T, 0.01).T)
+
+
+def _above_darkest(pixels: Pixels, share: float) -> Pixels:
+    """Each column, less the level that this share of it lies below."""
+    bed: Pixels = np.sort(pixels, axis=0, kind="stable")[int(share * len(pixels))]
+    return np.maximum(pixels, bed) - bed
+
+
+def _binarise(contrast: Pixels, skin: float) -> Mask:
+    """Thresholds say what is surely skin and surely bed. Between them the edge decides, so exposure does not."""
+    sure_skin, sure_bed = opened(contrast > 0.45 * skin, 2 * PX_PER_MM), contrast < 0.15 * skin
+    return np.equal(_flood(contrast, sure_skin + 2 * sure_bed), 1)
+
+
+def _flood(contrast: Pixels, seeds: Indices) -> Indices:
+    """Grow numbered seeds until they meet at edges. OpenCV's watershed gives up the rim, hence the padding."""
+    colour = cv2.cvtColor(np.pad(contrast, 1), cv2.COLOR_GRAY2BGR)
+    return np.asarray(cv2.watershed(colour, np.pad(seeds, 1).astype(np.int32)), np.intp)[1:-1, 1:-1]
+
+
+def _without_strips(lit: Mask) -> Mask:
+    """A strip of room light, or a trouser hem, is thinner than a toe's pad and longer than its neck."""
+    thin = opened(lit & ~opened(lit, 6 * PX_PER_MM), PX_PER_MM)
+    for part in regions(thin, MIN_TOE_MM2 * PX_PER_MM**2):
+        if _sides_mm(part)[1] > 40:
+            lit = lit & ~part
+    return opened(lit, 3 * PX_PER_MM)
+
+
+def _is_body(part: Mask) -> bool:
+    return int(np.count_nonzero(part)) >= MIN_BODY_MM2 * PX_PER_MM**2
+
+
+def _is_toe(part: Mask) -> bool:
+    return _sides_mm(part)[1] < 70
+
+
+def _sides_mm(mask: Mask) -> tuple[float, float]:
+    """The width and length of the smallest rectangle round it."""
+    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    sides = cv2.minAreaRect(np.concatenate(contours))[1]
+    return min(sides) / PX_PER_MM, max(sides) / PX_PER_MM
+
+
+def _join(bodies: list[Mask], toes: list[Mask]) -> list[Mask]:
+    """Give each loose toe a neck to the nearest body."""
+    if not bodies or not toes:
+        return bodies
+    distances = [depth(~body) for body in bodies]
+    for toe in toes:
+        nearest = int(np.argmin([distance[toe].mean() for distance in distances]))
+        gap = distances[nearest][toe].min()
+        if gap < TOE_REACH_MM * PX_PER_MM:
+            neck = distances[nearest] + depth(~toe) <= gap + PX_PER_MM
+            bodies[nearest] = bodies[nearest] | toe | neck
+    return [regions(body, 0)[0] for body in bodies]
+
+
+def _separate(body: Mask, contrast: Pixels, skin: float) -> list[Mask]:
+    """Feet that touch curve away from the glass where they meet. A rising threshold finds that dark line."""
+    width_mm, length_mm = _sides_mm(body)
+    if width_mm < WIDEST_FOOT * length_mm:
+        return [body]
+    for share in np.arange(0.4, 1, 0.1):
+        cores = regions(opened(body & (contrast > share * skin), 8 * PX_PER_MM), np.count_nonzero(body) / 6)
+        if len(cores) == 2:
+            owner = _flood(contrast, cores[0] + 2 * cores[1])
+            return [regions(opened(body & (owner == n), 2 * PX_PER_MM), 0)[0] for n in (1, 2)]
+    return [body]
