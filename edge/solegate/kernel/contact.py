@@ -1,6 +1,8 @@
 """The part of stride detection that runs for every frame: integration, offsets, hum, press and release."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from math import inf, pi
 from typing import Any
 
 import numpy as np
@@ -13,42 +15,60 @@ from solegate.kernel.integrate import MAX_CHANNELS
 HISTORY_FRAMES = 800
 SURVEY_FRAMES = 30  # whole cycles of both 50 and 60 Hz
 _LEAD_FRAMES = 10  # a press is noticed a little after it began
-_ROUGHNESS_PER_SIGMA = (12 / np.pi) ** 0.5  # the mean size of a second difference of white noise
+_ROUGHNESS_PER_SIGMA = (12 / pi) ** 0.5  # the mean size of a second difference of white noise
+_IGNORED_N = 1e9  # a noise that no force exceeds
+# In units of a channel's noise.
+_MOVING = 8  # at rest, its hum-free change spans about 2 in a survey
+_JUMPED = 4
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Survey:
-    """How each channel behaved over the last SURVEY_FRAMES. All are (mats, sensors), in counts."""
+    """How each channel behaved over the last SURVEY_FRAMES. All are (mats, sensors)."""
 
-    mean: Floats
-    noise: Floats  # the standard deviation of a scan
-    swing: Floats  # from the lowest to the highest frame, without hum
+    mean: Floats  # in counts
+    noise: Floats  # the standard deviation of a scan, in counts
+    moving: Mask  # more than that noise explains
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Contact:
-    """What one mat felt from just before it was pressed until it was released."""
+    """What one mat felt from just before it was pressed until it was released, or the last HISTORY_FRAMES of that."""
 
-    first_frame: int
-    changes_n: Floats  # (frames, sensors) of force from one frame to the next; only the last HISTORY_FRAMES
+    mat: int
+    changes_n: Floats  # (frames, sensors) of force, from one frame to the next
     clipped: Mask  # the same shape
+    noise_n: Floats  # (sensors) of such a change
+    settled: bool  # ended by `zero`, with something still on the mat
+    start_s: float
+    frame_s: float
+
+    def time_of(self, frame: int) -> float:
+        return self.start_s + frame * self.frame_s
 
 
 class Tracker:
-    """The state of native/contact.c. Its public arrays are (mats, sensors), and are described in contact.h."""
+    """The state of native/contact.c, whose header describes the arrays. Here they are (mats, sensors)."""
 
-    def __init__(self, per_mat: int, scans_per_frame: int, newtons_per_count: float) -> None:
+    def __init__(
+        self, per_mat: int, rate_hz: int, scans_per_frame: int, newtons_per_count: float, least_noise_n: float
+    ) -> None:
         if not (0 < 2 * per_mat <= MAX_CHANNELS and 3 <= scans_per_frame <= 256):
             raise ValueError(f"cannot track {per_mat} sensors a mat at {scans_per_frame} scans a frame")
-        self._per_mat, self._released_at = per_mat, [1, 1]
+        self._per_mat, self._rate_hz, self._least_noise_n = per_mat, rate_hz, least_noise_n
+        # What a frame's change in force gains from each count of offset, and of noise.
+        self._offset_scale = scans_per_frame * newtons_per_count
+        self._noise_scale = scans_per_frame**0.5 * newtons_per_count
+        self._lost_s, self._released_at, self._settled = 0.0, [1, 1], [False, False]
+
         self._state = state = ffi.new("sg_tracker *")
         state.channels, state.scans_per_frame, state.newtons_per_count = 2 * per_mat, scans_per_frame, newtons_per_count
         state.history_frames, state.survey_frames = HISTORY_FRAMES, SURVEY_FRAMES
-        self._mats, self._frame_n_per_count = tuple(state.mats), scans_per_frame * newtons_per_count
+        self._mats = tuple(state.mats)
         self._scans = self._lend("scans", np.int16, scans_per_frame)
         self._changes = self._lend("changes", np.float32, HISTORY_FRAMES)
         self._clipped = self._lend("clipped", np.bool_, HISTORY_FRAMES)
-        self.offset, self.noise, self.force = map(self._lend, ("offset", "noise", "force"))
+        self._offset, self._noise, self.force_n = map(self._lend, ("offset", "noise", "force"))
         self._slack, self._carry, self._total = map(self._lend, ("slack", "carry", "total"))
         self._roughness, self._lowest, self._highest = map(self._lend, ("roughness", "lowest", "highest"))
 
@@ -61,65 +81,83 @@ class Tracker:
     def frame(self) -> int:
         return int(self._state.frame)
 
-    def take(self, counts: Counts) -> tuple[int, bool]:
-        """Take in scans up to the end of a contact or a survey. Returns how many, and whether either has ended."""
+    @property
+    def now_s(self) -> float:
+        return self._time_of(self._state.frame, self._state.filled)
+
+    def _time_of(self, frame: int, scans: int = 0) -> float:
+        return (frame * len(self._scans) + scans) / self._rate_hz + self._lost_s
+
+    def take(self, counts: Counts) -> Iterator[Survey | None]:
+        """Take in scans, pausing to yield each survey as it ends, or None where only a contact has."""
         if counts.dtype != np.int16 or counts.shape[1:] != (2 * self._per_mat,):
             raise ValueError(f"expected int16 scans of {2 * self._per_mat} channels, not {counts.dtype} {counts.shape}")
-        taken = lib.sg_track(self._state, ffi.from_buffer("int16_t[]", counts), len(counts))
-        return taken, taken > 0 and (self._mats[0].released or self._mats[1].released or self._survey_is_complete())
+        state, scans, taken = self._state, ffi.from_buffer("int16_t[]", np.ascontiguousarray(counts)), 0
+        while taken < len(counts):
+            taken += lib.sg_track(state, scans + taken * 2 * self._per_mat, len(counts) - taken)
+            if not (state.frame % SURVEY_FRAMES or state.filled):
+                yield self._survey()
+            elif self._mats[0].released or self._mats[1].released:
+                yield None
 
-    def survey(self) -> Survey | None:
-        """The survey that the latest scan completed, if it did."""
-        if not self._survey_is_complete():
-            return None
+    def skip(self, lost_s: float) -> None:
+        """Scans were lost. With force restarted from zero, a mat whose load has gone is sure to look empty."""
+        self._lost_s += lost_s + self._state.filled / self._rate_hz
+        self._state.filled = 0
+        self.force_n[:] = 0
+
+    def _survey(self) -> Survey:
         scans = len(self._scans)
-        return Survey(
-            mean=self._total / (SURVEY_FRAMES * scans),
-            noise=self._roughness / (SURVEY_FRAMES * (scans - 2) * _ROUGHNESS_PER_SIGMA),
-            swing=(self._highest - self._lowest) / self._frame_n_per_count,
-        )
+        noise = self._roughness / (SURVEY_FRAMES * (scans - 2) * _ROUGHNESS_PER_SIGMA)
+        moving = self._highest - self._lowest > _MOVING * self._noise_n(noise)
+        return Survey(self._total / (SURVEY_FRAMES * scans), noise, moving)
 
-    def _survey_is_complete(self) -> bool:
-        return not (self._state.frame % SURVEY_FRAMES or self._state.filled)
+    def _noise_n(self, noise_counts: Floats) -> Floats:
+        noise_n: Floats = np.maximum(noise_counts * self._noise_scale, self._least_noise_n)
+        return noise_n
+
+    def set_noise(self, noise_counts: Floats, ignored: Mask, survey: Survey) -> None:
+        """Scale each channel's thresholds. Ignored ones keep their offsets fresh, for when they come back."""
+        self._noise[:] = self._noise_n(noise_counts)
+        if ignored.any():
+            self.ignore(ignored)
+            self._offset[ignored], self.force_n[ignored] = survey.mean[ignored] * self._offset_scale, 0
+
+    def ignore(self, channels: Mask) -> None:
+        self._noise[channels] = _IGNORED_N
 
     def is_zeroed(self, mat: int) -> bool:
         return bool(self._mats[mat].learnt)
 
-    def pressed_since(self, mat: int) -> int | None:
-        return self._mats[mat].began if self._mats[mat].pressed else None
+    def is_loaded(self, mat: int) -> bool:
+        return bool(self._mats[mat].pressed and not self._mats[mat].still)
 
-    def zero(self, mat: int, mean: Floats) -> None:
-        """Take a survey's mean as the offsets of this mat, and the mat as empty."""
-        self.offset[mat] = mean * self._frame_n_per_count
-        self._mats[mat].learnt = SURVEY_FRAMES
+    def pressed_since_s(self, mat: int) -> float:
+        """Infinite if the mat is empty."""
+        return self._time_of(self._mats[mat].began) if self._mats[mat].pressed else inf
+
+    def zero(self, mat: int, survey: Survey) -> None:
+        """Take the mat as empty in this survey. If its offsets have jumped, what looked like a contact was none."""
+        offset = survey.mean[mat] * self._offset_scale
+        jumped = (abs(offset - self._offset[mat]) > _JUMPED * self._noise[mat]).any()
+        self._offset[mat], self._mats[mat].learnt = offset, SURVEY_FRAMES
         self.release(mat)
-
-    def restart(self, channels: Mask, mean: Floats) -> None:
-        """Take a survey's mean as the offsets of these channels, and their force as zero."""
-        self.offset[channels], self.force[channels] = mean[channels] * self._frame_n_per_count, 0
-
-    def offsets_differ(self, mat: int, mean: Floats) -> bool:
-        return bool((abs(mean * self._frame_n_per_count - self.offset[mat]) > 4 * self.noise[mat]).any())
-
-    def looks_empty(self, mat: int) -> bool:
-        return bool(self._mats[mat].still)
+        self._settled[mat] = self._mats[mat].released = bool(self._mats[mat].released and not jumped)
 
     def release(self, mat: int) -> None:
         """End the contact on this mat, if there is one."""
-        self.force[mat] = 0
+        self.force_n[mat] = 0
         self._mats[mat].released |= self._mats[mat].pressed
         self._mats[mat].pressed = False
-
-    def skip(self) -> None:
-        """Scans were lost. With force restarted from zero, a mat whose load has gone is sure to look empty."""
-        self._state.filled = 0
-        self.force[:] = 0
 
     def collect(self, mat: int) -> Contact | None:
         """The contact that has just ended on this mat, once."""
         if not self._mats[mat].released:
             return None
-        first, end = max(self._mats[mat].began - _LEAD_FRAMES, self._released_at[mat]), self.frame
-        self._mats[mat].released, self._released_at[mat] = False, end
-        rows = np.arange(max(first, end - HISTORY_FRAMES), end) % HISTORY_FRAMES
-        return Contact(first, self._changes[rows, mat] - self.offset[mat], self._clipped[rows, mat])
+        end, settled = self.frame, self._settled[mat]
+        first = max(self._mats[mat].began - _LEAD_FRAMES, self._released_at[mat], end - HISTORY_FRAMES)
+        self._mats[mat].released, self._released_at[mat], self._settled[mat] = False, end, False
+        rows = np.arange(first, end) % HISTORY_FRAMES
+        changes_n, clipped = self._changes[rows, mat] - self._offset[mat], self._clipped[rows, mat]
+        frame_s = len(self._scans) / self._rate_hz
+        return Contact(mat, changes_n, clipped, self._noise[mat].copy(), settled, self._time_of(first), frame_s)

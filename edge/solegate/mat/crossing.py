@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 import numpy as np
@@ -25,8 +26,12 @@ ADVICE = {
     "sensor_fault": "Too many sensors under the foot are out of order. Run `solegate doctor`.",
 }
 
-_CHILD_N = 300  # a 27 kg child peaks here; the lightest of 3,050 real adult steps at 370
-_SHARED_S = 0.15  # one walker's weight passes from mat to mat more quickly than this
+_CHILD_N = 300  # the peak of a 27 kg child's step; the lightest of 3,050 real adult steps has 360
+_SOLE_MM2 = 15_500  # the largest of those bears on 14,700
+_SOLE_FULLNESS = 0.22  # area over length squared, which spares a bare foot that is merely very large
+_BORNE = 0.1  # of a contact's peak load
+# How long both mats may bear weight at once, as a share of a contact. One walker hands over in a fifth or so.
+_HANDOVER, _HANDOVER_AMONG_FEET = 0.28, 0.17
 
 
 @dataclass(frozen=True)
@@ -69,24 +74,42 @@ def feet_on(mat: int, footfalls: Sequence[Footfall]) -> int:
 def _flaw(footfalls: Sequence[Footfall]) -> str | None:
     kinds = {footfall.kind for footfall in footfalls}
     feet = feet_on(0, footfalls), feet_on(1, footfalls)
-    if "standing" in kinds:
+    if kinds & {"standing", "lifted"}:
         return "standing"
-    if max(footfall.load_n.max() for footfall in footfalls) < _CHILD_N and not any(f.flaw for f in footfalls):
+    if any(footfall.flaw == "sensor_fault" for footfall in footfalls):
+        return "sensor_fault"
+    if min(feet) == 0:
+        return "partial"
+    if _is_a_child(footfalls):
         return "small_child"
     if max(feet) > 1:
         return "short_steps"
-    if min(feet) == 0:
-        return "partial"
-    return "walking_stick" if "tip" in kinds else next((each.flaw for each in footfalls if each.flaw), None)
+    if "tip" in kinds:
+        return "walking_stick"
+    return footfalls[0].flaw or footfalls[1].flaw or ("footwear" if _is_shod(footfalls) else None)
+
+
+def _is_a_child(footfalls: Sequence[Footfall]) -> bool:
+    """An adult who only catches the side of the mat is as light."""
+    shapes = [footfall.shape for footfall in footfalls if footfall.feet]
+    return fmean(shape.load_n.max() for shape in shapes) < _CHILD_N and min(s.side_share for s in shapes) < 0.5
+
+
+def _is_shod(footfalls: Sequence[Footfall]) -> bool:
+    """A sole spreads the load over more of the mat than heel, ball and toes do."""
+    area_mm2 = fmean(footfall.shape.area_mm2 for footfall in footfalls)
+    return area_mm2 > max(_SOLE_MM2, _SOLE_FULLNESS * fmean(each.shape.length_mm for each in footfalls) ** 2)
 
 
 def _people(footfalls: Sequence[Footfall]) -> int:
-    """Two feet on one mat are two people only if both mats bear a body at once."""
-    feet = max(feet_on(0, footfalls), feet_on(1, footfalls))
-    if feet < 2:
+    """Two feet on a mat may be one person's. Two people show by bearing on both mats at once."""
+    walking = [footfall for footfall in footfalls if footfall.kind == "foot"]
+    if len({footfall.mat for footfall in walking}) < 2:
         return 1
-    starts = [round((footfall.start_s - footfalls[0].start_s) * FRAME_HZ) for footfall in footfalls]
-    loaded = np.zeros((2, max(at + len(each.load_n) for at, each in zip(starts, footfalls, strict=True))), bool)
-    for at, each in zip(starts, footfalls, strict=True):
-        loaded[each.mat, at : at + len(each.load_n)] |= each.load_n > 0.4 * each.load_n.max()
-    return feet if loaded.all(axis=0).sum() >= _SHARED_S * FRAME_HZ else 1
+    borne = np.zeros((2, round((max(each.end_s for each in walking) - walking[0].start_s) * FRAME_HZ)), bool)
+    for footfall in walking:
+        start, load_n = round((footfall.start_s - walking[0].start_s) * FRAME_HZ), footfall.shape.load_n
+        borne[footfall.mat, start : start + len(load_n)] |= load_n > _BORNE * load_n.max()
+    shared = np.count_nonzero(borne[0] & borne[1]) / fmean(len(each.force_n) for each in walking)
+    feet = max(feet_on(0, walking), feet_on(1, walking))
+    return max(feet, 2) if shared > (_HANDOVER_AMONG_FEET if feet > 1 else _HANDOVER) else 1

@@ -1,4 +1,7 @@
-"""What made a contact with one mat: a foot, a wheel, the tip of a stick, someone standing."""
+"""What made a contact with one mat: a foot, a wheel, the tip of a stick, someone standing.
+
+"Real" in the comments is the range of 3,050 barefoot adult steps (CAD WALK and Pataky 2008) on the default mat.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,45 +10,93 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.kernel.contact import Contact
-from solegate.mat.force import recover_force
-from solegate.mat.geometry import FRAME_HZ, Geometry
+from solegate.mat.force import Force, recover_force
+from solegate.mat.geometry import Geometry
+from solegate.mat.health import neighbours
 from solegate.mat.shape import Shape, measure
 
-Kind = Literal["foot", "wheel", "tip", "standing"]
+Kind = Literal["foot", "wheel", "tip", "standing", "lifted"]
 
-_SLIGHT_N = 40
-_LONGEST_STANCE_S = 2.5
-_HELD_N = 120
+_SLIGHT_N = 40  # a splash, a towel, a passing lorry
+_UNBALANCED = 0.2  # of the peak load
+_WHEEL_DWELL = 0.14  # real: 0.22 and more; a wheel has under 0.1
+_TIP_MM, _TIP_N = 80, 300
+_LONGEST_STANCE_S = 2.5  # real: up to 1.6
+_FOLLOWER_S = 0.8  # that each further foot may add to a contact
+_HEADING_MM = 50
+_LONGEST_MM, _LONGEST_TRAVEL_MM = 345, 295  # real: up to 312 and 270
+_SHORTEST_MM, _WHOLE_MM = 130, 190  # real: 136 and more
+_BROADEST_MM = 150  # real: up to 135
+_END_SHARE, _END_TOUCH, _SIDE_SHARE = 0.2, 0.03, 0.3  # real, and within 50 mm of the middle: up to 0.12 and 0.02
+_MOST_CLIPPED_FRAMES = 8
+_MOST_BAD_SENSORS = 4
 
 
 @dataclass(frozen=True, eq=False)
 class Footfall:
     mat: int
-    start_s: float
     kind: Kind
+    start_s: float
     force_n: Floats  # (frames, sensors)
-    load_n: Floats  # (frames)
-    end_s: float
-    feet: int = 1
-    heading: int = 0  # 1 if it rolled inwards, -1 if outwards, 0 if that is unclear
-    flaw: str | None = None
-    dead: frozenset[int] = frozenset()
+    shape: Shape
+    dead: frozenset[int]
+    flaw: str | None  # why it could not be half of a stride, if it is a foot
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.shape.duration_s
+
+    @property
+    def heading(self) -> int:
+        """1 if it rolled inwards, -1 if outwards, 0 if that is unclear."""
+        rolled = self.kind in ("foot", "wheel") and abs(self.shape.travel_mm) > _HEADING_MM
+        return int(np.sign(self.shape.travel_mm)) if rolled else 0
+
+    @property
+    def feet(self) -> int:
+        if self.kind != "foot":
+            return int(self.kind != "tip")
+        too_long = self.shape.length_mm > _LONGEST_MM or abs(self.shape.travel_mm) > _LONGEST_TRAVEL_MM
+        return max(self.shape.rolls, 1 + too_long)
 
 
-def read_footfall(
-    mat: int, contact: Contact, frame_zero_s: float, noise_n: Floats, bad: frozenset[int], geometry: Geometry
-) -> Footfall | None:
-    first_frame, force_n = recover_force(contact, noise_n)
-    if force_n.sum(axis=1).max() < _SLIGHT_N * geometry.cover:
+def read_footfall(contact: Contact, bad: frozenset[int], geometry: Geometry) -> Footfall | None:
+    """`bad` are the sensors of that mat that are known to be faulty. None if the contact was too slight to matter."""
+    force = recover_force(contact)
+    if not force.force_n.any() or (shape := measure(force.force_n, geometry)).load_n.max() < _SLIGHT_N:
         return None
-    shape = measure(force_n, geometry)
-    start_s = frame_zero_s + first_frame / FRAME_HZ
-    heading = int(np.sign(shape.travel_mm)) if abs(shape.travel_mm) > 50 else 0
-    kind: Kind = "standing" if shape.duration_s > _LONGEST_STANCE_S else "foot"
-    return Footfall(
-        mat, start_s, kind, force_n, shape.load_n, start_s + shape.duration_s, shape.rolls, heading, _flaw(shape), bad
-    )
+    dead = frozenset(sensor for sensor in bad if not force.force_n[:, sensor].any())
+    kind, flaw = _kind(force, shape, contact.settled, geometry), _flaw(force, shape, dead, geometry)
+    return Footfall(contact.mat, kind, force.start_s, force.force_n, shape, dead, flaw)
 
 
-def _flaw(shape: Shape) -> str | None:
-    return "off_mat" if shape.length_mm < 130 or shape.end_share > 0.25 else None
+def _kind(force: Force, shape: Shape, settled: bool, geometry: Geometry) -> Kind:
+    peak_n = float(shape.load_n.max())
+    unbalanced_n = _UNBALANCED * peak_n * geometry.cover
+    if max(shape.length_mm, shape.breadth_mm) < _TIP_MM and peak_n < _TIP_N:
+        return "tip"
+    if force.lifted_n > unbalanced_n:
+        return "lifted"
+    if settled or force.left_n > unbalanced_n:
+        return "standing"
+    if shape.dwell < _WHEEL_DWELL:
+        return "wheel"
+    return "standing" if shape.duration_s > _LONGEST_STANCE_S + _FOLLOWER_S * (shape.rolls - 1) else "foot"
+
+
+def _flaw(force: Force, shape: Shape, dead: frozenset[int], geometry: Geometry) -> str | None:
+    if len(dead) > _MOST_BAD_SENSORS:
+        around = neighbours(geometry)[force.force_n.any(axis=0)]
+        if len(dead.intersection(around.flat)) > _MOST_BAD_SENSORS:
+            return "sensor_fault"
+    if shape.breadth_mm > _BROADEST_MM:
+        return "walking_stick"
+    if _is_cut_off(shape):
+        return "off_mat"
+    return "overload" if force.clipped_frames > _MOST_CLIPPED_FRAMES else None
+
+
+def _is_cut_off(shape: Shape) -> bool:
+    """A whole foot may touch an edge. One that has lost much leans on it, or is short: an arch leaves little trace."""
+    end_limit = _END_TOUCH if shape.length_mm < _WHOLE_MM else _END_SHARE
+    return shape.length_mm < _SHORTEST_MM or shape.end_share > end_limit or shape.side_share > _SIDE_SHARE

@@ -1,40 +1,57 @@
 """From the integrated signal of a contact to the force that caused it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from solegate.arrays import Floats, Mask
 from solegate.kernel.contact import Contact
 from solegate.mat.stride import QUANTUM_N
 
-_TOUCHED = 2.5  # a pinned random walk strays this many times its free spread once in 250,000 times
+# In standard deviations of the random walk that a sensor's noise adds up to over the contact.
+_TOUCHED = 2.5  # pinned at both ends, it strays this far once in 250,000 times
+_BEYOND_DRIFT = 10
 _STANCE = 0.01  # of the peak load
 
 
-def recover_force(contact: Contact, noise_n: Floats) -> tuple[int, Floats]:
-    """The frame of first touch, and the force from there to the last touch. `noise_n` is per sensor and frame."""
-    force_n = _without_common_mode(_pinned(contact.changes_n, contact.clipped), noise_n)
-    touched = force_n.max(axis=0) > _TOUCHED * len(force_n) ** 0.5 * noise_n
-    force_n = np.rint(np.maximum(force_n, 0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
+@dataclass(frozen=True, eq=False)
+class Force:
+    start_s: float
+    force_n: Floats  # (frames, sensors), from the first touch to the last
+    left_n: float  # still on the sensors when the contact ended
+    lifted_n: float  # taken off them, which was there before it began
+    clipped_frames: int  # of the sensor with most
+
+
+def recover_force(contact: Contact) -> Force:
+    walk_n = contact.noise_n * len(contact.changes_n) ** 0.5
+    raw_n = _without_common_mode(contact.changes_n.cumsum(axis=0), walk_n)
+    clipped_frames = contact.clipped.sum(axis=0) if contact.clipped.any() else np.zeros(len(walk_n), int)
+    drift_n = np.where(clipped_frames, np.inf, _BEYOND_DRIFT * walk_n)
+    left_n, lifted_n = (float(each @ (each > drift_n)) for each in (raw_n[-1], -raw_n.min(axis=0)))
+
+    pinned_n = _pinned(raw_n, contact.clipped)
+    touched = pinned_n.max(axis=0) > _TOUCHED * walk_n
+    force_n = np.rint(np.maximum(pinned_n, 0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
     load_n = force_n.sum(axis=1)
-    stance = np.flatnonzero(load_n >= _STANCE * load_n.max())
-    return contact.first_frame + int(stance[0]), force_n[stance[0] : stance[-1] + 1]
+    first, last = np.flatnonzero(load_n >= _STANCE * load_n.max())[[0, -1]].tolist()
+    return Force(contact.time_of(first), force_n[first : last + 1], left_n, lifted_n, int(clipped_frames.max()))
 
 
-def _pinned(changes_n: Floats, clipped: Mask) -> Floats:
+def _without_common_mode(force_n: Floats, walk_n: Floats) -> Floats:
+    """A foot leaves most of a mat alone. What the quieter half of the sensors share is hum."""
+    loudness = abs(force_n.sum(axis=0)) + walk_n
+    quiet = np.argsort(loudness)[: (len(loudness) + 1) // 2]
+    hum_n: Floats = force_n.take(quiet, axis=1).sum(axis=1, keepdims=True) / len(quiet)
+    return force_n - hum_n
+
+
+def _pinned(force_n: Floats, clipped: Mask) -> Floats:
     """Force is zero before and after a step. What is left over was lost in clipping, or else is even drift."""
-    force_n: Floats = changes_n.cumsum(axis=0)
     frames = len(force_n)
     share = np.arange(1, frames + 1, dtype=np.float32)[:, None] / frames
     if clipped.any():
         so_far = clipped.cumsum(axis=0, dtype=np.float32)
         share = np.where(so_far[-1] > 0, so_far / np.maximum(so_far[-1], 1), share)
-    force_n -= share * force_n[-1]
-    return force_n
-
-
-def _without_common_mode(force_n: Floats, noise_n: Floats) -> Floats:
-    """A foot leaves most of a mat alone. What the quieter half of the sensors share is hum."""
-    loudness = abs(force_n.sum(axis=0)) + noise_n
-    quiet = np.argsort(loudness)[: (len(loudness) + 1) // 2]
-    hum_n: Floats = force_n.take(quiet, axis=1).mean(axis=1, keepdims=True)
-    return force_n - hum_n
+    error_n: Floats = share * force_n[-1]
+    return force_n - error_n

@@ -1,11 +1,13 @@
 """Which footfalls belong to one crossing, and when no more can come."""
 
+from bisect import insort
 from collections.abc import Sequence
 
 from solegate.mat.crossing import feet_on, heading_of
 from solegate.mat.footfall import Footfall
 
 _FLIGHT_S = 0.3  # from toe-off on one mat to heel strike on the other. A walker's steps overlap; a runner's do not.
+_UNSEEN_S = 0.7  # the same, if the rest of the step was off the mat
 _AXLE_S = 1.5  # between the wheels of one trolley or wheelchair
 
 PressedSince = Sequence[float]  # when the contact that is on each mat began; infinite if it is empty
@@ -16,13 +18,12 @@ class Grouper:
         self._feet: list[Footfall] = []
         self._wheels: list[Footfall] = []
 
-    def add(self, footfall: Footfall) -> None:
-        group = self._wheels if footfall.kind == "wheel" else self._feet
-        group.append(footfall)
-        group.sort(key=lambda each: each.start_s)
+    def add(self, footfalls: Sequence[Footfall]) -> None:
+        for footfall in footfalls:
+            insort(self._wheels if footfall.kind == "wheel" else self._feet, footfall, key=lambda each: each.start_s)
 
     def complete(self, now_s: float, pressed_since: PressedSince) -> list[list[Footfall]]:
-        """Hand over the groups that nothing more can join."""
+        """Hand over the groups that nothing more can join. A dropped key or a lifted bag is no crossing."""
         done = []
         if self._feet and not _awaits_feet(self._feet, now_s, pressed_since):
             done.append(self._feet)
@@ -30,12 +31,12 @@ class Grouper:
         if self._wheels and min(now_s, *pressed_since) > max(wheel.end_s for wheel in self._wheels) + _AXLE_S:
             done.append(self._wheels)
             self._wheels = []
-        return [group for group in done if any(footfall.kind != "tip" for footfall in group)]
+        return [group for group in done if any(each.kind not in ("tip", "lifted") for each in group)]
 
 
 def _awaits_feet(group: list[Footfall], now_s: float, pressed_since: PressedSince) -> bool:
     near, far = (0, 1) if heading_of(group) > 0 else (1, 0)
-    deadline_s = max(footfall.end_s for footfall in group) + _FLIGHT_S
+    deadline_s = max(each.end_s + (_UNSEEN_S if each.flaw == "off_mat" else _FLIGHT_S) for each in group)
     if not feet_on(near, group) + feet_on(far, group):
         return min(now_s, *pressed_since) <= deadline_s
     if feet_on(near, group) > feet_on(far, group):

@@ -1,6 +1,5 @@
 """Finding the sensors that cannot be trusted, while the mat is in use."""
 
-from collections import deque
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +12,7 @@ _SURVEYS = 4  # a fault must last this many, 1.2 s, which is longer than a wheel
 _NOISY = 5  # times the noise of the typical channel
 _LEAST_NOISE_COUNTS = 0.7  # with less, a healthy channel may hold one value
 _RAIL_COUNTS = 1900
-_RESTLESS_SURVEYS = 33  # 10 s
+_RESTLESS_REVIEWS = 8  # 10 s
 _RESTLESS_SENSORS = 2  # even a foot that stands still moves more than this
 _PRESSED_N_PER_MM2 = 0.02
 _DEAD_MISSES = 6
@@ -25,11 +24,11 @@ class Health:
     def __init__(self, geometry: Geometry) -> None:
         shape = (2, geometry.per_mat)
         self._geometry = geometry
-        self._recent_noise: deque[Floats] = deque(maxlen=_SURVEYS)
+        self._surveys: list[Survey] = []
         self._unanswered, self._restless, self._misses = np.zeros((3, *shape), int)
         self._stuck, self._noisy = np.zeros((2, *shape), bool)
         self._faults: dict[int, str] = {}
-        self.noise_counts: Floats = np.zeros(shape, np.float32)
+        self._due = 1  # surveys in the next review
         self.ignored: Mask = np.zeros(shape, bool)  # a dead sensor is not ignored: it is silent, and may wake
 
     def faults(self) -> dict[int, str]:
@@ -41,31 +40,43 @@ class Health:
 
     def note_unanswered(self, channels: frozenset[int]) -> None:
         """The bridge says that the ADC of these channels gave no proper reply."""
-        self._unanswered.flat[list(channels)] = _SURVEYS + 1
+        self._unanswered.flat[list(channels)] = 2  # reviews, so that one whole review must pass without this
         self._conclude()
 
-    def note_survey(self, survey: Survey, moving: Mask) -> None:
-        self._recent_noise.append(survey.noise)
-        recent = np.array(self._recent_noise)
-        self.noise_counts, loudest = recent.min(axis=0), recent.max(axis=0)
-        alive = np.sort(self.noise_counts[loudest > 0])
-        typical = float(alive[len(alive) // 2]) if len(alive) else 0.0
-        self._stuck = (loudest == 0) & ((typical >= _LEAST_NOISE_COUNTS) | (abs(survey.mean) > _RAIL_COUNTS))
-
-        # Slow wandering has no roughness. It shows as a sensor that never rests while the others do.
-        alone = (moving & ~self.ignored).sum(axis=1, keepdims=True) <= _RESTLESS_SENSORS
-        self._restless = (self._restless + alone) * moving
-        rough = self.noise_counts > _NOISY * max(typical, _LEAST_NOISE_COUNTS)
-        self._noisy = rough | (self._restless >= _RESTLESS_SURVEYS)
+    def note_survey(self, survey: Survey) -> Floats | None:
+        """The first survey, and then every few, completes a review. That returns each channel's noise in counts."""
+        self._surveys.append(survey)
+        if len(self._surveys) < self._due:
+            return None
+        noise_counts = self._review(self._surveys)
+        self._surveys, self._due = [], _SURVEYS
         self._unanswered -= self._unanswered > 0
         self._conclude()
+        return noise_counts
 
-    def note_step(self, mat: int, peak_n: Floats) -> None:
+    def _review(self, surveys: list[Survey]) -> Floats:
+        noise = np.array([survey.noise for survey in surveys])
+        least_noise: Floats = noise.min(axis=0)
+        frozen = ~noise.any(axis=0)
+        alive = np.sort(least_noise[~frozen])
+        typical = float(alive[len(alive) // 2]) if len(alive) else 0.0
+        self._stuck = frozen & ((typical >= _LEAST_NOISE_COUNTS) | (abs(surveys[-1].mean) > _RAIL_COUNTS))
+
+        # Slow wandering has no roughness. It shows as a sensor that never rests while the others do.
+        moving = np.array([survey.moving for survey in surveys])
+        alone = (moving.any(axis=0) & ~self.ignored).sum(axis=1, keepdims=True) <= _RESTLESS_SENSORS
+        self._restless = (self._restless + alone) * moving.all(axis=0)
+        rough = least_noise > _NOISY * max(typical, _LEAST_NOISE_COUNTS)
+        self._noisy = rough | (self._restless >= _RESTLESS_REVIEWS)
+        return least_noise
+
+    def note_steps(self, peaks_n: dict[int, Floats]) -> None:
         """A disc that has come loose still has its noise and offset. It shows as a hole in print after print."""
-        pressed = np.append(peak_n > _PRESSED_N_PER_MM2 * np.pi * self._geometry.disc_mm**2 / 4, False)
-        around = pressed[neighbours(self._geometry)]
-        enclosed = (around[:, :3] & around[:, 3:]).any(axis=1) & (around.sum(axis=1) >= 3)
-        self._misses[mat] = (self._misses[mat] + enclosed) * (peak_n == 0)
+        firm_n = _PRESSED_N_PER_MM2 * np.pi * self._geometry.disc_mm**2 / 4
+        for mat, peak_n in peaks_n.items():
+            around = np.append(peak_n > firm_n, False)[neighbours(self._geometry)]
+            enclosed = (around[:, :3] & around[:, 3:]).any(axis=1) & (around.sum(axis=1) >= 3)
+            self._misses[mat] = (self._misses[mat] + enclosed) * (peak_n == 0)
         self._conclude()
 
     def _conclude(self) -> None:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from solegate.arrays import Floats, Mask
+from solegate.kernel.contact import Survey
 
 _SETTLED_SURVEYS = 4  # 1.2 s
 _SAME_COUNTS = 1.0
@@ -10,18 +11,23 @@ _SAME_COUNTS = 1.0
 
 class Rest:
     def __init__(self) -> None:
-        self._still: Mask = np.zeros(2, bool)
-        self._surveys = np.zeros(2, int)
-        self._mean: Floats | float = 0.0
+        self._still_surveys = [0, 0]
+        self._last_mean: Floats = np.zeros((2, 1), np.float32)
 
-    def note(self, mean: Floats, moving: Mask, ignored: Mask) -> None:
-        self._still = (moving & ~ignored).sum(axis=1) == 0
-        same = ((abs(mean - self._mean) < _SAME_COUNTS) | ignored).all(axis=1)
-        self._surveys = (self._surveys * same + 1) * self._still
-        self._mean = mean
+    def note(self, survey: Survey, ignored: Mask) -> None:
+        """A load that changes slowly looks still within one survey, but the means of two then differ."""
+        moving = survey.moving & ~ignored
+        for mat in (0, 1):
+            if np.count_nonzero(moving[mat]):
+                self._still_surveys[mat] = 0
+            elif np.count_nonzero((abs(survey.mean[mat] - self._last_mean[mat]) > _SAME_COUNTS) & ~ignored[mat]):
+                self._still_surveys[mat] = 1
+            else:
+                self._still_surveys[mat] += 1
+        self._last_mean = survey.mean
 
     def is_still(self, mat: int) -> bool:
-        return bool(self._still[mat])
+        return self._still_surveys[mat] > 0
 
     def has_settled(self, mat: int) -> bool:
-        return bool(self._surveys[mat] >= _SETTLED_SURVEYS)
+        return self._still_surveys[mat] >= _SETTLED_SURVEYS

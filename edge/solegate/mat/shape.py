@@ -11,20 +11,20 @@ from solegate.mat.geometry import FRAME_HZ, Geometry
 _BEARING = 0.15  # of the peak load; with less, the centre of pressure is mostly noise
 _FIRM = 0.05  # of the highest sensor's peak
 _RETREAT_MM = 90  # under one foot, the centre of pressure does not move back this far
+_EDGE_MM = 35
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
     load_n: Floats  # in each frame, with the part that falls between the sensors
     travel_mm: float  # of the centre of pressure, inwards
-    rolls: int  # how often it moves forward from behind: once for each foot or wheel
-    length_mm: float  # of the print, along the mat
-    stray_mm: float  # the furthest that a firmly pressed sensor lies beside the print's axis
+    rolls: int  # how often that moves forward from behind: once for each foot or wheel
+    length_mm: float  # between the outermost firmly pressed sensors, along the mat
+    breadth_mm: float  # likewise, between those that lie side by side
     area_mm2: float  # that bears the load, at its largest
     dwell: float  # the share of the contact for which a sensor bears its load
     end_share: float  # of the impulse, on the first and the last row
     side_share: float  # on the outer columns
-    evenness: float  # the print's area if every sensor had the highest peak, over its true area
 
     @property
     def duration_s(self) -> float:
@@ -33,47 +33,38 @@ class Shape:
 
 def measure(force_n: Floats, geometry: Geometry) -> Shape:
     """`force_n` is (frames, sensors), and not all zero."""
-    touched = np.flatnonzero(force_n.any(axis=0))
-    force, sensors_mm = force_n[:, touched].astype(float), geometry.sensors_mm[touched]
-    load, peak, impulse = force.sum(axis=1), force.max(axis=0), force.sum(axis=0)
+    edges, sensor_mm2, cover = _layout(geometry)
+    load, peak, impulse = force_n.sum(axis=1), force_n.max(axis=0), force_n.sum(axis=0)
     bearing = load > _BEARING * load.max()
-    centre_mm = force[bearing] @ sensors_mm[:, 1] / load[bearing]
-    travel_mm = centre_mm[-1] - centre_mm[0]
-    firm_mm = sensors_mm[peak > _FIRM * peak.max()]
-    end_share, side_share = impulse @ _edges(geometry)[touched] / impulse.sum()
-    sensors_bearing = (load[bearing] ** 2 / (force[bearing] ** 2).sum(axis=1)).max()
+    borne = force_n[bearing] / load[bearing, None]
+    centre_mm = (borne @ geometry.sensors_mm[:, 1]).tolist()
+    across, along = (abs(axis[:, None] - axis) for axis in geometry.sensors_mm[peak > _FIRM * peak.max()].T)
+    side_share, end_share = (impulse @ edges / impulse.sum()).tolist()
     return Shape(
-        load_n=(load / geometry.cover).astype(np.float32),
-        travel_mm=travel_mm,
-        rolls=_rolls(centre_mm * np.sign(travel_mm)),
-        length_mm=np.ptp(firm_mm[:, 1]),
-        stray_mm=_stray_mm(firm_mm),
-        area_mm2=sensors_bearing * geometry.size_mm.prod() / geometry.per_mat,
-        dwell=impulse.sum() / peak.sum() / len(force),
+        load_n=load / cover,
+        travel_mm=centre_mm[-1] - centre_mm[0],
+        rolls=_rolls(centre_mm if centre_mm[-1] > centre_mm[0] else centre_mm[::-1]),
+        length_mm=float(along.max()),
+        breadth_mm=float(across[along <= 0.6 * across].max()),
+        area_mm2=sensor_mm2 / float(np.vecdot(borne, borne).min()),
+        dwell=float(impulse.sum() / peak.sum()) / len(load),
         end_share=end_share,
         side_share=side_share,
-        evenness=peak.sum() ** 2 / (peak @ peak) * geometry.size_mm.prod() / geometry.per_mat,
     )
 
 
-def _rolls(centre_mm: Doubles) -> int:
-    rolls, retreating, extreme = 1, False, centre_mm[0]
-    for centre in centre_mm.tolist():
-        extreme = min(extreme, centre) if retreating else max(extreme, centre)
-        if abs(centre - extreme) > _RETREAT_MM / (2 if retreating else 1):
-            rolls, retreating, extreme = rolls + retreating, not retreating, centre
+def _rolls(centre_mm: list[float]) -> int:
+    rolls, retreating, turning_point = 1, False, centre_mm[0]
+    for centre in centre_mm:
+        if (centre < turning_point) == retreating:
+            turning_point = centre
+        elif abs(centre - turning_point) > _RETREAT_MM / (2 if retreating else 1):
+            rolls, retreating, turning_point = rolls + retreating, not retreating, centre
     return rolls
 
 
-def _stray_mm(points_mm: Doubles) -> float:
-    x, y = (points_mm - points_mm.mean(axis=0)).T
-    angle = np.arctan2(2 * x @ y, y @ y - x @ x) / 2
-    return float(abs(x * np.cos(angle) - y * np.sin(angle)).max())
-
-
 @lru_cache(maxsize=16)
-def _edges(geometry: Geometry) -> Doubles:
-    """(sensors, 2): whether a sensor lies at an end of the mat, and whether at a side."""
-    margin_mm = geometry.size_mm / 2 - abs(geometry.sensors_mm)
-    edges: Doubles = (margin_mm < 35)[:, ::-1].astype(float)
-    return edges
+def _layout(geometry: Geometry) -> tuple[Doubles, float, float]:
+    """Which sensors lie at a side and which at an end (sensors, 2), the area that each stands for, and the cover."""
+    edges = geometry.size_mm / 2 - abs(geometry.sensors_mm) < _EDGE_MM
+    return edges.astype(float), float(geometry.size_mm.prod()) / geometry.per_mat, geometry.cover
