@@ -1,0 +1,1 @@
+"""Friction ridges: finding their minutiae, and matching two sets of those."""
