@@ -16,9 +16,10 @@ PATH_SCALE = 0.09
 STANCE_SCALE = 6
 ANGLE_SCALE = 19
 
+_EXPOSURES = shares(np.linspace(0, PHASES, FRAMES + 1), PHASES)
 _FILM = np.arange((FRAMES + 1) * len(ACROSS_MM) * len(ALONG_MM)).reshape(-1, len(ACROSS_MM), len(ALONG_MM))
 WIDTH = _FILM.size + 3 * PHASES + 2
-STANCE = WIDTH - 2  # the column that holds the stance time
+ANGLE = WIDTH - 1  # the column that holds it
 
 # In a mirror the film turns over, and the path's sideways part and the angle change sign.
 MIRROR_ORDER = np.r_[_FILM[:, ::-1].ravel(), _FILM.size : WIDTH]
@@ -45,7 +46,7 @@ def mirrored(features: Floats) -> Floats:
 def _film(prints: Prints) -> Floats:
     """The root of pressure, whose noise is much the same under a heel as under an arch."""
     pressure = prints.pressure_kpa
-    frames = np.concatenate([shares(PHASES, FRAMES) @ pressure, pressure.max(axis=1, keepdims=True)], axis=1)
+    frames = np.concatenate([_EXPOSURES @ pressure, pressure.max(axis=1, keepdims=True)], axis=1)
     across = _bell(prints.place_mm[:, None, :, 0] - ACROSS_MM[:, None])
     along = _bell(prints.place_mm[:, :, 1, None] - ALONG_MM)
     columns = (np.sqrt(frames)[:, :, None] * across[:, None]).reshape(len(frames), -1, frames.shape[2])

@@ -6,11 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from solegate.arrays import Floats
+from solegate.arrays import Doubles, Floats
 from solegate.mat.geometry import Geometry
-from solegate.mat.stride import Step
+from solegate.mat.stride import FRAME_HZ, Step
 
 PHASES = 20  # equal parts of the stance
+
+# A toe may linger or not, so the stance is timed by all but the first and last of its impulse, with a margin.
+_IMPULSE_SHARES = np.array([0.005, 0.995])
+_EDGES = np.linspace(-0.03, 1.03, PHASES + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +35,12 @@ class Prints:
 
 
 def prints_of(steps: Sequence[Step], geometry: Geometry) -> Prints:
-    force_n = np.array([shares(len(step.force_n), PHASES) @ step.force_n for step in steps], np.float32)
-    stance_s = np.array([step.stance_s for step in steps], np.float32)
+    force_n = np.empty((len(steps), PHASES, geometry.per_mat), np.float32)
+    stance_s = np.empty(len(steps), np.float32)
+    for number, step in enumerate(steps):
+        edges = _phase_edges(step.force_n)
+        force_n[number] = shares(edges, len(step.force_n)) @ step.force_n
+        stance_s[number] = (edges[-1] - edges[0]) / FRAME_HZ
     return locate(force_n * (4000 / np.pi / geometry.disc_mm**2), stance_s, geometry)
 
 
@@ -48,12 +56,17 @@ def locate(pressure_kpa: Floats, stance_s: Floats, geometry: Geometry) -> Prints
     return Prints(pressure_kpa, stance_s, angle, place[..., None].view(np.float32), geometry)
 
 
-@lru_cache(maxsize=256)
-def shares(frames: int, parts: int) -> Floats:
-    """(parts, frames): the matrix that averages frames over equal parts of their time."""
-    edges, frame = np.linspace(0, frames, parts + 1)[:, None], np.arange(frames)
-    overlap = np.minimum(edges[1:], frame + 1) - np.maximum(edges[:-1], frame)
-    return np.asarray(overlap.clip(0) * parts / frames, np.float32)
+def shares(edges: Doubles, frames: int) -> Floats:
+    """(parts, frames): the matrix that averages frames between evenly spaced edges."""
+    before = np.minimum(np.maximum(edges[:, None] - np.arange(frames), 0), 1).astype(np.float32)
+    return (before[1:] - before[:-1]) / float(edges[1] - edges[0])
+
+
+def _phase_edges(force_n: Floats) -> Doubles:
+    impulse = np.zeros(len(force_n) + 1)
+    np.cumsum(force_n.sum(axis=1) + 1e-6, out=impulse[1:])
+    start, end = np.interp(_IMPULSE_SHARES * impulse[-1], impulse, np.arange(len(impulse)))
+    return np.asarray(start + (end - start) * _EDGES)
 
 
 @lru_cache(maxsize=16)

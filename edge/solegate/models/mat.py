@@ -14,7 +14,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Stride
 from solegate.models.calibration import Calibration
 from solegate.models.folder import ModelFolder, Part
-from solegate.models.plda import Plda
+from solegate.models.plda import Plda, score_feet
 from solegate.models.svm import Svm
 
 MethodName = Literal["plda", "svm"]
@@ -90,7 +90,7 @@ class MatModel:
         """(2, guests): what the left and the right foot score alone. These scores are not calibrated."""
         if not isinstance(self._method, Plda):
             raise SolegateError(f"The {self.method} method scores only whole strides. Use plda.")
-        return self._method.score_feet(probe, templates)
+        return score_feet(probe[None], templates)[:, 0]
 
     def share_admitted(self, rarity: float, strides: int = 1) -> float:
         """The share of guests expected to reach this rarity with one stride, or with two scored jointly."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.errors import PoorCapture
-from solegate.mat.features import WIDTH, measure
+from solegate.mat.features import measure
 from solegate.mat.stride import Stride
 from solegate.models.folder import Part
 from solegate.models.repair import REPAIR_GRAPH, repaired_prints
@@ -23,8 +23,8 @@ USUAL_STRIDES = 5  # the enrolment that scores are calibrated for
 
 # Squared distances are in units of a typical foot's from the average person's.
 NEAR = 0.07  # what is added to each, so that no match is infinitely good
-MAX_CREDIT = 4  # an odder foot earns no more for it
-UNFAMILIAR = 16  # no bare foot lies this far out
+MAX_CREDIT = 8  # an odder foot earns no more for it
+UNFAMILIAR = 25  # no bare foot lies this far out
 PROBE_SHARE = 0.85  # of the credit for being unusual; the rest is for the guest's feet
 
 
@@ -44,7 +44,7 @@ class Plda:
 
     def describe(self, stride: Stride) -> Floats:
         prints = repaired_prints(stride.steps, stride.geometry, self._repair)
-        description: Floats = self._project(measure(prints).reshape(1, 2, WIDTH))[0]
+        description = self._project(measure(prints))
         if not _squared(description[View.PROBE_ODDITY]).max() < UNFAMILIAR:
             raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
         return description
@@ -53,28 +53,24 @@ class Plda:
         return make_template(np.array(descriptions))
 
     def score(self, probes: Sequence[Floats], templates: Floats) -> Floats:
-        left, right = self.score_feet(np.mean(probes, axis=0), templates)
+        left, right = score_feet(np.mean(probes, axis=0)[None], templates)[:, 0]
         return np.asarray(left + right)
-
-    def score_feet(self, probe: Floats, templates: Floats) -> Floats:
-        return np.asarray(score_feet(probe[None], templates)[:, 0])
 
 
 def make_template(descriptions: Floats) -> Floats:
     """For each foot: where it is expected, the square of that, and its credit."""
-    mean = descriptions.mean(axis=0)
-    expected = mean[View.GUEST]
-    credit = (1 - PROBE_SHARE) * _credit(mean[View.GUEST_ODDITY])
-    return np.column_stack([expected, _squared(expected), credit]).ravel()
+    views = descriptions.mean(axis=0)
+    credit = (1 - PROBE_SHARE) * _credit(views[View.GUEST_ODDITY])
+    return np.column_stack([views[View.GUEST], _squared(views[View.GUEST]), credit]).ravel()
 
 
 def score_feet(probes: Floats, templates: Floats) -> Floats:
-    """(2 feet, probes, guests)"""
+    """(2 feet, probes, guests). The distance is multiplied out, so that the gallery is read once and never copied."""
     guests = templates.reshape(len(templates), 2, -1).transpose(1, 2, 0)
     expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
-    feet = probes.transpose(1, 2, 0, 3)
-    distance = (-2 * feet[View.PROBE]) @ expected + square + (NEAR + _squared(feet[View.PROBE]))[..., None]
-    scores: Floats = credit - np.log(distance) + PROBE_SHARE * _credit(feet[View.PROBE_ODDITY])[..., None]
+    views = probes.transpose(1, 2, 0, 3)
+    distance = (-2 * views[View.PROBE]) @ expected + square + (NEAR + _squared(views[View.PROBE]))[..., None]
+    scores: Floats = credit - np.log(distance) + PROBE_SHARE * _credit(views[View.PROBE_ODDITY])[..., None]
     return scores
 
 

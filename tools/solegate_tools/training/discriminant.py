@@ -18,7 +18,7 @@ LIKENESS = 0.65  # the correlation between a person's left and right foot
 @dataclass(frozen=True, eq=False)
 class Person:
     feet: Floats  # (strides, 2, features), the left foot mirrored
-    changes: Floats  # (any, features): ways in which these feet vary, or would at another pace
+    changes: Floats  # (steps, features): how each would differ at another pace
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,9 +29,9 @@ class Discriminant:
     other: Floats  # and that of the other foot's
 
     def describe(self, feet: Floats) -> Floats:
-        """(strides, views, 2, dimensions)"""
-        place = ((feet - self.mean) @ self.axes)[:, None]
-        return self.same * place + self.other * place[:, :, ::-1]
+        """From (..., 2, features) to (..., views, 2, dimensions)."""
+        place = ((feet - self.mean) @ self.axes)[..., None, :, :]
+        return self.same * place + self.other * place[..., ::-1, :]
 
 
 def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import eigh
 
 from solegate.arrays import Floats
@@ -11,7 +12,7 @@ from solegate.errors import SolegateError
 from solegate.mat.features import MIRROR_ORDER, MIRROR_SIGN, WIDTH, measure
 from solegate.mat.prints import Prints, prints_of
 from solegate.mat.stride import Stride
-from solegate.models.plda import PLDA_GRAPH, USUAL_STRIDES, make_template, score_feet
+from solegate.models.plda import PLDA_GRAPH, USUAL_STRIDES, View, make_template, score_feet
 from solegate.models.repair import REPAIR_GRAPH, repaired_prints
 from solegate.models.session import Graph
 from solegate_tools.parallel import track
@@ -20,7 +21,7 @@ from solegate_tools.training.calibration import Trained, Trials
 from solegate_tools.training.discriminant import Discriminant, Person, fit_discriminant
 from solegate_tools.training.graph import GraphBuilder
 from solegate_tools.training.repair import train_repair
-from solegate_tools.training.sides import as_right_feet, fit_sides, left_leads
+from solegate_tools.training.sides import as_right_feet, left_leads
 
 MIN_PEOPLE, MIN_STRIDES = 6, 3
 COMPONENTS = 400
@@ -41,24 +42,23 @@ def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
     steps = [[step for stride in walked for step in stride.steps] for walked in cohort]
     repair = train_repair(prints_of([step for own in steps for step in own], geometry), rng)
     network = Graph(repair)
-    people, sides = _measure_people([repaired_prints(own, geometry, network) for own in steps], rng)
+    people = _measure_people([repaired_prints(own, geometry, network) for own in steps], rng)
     basis, damping = _principal_axes(people)
     people = [Person(person.feet @ basis, person.changes @ basis) for person in people]
     single, joint = _held_out_trials(people, damping, rng)
-    projection = _graph(sides, basis, fit_discriminant(people, damping))
+    projection = _graph(basis, fit_discriminant(people, damping))
     return Trained({REPAIR_GRAPH: repair, PLDA_GRAPH: projection}, {}, single, joint)
 
 
-def _measure_people(prints: Sequence[Prints], rng: np.random.Generator) -> tuple[list[Person], Floats]:
+def _measure_people(prints: Sequence[Prints], rng: np.random.Generator) -> list[Person]:
     usual = [measure(own).reshape(-1, 2, WIDTH) for own in prints]
-    sides = fit_sides(np.concatenate(usual))
+    sides = np.split(left_leads(np.concatenate(usual)), np.cumsum([len(own) for own in usual[:-1]]))
     people = []
-    for own, strides in zip(prints, usual, strict=True):
-        left_first = left_leads(strides, sides)
+    for own, strides, left_first in zip(prints, usual, sides, strict=True):
         paced = measure(pace.at_other_paces(own, rng)).reshape(strides.shape)
-        changes = OTHER_PACES**0.5 * as_right_feet(paced - strides, left_first)
-        people.append(Person(as_right_feet(strides, left_first), changes.reshape(-1, WIDTH)))
-    return people, sides
+        changes = OTHER_PACES**0.5 * as_right_feet(paced - strides, left_first).reshape(-1, WIDTH)
+        people.append(Person(as_right_feet(strides, left_first), changes))
+    return people
 
 
 def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
@@ -84,25 +84,26 @@ def _held_out_trials(people: Sequence[Person], damping: float, rng: np.random.Ge
 def _trials(rounds: Sequence[Sequence[Floats]], strides: int, pairs: int) -> Trials:
     genuine, impostor = [], []
     for group in rounds:
-        enrolled = [min(USUAL_STRIDES, max(len(own) - 2, 1)) for own in group]
+        enrolled = [min(USUAL_STRIDES, len(own) - 2) for own in group]
         templates = np.array([make_template(own[:count]) for own, count in zip(group, enrolled, strict=True)])
         for number, own in enumerate(group):
-            probes = np.mean([own[n : len(own) + n - strides + 1] for n in range(strides)], axis=0)
+            probes = sliding_window_view(own, strides, axis=0).mean(axis=-1)
             scores = score_feet(probes, templates).sum(axis=0)
             genuine.append(scores[enrolled[number] :, number])
             impostor.append(np.delete(scores, number, axis=1).ravel())
     return Trials(np.concatenate(genuine), np.concatenate(impostor), pairs)
 
 
-def _graph(sides: Floats, basis: Floats, discriminant: Discriminant) -> bytes:
-    """`as_right_feet`, then `Discriminant.describe`."""
+def _graph(basis: Floats, discriminant: Discriminant) -> bytes:
+    """From the features of two steps to `Discriminant.describe`, taking for the left foot whichever is less odd as one."""
     graph = GraphBuilder()
-    steps = graph.input("features", "strides", 2, WIDTH)
-    first, second = (graph.op("Gather", steps, [n], axis=1) for n in range(2))
-    left_first = graph.op("Greater", graph.op("MatMul", graph.op("Sub", first, second), sides[:, None]), 0.0)
-    left, right = graph.op("Where", left_first, first, second), graph.op("Where", left_first, second, first)
-    left = graph.op("Mul", graph.op("Gather", left, MIRROR_ORDER, axis=2), MIRROR_SIGN)
-    centred = graph.op("Sub", graph.op("Concat", left, right, axis=1), basis @ discriminant.mean)
-    place = graph.op("Unsqueeze", graph.op("MatMul", centred, basis @ discriminant.axes), [1])
-    other = graph.op("Mul", graph.op("Gather", place, [1, 0], axis=2), discriminant.other)
-    return graph.finish(graph.op("Add", graph.op("Mul", place, discriminant.same), other))
+    steps = graph.input("features", 2, WIDTH)
+    mirrored = graph.op("Mul", graph.op("Gather", steps, MIRROR_ORDER, axis=1), MIRROR_SIGN)
+    centred = graph.op("Sub", graph.op("Concat", steps, mirrored, axis=0), basis @ discriminant.mean)
+    places = graph.op("MatMul", centred, basis @ discriminant.axes)
+    feet = np.array([[[2, 1]], [[3, 0]]])  # the first step is the mirrored one, or else the second
+    same = graph.op("Mul", graph.op("Gather", places, feet), discriminant.same)
+    other = graph.op("Mul", graph.op("Gather", places, feet[..., ::-1]), discriminant.other)
+    readings = graph.op("Add", same, other)
+    oddity = graph.op("ReduceL2", graph.op("Gather", readings, int(View.PROBE_ODDITY), axis=1), axes=[1, 2], keepdims=0)
+    return graph.finish(graph.op("Gather", readings, graph.op("ArgMin", oddity, keepdims=0)))

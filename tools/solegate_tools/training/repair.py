@@ -15,7 +15,7 @@ LESSONS_PER_STEP, MAX_LESSONS = 8, 12_000  # a lesson is a step with some sensor
 BLANKED = 0.06  # the chance of each sensor in a lesson
 EMPTY_KEPT = 0.08  # of the blanks that are truly empty, which far outnumber the others
 MATTERS_KPA = 25  # a sensor that missed less than this is not worth finding
-SURE = 3.0  # the log odds at which a blank is taken for dead. Dead sensors are far rarer at a door than in the lessons.
+SURE = 1.5  # the log odds at which a blank is taken for dead: they are far rarer at a door than in the lessons
 ROOT_SCALE = 4  # brings the roots of pressures to about one
 
 

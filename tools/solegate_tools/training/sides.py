@@ -5,17 +5,14 @@ from scipy.linalg import solve
 from scipy.sparse.linalg import svds
 
 from solegate.arrays import Floats, Mask
-from solegate.mat.features import WIDTH, mirrored
+from solegate.mat.features import ANGLE, WIDTH, mirrored
 
 ROUNDS = 3
 DAMPING = 3.0  # times the mean variance. Less, and the fit merely repeats the last round's mistakes.
 
 
-def fit_sides(strides: Floats) -> Floats:
-    """From (strides, 2, WIDTH), a direction in which one foot always exceeds the other.
-
-    Which foot that is does not matter, so long as it is always the same. It is called the left.
-    """
+def left_leads(strides: Floats) -> Mask:
+    """For each of (strides, 2, WIDTH). The way in which the steps of a stride most differ is the side they are of."""
     lean = strides[:, 0] - strides[:, 1]
     lean -= mirrored(lean)
     scatter = lean.T @ lean / len(lean)
@@ -23,11 +20,9 @@ def fit_sides(strides: Floats) -> Floats:
     damped = scatter + DAMPING * scatter.trace() / WIDTH * np.eye(WIDTH)
     for _ in range(ROUNDS):
         direction = solve(damped, np.sign(lean @ direction) @ lean / len(lean), assume_a="pos")
-    return np.asarray(direction, np.float32)
-
-
-def left_leads(strides: Floats, sides: Floats) -> Mask:
-    return (strides[:, 0] - strides[:, 1]) @ sides > 0
+    first_is_one_side = lean @ direction > 0
+    turns_right = np.where(first_is_one_side, 1, -1) @ lean[:, ANGLE] > 0  # on the whole, toes point outwards
+    return np.asarray(first_is_one_side != turns_right)
 
 
 def as_right_feet(strides: Floats, left_first: Mask) -> Floats:
