@@ -27,7 +27,6 @@ def saved(folder, content):
         CLEAN.replace("\n", "\n\n,\n"),
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("subject,path", "Subject,PATH"),
-        CLEAN.replace("ë", "e\u0308"),
         "Walks, week 1\n\n" + CLEAN,
         '"path", "note", "subject"\n"a b.wav", "x; y", "Zoë"\n/x/b.wav,,Bo',
     ],
@@ -47,6 +46,7 @@ def test_a_manifest_as_people_save_it(tmp_path, text):
         ("subject,path\n", "lists no files"),
         ("subject,path,Path\nBo,a,b\n", "two columns named path"),
         ("Title\n" + CLEAN + "Berg, Al,c.wav\n", "line 5: too many cells"),
+        (CLEAN + "bo,c.wav\n", "both Bo and bo"),
         (CLEAN + "Al\n", "line 4: the path is empty"),
         (CLEAN + ",c.wav\n", "line 4: the subject is empty"),
         (CLEAN + 'Al,"c.wav\nDi,d.wav\n', "line break"),
@@ -56,6 +56,11 @@ def test_a_manifest_as_people_save_it(tmp_path, text):
 def test_a_bad_manifest_is_named_with_its_cause(tmp_path, content, cause):
     with pytest.raises(SolegateError, match=f"manifest.csv.*{cause}"):
         read_manifest(saved(tmp_path, content))
+
+
+def test_names_that_look_the_same_are_one_person(tmp_path):
+    text = "subject,path\nZoë Berg,a\nZoe\u0308 Berg,b\nZoë\u00a0Berg,c\nZoë  Berg,d\n"
+    assert {row.subject for row in read_manifest(saved(tmp_path, text))} == {"Zoë Berg"}
 
 
 def test_a_huge_file_is_refused(tmp_path):

@@ -1,6 +1,6 @@
 """From a file to what it holds: the strides of a recording, or the soles of a scan."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,17 +12,22 @@ from solegate.mat.stride import Stride
 from solegate_tools.parallel import each
 
 if TYPE_CHECKING:
-    from solegate.sole.soles import Sole
+    from solegate.sole.sole import Sole
 
 RECORDING, STORED_STRIDE = ".wav", ".stride"  # the second is what `solegate collect` writes
 
 
 @dataclass(frozen=True)
 class Capture:
-    """One of the two is empty, and the other is not."""
+    """A file holds one kind or the other."""
 
     strides: tuple[Stride, ...] = ()
     soles: "tuple[Sole, ...]" = ()
+
+    @staticmethod
+    def of_all(captures: Sequence["Capture"]) -> "Capture":
+        strides = tuple(stride for capture in captures for stride in capture.strides)
+        return Capture(strides, tuple(sole for capture in captures for sole in capture.soles))
 
 
 def is_scan(path: Path) -> bool:
@@ -67,8 +72,7 @@ def naming(path: Path, error: SolegateError) -> SolegateError:
 
 def _read_soles(path: Path, dpi: float | None) -> "tuple[Sole, ...]":
     # Recordings alone should not wait for the imaging libraries.
-    from solegate.sole.soles import find_soles
-
     from solegate.sole.scan import read_scan
+    from solegate.sole.soles import find_soles
 
     return tuple(find_soles(read_scan(path, dpi)))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from solegate.errors import SolegateError
+from solegate.evidence import Modality
 from solegate.mat.geometry import Geometry
-from solegate.models.folder import Modality, Part
+from solegate.models.folder import Part
 from solegate.models.mat import MethodName
 from solegate_tools.captures import Capture, read_captures
 from solegate_tools.manifest import Row, by_subject, read_manifest

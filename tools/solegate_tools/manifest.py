@@ -4,7 +4,7 @@ import csv
 import io
 import unicodedata
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -38,7 +38,7 @@ def read_manifest(path: Path, *, anonymous: bool = False) -> list[Row]:
             raise SolegateError(f"{path}, line {line}: {error}") from None
     if not rows:
         raise SolegateError(f"{path} lists no files. Add a row for each recording or scan.")
-    return rows
+    return rows if anonymous else _spelt_alike(path, rows)
 
 
 def write_manifest(path: Path, rows: Iterable[Row]) -> None:
@@ -67,8 +67,21 @@ def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
         raise ValueError("a cell holds a line break or another control character. Remove it.")
     if simulated.lower() not in YES + NO:
         raise ValueError(f"simulated is {simulated!r}. Write yes or no.")
-    # An accent has two encodings, and both mean the same person.
-    return Row(unicodedata.normalize("NFC", subject), folder / given, given, condition, simulated.lower() in YES)
+    return Row(subject, folder / given, given, condition, simulated.lower() in YES)
+
+
+def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:
+    """Names that look the same are one person, however their accents and spaces are encoded. The first one stays."""
+    first: dict[str, tuple[str, str]] = {}
+    spelling = {}
+    for subject in dict.fromkeys(row.subject for row in rows):
+        look = " ".join(unicodedata.normalize("NFC", subject).split())
+        first_look, spelling[subject] = first.setdefault(look.lower(), (look, subject))
+        if look != first_look:
+            raise SolegateError(f"{path} has both {first_look} and {look}. Spell one person alike, and two apart.")
+    return [
+        row if row.subject == spelling[row.subject] else replace(row, subject=spelling[row.subject]) for row in rows
+    ]
 
 
 def _records(path: Path, required: list[str]) -> Iterator[tuple[int, dict[str, str]]]:

@@ -51,7 +51,7 @@ def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tupl
 
     def enrol(name: str) -> Templates | SolegateError:
         try:
-            return recognisers.enrol(name, [capture for capture in files[name] if isinstance(capture, Capture)])
+            return recognisers.enrol([name], [capture for capture in files[name] if isinstance(capture, Capture)])
         except SolegateError as error:
             return error
 

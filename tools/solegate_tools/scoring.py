@@ -1,6 +1,6 @@
 """Probes against a gallery of guests, through the models and the rules that a door uses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -9,11 +9,11 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.errors import SolegateError
-from solegate.evidence import Evidence
+from solegate.evidence import Evidence, Modality
 from solegate.gate.risk import Risks
 from solegate.gate.rules import first_look
 from solegate.mat.geometry import Geometry
-from solegate.models.folder import Modality, ModelFolder
+from solegate.models.folder import ModelFolder
 from solegate.models.mat import MatModel
 from solegate_tools.captures import Capture
 from solegate_tools.spreadsheet import as_text
@@ -64,13 +64,13 @@ class Recognisers:
         for modality in modalities & set(self._folder.parts) or modalities:
             getattr(self, modality)
 
-    def enrol(self, name: str, captures: Sequence[Capture]) -> Templates:
-        strides = [stride for capture in captures for stride in capture.strides]
-        soles = [sole for capture in captures for sole in capture.soles]
+    def enrol(self, names: Collection[str], captures: Sequence[Capture]) -> Templates:
+        held = Capture.of_all(captures)
         if not captures:
             raise SolegateError("None of their files can be used.")
         return Templates(
-            self.mat.template(strides, [name]) if strides else None, self.sole.template(soles) if soles else None
+            self.mat.template(held.strides, names) if held.strides else None,
+            self.sole.template(held.soles) if held.soles else None,
         )
 
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 
 from solegate.arrays import Doubles, Floats, Indices
-from solegate.errors import PoorCapture
 from solegate.kernel.gaussian import gaussian
 from solegate.mat.geometry import FRAME_HZ, Geometry
 from solegate.mat.stride import Step, Stride
@@ -18,7 +17,6 @@ SIGMA_MM = 14
 # PCA sees only distances, so it finds the same components with a hundredth of the weights.
 SAMPLE_MM = 10
 SAMPLES = (LENGTH_MM // SAMPLE_MM) * (WIDTH_MM // SAMPLE_MM)
-MIN_SENSORS = 3
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,10 @@ def footprints(stride: Stride) -> list[Footprint]:
 
 def footprint(step: Step, geometry: Geometry) -> Footprint:
     pressure = accumulated_pressure(step)
-    if np.count_nonzero(pressure) < MIN_SENSORS:
-        raise PoorCapture("partial", "Too little of the foot is on the mat.")
     image = gaussian(sensor_image(pressure, geometry), SIGMA_MM)
     # The root keeps a heavy heel or forefoot from pulling the middle of the print towards itself.
-    weights = np.sqrt(pressure) / np.sqrt(pressure).sum()
+    weights = np.sqrt(pressure + 1e-12)
+    weights /= weights.sum()
     middle_mm = weights @ geometry.sensors_mm
     middle = int(np.clip(middle_mm[1] + len(image) / 2, 1, len(image) - 1))
     heel, toe = _peak(image[:middle]), _peak(image[middle:]) + np.array([0, middle])

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from solegate_tools.terminal import printable
+
 if TYPE_CHECKING:
     from solegate.mat.geometry import Geometry
 
@@ -30,12 +32,11 @@ def geometry_of(config: Path | None) -> "Geometry":
         return Geometry()
     from solegate.config import load_config
 
-    mat = load_config(config).mat
-    return mat.geometry if mat else Geometry()
+    return load_config(config).geometry
 
 
 def warn(problems: list[str], limit: int = 20) -> None:
     for problem in problems[:limit]:
-        print(problem, file=sys.stderr)
+        print(printable(problem), file=sys.stderr)
     if len(problems) > limit:
         print(f"... and {len(problems) - limit} more.", file=sys.stderr)

@@ -78,7 +78,7 @@ def distributions(axes: Axes, comparisons: Comparisons, label: str, threshold: f
 def cmc(axes: Axes, shares: Doubles) -> None:
     axes.plot(np.arange(1, len(shares) + 1), 100 * shares, ".-", color=COLOURS[0])
     axes.locator_params("x", integer=True)
-    axes.ticklabel_format(useOffset=False)
+    axes.set_ylim(min(95, 100 * shares[0] - 1), 100.3)
     axes.set(xlabel=f"Rank among {len(shares)} guests", ylabel="Right guest at this rank or better, %")
 
 
@@ -100,7 +100,8 @@ def by_gallery(axes: Axes, sizes: Sequence[int], series: Mapping[str, Sequence[E
 @_chart
 def error_rates(axes: Axes, rates: Mapping[str, Estimate]) -> None:
     value, low, high = _in_percent(list(rates.values()))
-    axes.errorbar(value, range(len(rates)), xerr=(value - low, high - value), fmt="o", color=COLOURS[0], capsize=3)
+    axes.hlines(range(len(rates)), low, high, color="#aab2bd", lw=3)
+    axes.plot(value, range(len(rates)), "o", color=COLOURS[0], clip_on=False)
     axes.set_yticks(range(len(rates)), [label[:40] for label in rates])
     axes.set(xlim=(0, None), ylim=(len(rates) - 0.5, -0.5), xlabel="Equal error rate, %")
     axes.figure.set_size_inches(5.5, 1.2 + 0.3 * len(rates))  # type: ignore[union-attr]

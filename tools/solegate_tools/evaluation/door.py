@@ -1,5 +1,6 @@
 """Whole attempts through the real gate, with a claim and among any number of guests."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -66,11 +67,17 @@ class Door:
             crowd = np.hstack([rng.permutation(visit.other_rarities, axis=1), self._impostors.take(drawn, axis=1)])
             as_guest.append(self._enter(np.hstack([visit.own_rarities, crowd[:, : guests - 1]]), keys))
             as_stranger.append(self._enter(crowd[:, :guests], keys)[0])
-        return Admitted(
-            _by_capture([captures if guest == "own" else NEVER for captures, guest in as_guest], self._walkers),
-            _by_capture(as_stranger, self._walkers),
-            share(np.array([guest not in ("own", None) for _, guest in as_guest]), self._walkers),
-        )
+        named = [captures if guest == "own" else NEVER for captures, guest in as_guest]
+        misnamed = share(np.array([guest not in ("own", None) for _, guest in as_guest]), self._walkers)
+        first, second = (self._with_doubt(rate, guests) for rate in _by_capture(as_stranger, self._walkers))
+        return Admitted(_by_capture(named, self._walkers), (first, second), self._with_doubt(misnamed, guests))
+
+    def _with_doubt(self, errors: Estimate, guests: int) -> Estimate:
+        """Draws cannot show a false match that the real comparisons missed, at a rate of up to 3 in their number."""
+        if guests <= self.real_guests:
+            return errors
+        unseen = 1 - math.exp(-3 * guests / self.comparisons)
+        return Estimate(errors.value, 0, errors.high + (1 - errors.high) * unseen)
 
     def _enter(self, rarities: Floats, keys: Sequence[str], claim: bool = False) -> tuple[int, str | None]:
         """How many captures it took to open the door, and for whom it opened."""

@@ -1,6 +1,7 @@
 """Who trains, who is enrolled and what is probed. Nobody is tested on a model that has seen their probes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from solegate_tools.captures import Capture
 from solegate_tools.cohort import Sample, train_parts
 from solegate_tools.evaluation.metrics import Comparisons
 from solegate_tools.parallel import each
-from solegate_tools.scoring import Gallery, Recognisers, Scores
+from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates
 
 MIN_PER_FOLD = 4  # fewer leave hardly any impostors
 
@@ -99,12 +100,19 @@ class Study:
         return [self.models[samples] for samples in sets]
 
     def _test(self, model: Recognisers, guests: Mapping[str, Sequence[Sample]], probes: Sequence[Sample]) -> Fold:
-        captures = {name: [sample.capture for sample in samples if sample.capture] for name, samples in guests.items()}
-        templates = each(lambda name: model.enrol(name, captures[name]), guests, "Enrolling")
-        gallery = Gallery(model, dict(zip(guests, templates, strict=True)))
+        def enrol(name: str) -> Templates | None:
+            with suppress(PoorCapture):  # a failure to enrol, which counts among the people not tested
+                return model.enrol([name], [sample.capture for sample in guests[name] if sample.capture])
+            return None
+
+        enrolled = {name: made for name, made in zip(guests, each(enrol, guests, "Enrolling"), strict=True) if made}
+        probes = [probe for probe in probes if probe.row.subject in enrolled]
+        if len(enrolled) < 2 or not probes:
+            raise SolegateError(f"The model refuses the enrolments of {', '.join(sorted({*guests} - {*enrolled}))}.")
+        gallery = Gallery(model, enrolled)
         numbers = {name: number for number, name in enumerate(self.people)}
         scores = each(lambda probe: attempt(gallery, probe), probes, "Scoring")
-        return Fold(gallery, {name: numbers[name] for name in guests}, probes, scores)
+        return Fold(gallery, {name: numbers[name] for name in enrolled}, probes, scores)
 
 
 def earliest(enrolled: int, reserved: int = 0) -> Split:

@@ -6,6 +6,7 @@ from html import escape
 from itertools import zip_longest
 
 from solegate_tools.evaluation.metrics import Estimate, percent
+from solegate_tools.terminal import printable
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }
@@ -59,7 +60,7 @@ def as_plain_text(report: Report) -> str:
     lines = [report.warning] if report.warning else []
     for title, sections in report.chapters.items():
         for section in (section for section in sections if section.table):
-            rows = [[str(cell) for cell in row] for row in section.table]
+            rows = [[printable(cell) for cell in row] for row in section.table]
             widths = [max(map(len, column)) for column in zip_longest(*(row[:-1] for row in rows), fillvalue="")]
             lines += ["", f"{title}: {section.title}"]
             lines += ["  " + "  ".join([*map(str.ljust, row[:-1], widths), row[-1]]) for row in rows]

@@ -61,13 +61,11 @@ def with_no_claim(door: Door, looks: Sequence[str]) -> Section:
     for size, result in zip(sizes, results, strict=True):
         basis = "measured" if size <= door.real_guests else "extrapolated"
         table.append((f"{size:,}", *_columns(result, looks).values(), result.misnamed, basis))
-    # With no false match in n comparisons, their rate may still be 3 / n: the rule of three.
-    hidden = [f"{percent(1 - np.exp(-3 * size / door.comparisons))} at {size:,}" for size in GALLERIES]
     text = (
         f"The gate is set to admit {Risks().stranger_percent:g}% of strangers, and tightens with the number of guests. "
         f"Each probe met {door.real_guests} other real guests or more. Larger galleries are filled with draws from the "
         f"{door.comparisons:,} real impostor comparisons. That gives the share of guests well, but says little of "
-        f"strangers, and their intervals leave this doubt out: so few comparisons could miss {', '.join(hidden)}."
+        "strangers, as their intervals show: there the stated risk rests on the model's fitted tail."
     )
     chart = charts.by_gallery("Identification against gallery size", sizes, series, door.real_guests)
     return Section("admitted with no claim", text, table, [chart])

@@ -1,0 +1,1 @@
+"""`solegate explain`: every stage of a stride or a scan, drawn as one picture."""
