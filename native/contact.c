@@ -2,13 +2,13 @@
 #include "contact.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "integrate.h"
 #include "simd.h"
 
 #define FULL_SCALE 2047
+#define ROUGHEST 1023 /* so that the sum over 64 scans fits 16 bits */
 #define HUM_TAPS 4
 #define MEMORY_FRAMES 500 /* offsets follow the last 5 s */
 #define LEAK 0.1f         /* of an empty mat's force, each frame */
@@ -17,10 +17,13 @@
 /* In units of a channel's noise. */
 #define PRESSED 40.0f
 #define MOVING 4.0f
-#define DRIFTED 4.5f
+#define DRIFTED 6.0f
 
 INLINE float larger(float a, float b) { return a > b ? a : b; }
 INLINE float smaller(float a, float b) { return a < b ? a : b; }
+INLINE uint16_t most(uint16_t a, uint16_t b) { return a > b ? a : b; }
+INLINE uint16_t least(uint16_t a, uint16_t b) { return a < b ? a : b; }
+INLINE uint16_t magnitude(int16_t a) { return a < 0 ? -a : a; }
 
 INLINE size_t ring_row(const sg_tracker *t, size_t frames_ago) {
     return (t->frame + t->history_frames - frames_ago) % t->history_frames * t->channels;
@@ -42,19 +45,20 @@ INLINE void integrate_frame(sg_tracker *t) {
     }
 }
 
-/* Second differences hold the noise, and next to nothing of feet or hum. */
+/* Second differences hold the noise, and next to nothing of feet or hum. All of this fits 16-bit lanes. */
 INLINE void inspect_frame(sg_tracker *t) {
     const size_t channels = t->channels, scans = t->scans_per_frame;
-    int32_t roughness[channels], peak[channels];
+    uint16_t roughness[channels], peak[channels];
     for (size_t c = 0; c < channels; c++) {
         roughness[c] = 0;
-        peak[c] = abs(t->scans[c]) > abs(t->scans[channels + c]) ? abs(t->scans[c]) : abs(t->scans[channels + c]);
+        peak[c] = most(magnitude(t->scans[c]), magnitude(t->scans[channels + c]));
     }
     for (size_t scan = 2; scan < scans; scan++) {
         const int16_t *now = t->scans + scan * channels, *last = now - channels, *before = last - channels;
+#pragma omp simd
         for (size_t c = 0; c < channels; c++) {
-            roughness[c] += abs(now[c] - 2 * last[c] + before[c]);
-            peak[c] = abs(now[c]) > peak[c] ? abs(now[c]) : peak[c];
+            roughness[c] += least(magnitude(now[c] - 2 * last[c] + before[c]), ROUGHEST);
+            peak[c] = most(peak[c], magnitude(now[c]));
         }
     }
     bool *clipped = t->clipped + ring_row(t, 0);

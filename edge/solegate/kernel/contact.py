@@ -53,7 +53,7 @@ class Tracker:
     def __init__(
         self, per_mat: int, rate_hz: int, scans_per_frame: int, newtons_per_count: float, least_noise_n: float
     ) -> None:
-        if not (0 < 2 * per_mat <= MAX_CHANNELS and 3 <= scans_per_frame <= 256):
+        if not (0 < 2 * per_mat <= MAX_CHANNELS and 3 <= scans_per_frame <= 64):
             raise ValueError(f"cannot track {per_mat} sensors a mat at {scans_per_frame} scans a frame")
         self._per_mat, self._rate_hz, self._least_noise_n = per_mat, rate_hz, least_noise_n
         # What a frame's change in force gains from each count of offset, and of noise.

@@ -27,7 +27,7 @@ ADVICE = {
 }
 
 _CHILD_N = 300  # the peak of a 27 kg child's step; the lightest of 3,050 real adult steps has 360
-_SOLE_MM2 = 15_500  # the largest of those bears on 14,700
+_SOLE_MM2 = 16_500  # the largest of those bears on 14,700
 _SOLE_FULLNESS = 0.22  # area over length squared, which spares a bare foot that is merely very large
 _BORNE = 0.1  # of a contact's peak load
 # How long both mats may bear weight at once, as a share of a contact. One walker hands over in a fifth or so.

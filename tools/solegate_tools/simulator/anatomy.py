@@ -63,8 +63,8 @@ class Foot:
         """(frames, pads), in proportion to the force on each."""
         own, (flatness, pronation, grip, heel_time) = self.habits[:-3], self.habits[-3]
         load = _PADS[:, 4] * np.exp(0.28 * own[:, 0] - 2.0 * pronation * _PADS[:, 0])
-        load[_MIDFOOT] *= np.exp(0.7 * flatness) / pace
-        load[_ARCH] *= np.exp(0.6 * flatness)
+        load[_MIDFOOT] *= np.exp(0.7 * min(flatness, 2)) / pace
+        load[_ARCH] *= np.exp(0.6 * min(flatness, 1))
         load[_TOES] *= np.exp(0.4 * grip) * pace
         lands, peaks, lifts = (_PADS[:, 5:] + own[:, 1:] * [0.015, 0.025, 0.015]).T
         lands[_HEEL], lifts[_BIG_TOE] = np.minimum(lands[_HEEL], -0.01), max(lifts[_BIG_TOE], 1.03)
