@@ -1,12 +1,17 @@
-/* Lay one map of creases over another, patch by patch, letting the skin stretch. */
 #pragma once
 
 #include <stdint.h>
 
-/* A map is `columns` strips, each 32 pixels wide and 32 * `rows` tall, one word a line and bit 0 on the left.
- * Each 32 x 32 patch of `probe` may move 16 pixels over `enrolled`, and only its `clear` pixels count.
- * Returns the most that agreeing pixels can outnumber the others, after paying `stiffness` times the square of
- * each difference between the moves of neighbours, or INT32_MIN if memory runs out.
- * `moves` receives (x, y) for each patch, row by row. */
-int32_t sg_match_creases(const uint32_t *probe, const uint32_t *clear, const uint32_t *enrolled, int columns, int rows,
-                         int32_t stiffness, int32_t *moves);
+enum { SG_CREASE_COLUMNS = 6, SG_CREASE_ROWS = 15 }; /* of patches, each 32 pixels square */
+
+/* A binary image, dealt into its four phases by the parity of y and x. A word holds the 16 pixels that one phase has
+   in one line of a patch, with bit 0 on the left. `skin` says which squares of 2 x 2 pixels count. */
+typedef struct {
+    uint16_t dark[2][2][SG_CREASE_COLUMNS][16 * SG_CREASE_ROWS];
+    uint16_t skin[SG_CREASE_COLUMNS][16 * SG_CREASE_ROWS];
+} sg_creases;
+
+/* The most that the probe's agreeing pixels can outnumber its others, as a share of the two skins' geometric mean.
+   Each patch moves by -16 to 15 pixels, and pays `stiffness` (0 to 64) times the square of each difference from its
+   neighbour's move. `moves`, unless NULL, receives (x, y) for each patch, row by row. */
+double sg_match_creases(const sg_creases *probe, const sg_creases *enrolled, int stiffness, int32_t *moves);

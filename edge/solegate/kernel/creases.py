@@ -1,4 +1,4 @@
-"""Elastic matching of two binary maps."""
+"""Elastic matching of two binary maps, in patches."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,28 +7,37 @@ from solegate.arrays import Mask
 from solegate.kernel import ffi, lib
 
 PATCH = 32
-MAX_SIDE = 2048
-Strips = NDArray[np.uint32]
+GRID: tuple[int, int] = (lib.SG_CREASE_ROWS, lib.SG_CREASE_COLUMNS)
+SHAPE = (GRID[0] * PATCH, GRID[1] * PATCH)
+MAX_STIFFNESS = 64
+_MAP_BYTES = ffi.sizeof("sg_creases")
+_MAP = ffi.typeof("sg_creases *")
+_BLANK = (np.indices(SHAPE) // 2).sum(axis=0) % 2 == 0  # a chequerboard in each phase agrees with nothing
 
 
-def to_strips(image: Mask) -> Strips:
-    """The kernel's layout: (columns of patches, lines), with the 32 pixels of a patch's line in one word."""
-    return np.ascontiguousarray(np.packbits(image, axis=1, bitorder="little").view(np.uint32).T)
+def pack_map(dark: Mask, skin: Mask) -> bytes:
+    """The kernel's `sg_creases`. Only pixels of `skin` count."""
+    if dark.shape != SHAPE or skin.shape != SHAPE:
+        raise ValueError(f"a map is {SHAPE} pixels, not {dark.shape} and {skin.shape}")
+    dark = np.where(skin, dark, _BLANK)
+    planes = np.array([*(dark[y::2, x::2] for y in (0, 1) for x in (0, 1)), skin[::2, ::2]])
+    return np.packbits(planes, axis=2, bitorder="little").view(np.uint16).transpose(0, 2, 1).tobytes()
 
 
-def match_maps(probe: Strips, clear: Strips, enrolled: Strips, stiffness: int) -> tuple[int, NDArray[np.int32]]:
-    """By how many the probe's clear pixels can agree more than differ, and each patch's (x, y) move to get there.
+def match_maps(probe: bytes, enrolled: bytes, stiffness: int) -> float:
+    """The best correlation as each patch moves up to 16 pixels, less `stiffness` for each squared pixel of stretch."""
+    return _match(probe, enrolled, stiffness, ffi.NULL)
 
-    A patch moves up to 16 pixels. Each difference between neighbours' moves costs its square times `stiffness`.
-    """
-    columns, lines = probe.shape
-    if any(plane.shape != probe.shape or plane.dtype != np.uint32 for plane in (probe, clear, enrolled)):
-        raise ValueError("the three maps must be strips of one size")
-    if lines % PATCH or not (0 < lines <= MAX_SIDE and 0 < columns * PATCH <= MAX_SIDE and 0 <= stiffness <= PATCH**2):
-        raise ValueError(f"cannot match maps of {columns * PATCH} x {lines} pixels with a stiffness of {stiffness}")
-    moves = np.empty((lines // PATCH, columns, 2), np.int32)
-    planes = (ffi.from_buffer("uint32_t[]", np.ascontiguousarray(plane)) for plane in (probe, clear, enrolled))
-    total: int = lib.sg_match_creases(*planes, columns, len(moves), stiffness, ffi.from_buffer("int32_t[]", moves))
-    if total == np.iinfo(np.int32).min:
-        raise MemoryError
-    return total, moves
+
+def find_moves(probe: bytes, enrolled: bytes, stiffness: int) -> NDArray[np.int32]:
+    """The (x, y) by which each patch moves in that match."""
+    moves = np.empty((*GRID, 2), np.int32)
+    _match(probe, enrolled, stiffness, ffi.from_buffer("int32_t[]", moves))
+    return moves
+
+
+def _match(probe: bytes, enrolled: bytes, stiffness: int, moves: object) -> float:
+    if len(probe) != _MAP_BYTES or len(enrolled) != _MAP_BYTES or not 0 <= stiffness <= MAX_STIFFNESS:
+        raise ValueError(f"cannot match maps of {len(probe)} and {len(enrolled)} bytes at a stiffness of {stiffness}")
+    score: float = lib.sg_match_creases(ffi.from_buffer(_MAP, probe), ffi.from_buffer(_MAP, enrolled), stiffness, moves)
+    return score

@@ -28,9 +28,9 @@ from solegate.sole.template import (
 
 EIGENFEET_FILE = "sole-eigenfeet.onnx"
 COLUMNS = (*MATCHERS, "paper_sum", "paper_vote")
-MAX_SCANS_PER_FOOT = 3
-MIN_SHORTLIST = 100
-SHORTLIST_SHARE = 0.1
+MAX_SCANS_PER_FOOT = 2
+MIN_SHORTLIST = 200
+SHORTLIST_SHARE = 0.2
 FINALISTS = 4
 
 Probe = tuple[Foot, ...]
@@ -53,8 +53,9 @@ class SoleModel:
             self._matchers = {**UNTRAINED, "eigenfeet": Eigenfeet(Graph(part.files[EIGENFEET_FILE]))}
         except (ValidationError, KeyError):
             raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
-        self._scales = details.scales
+        self.scales = details.scales
         self.calibration = details.calibration
+        self.reads_ridges = "minutiae" in details.scales  # if not, a fine scan of the ball adds nothing
         self.digest = part.digest
         self.simulated = part.simulated
         self.subjects = part.subjects
@@ -63,7 +64,7 @@ class SoleModel:
         return tuple(describe_foot(sole, self._matchers) for sole in soles)
 
     def template(self, soles: Sequence[Sole]) -> bytes:
-        """From the last three scans of each foot."""
+        """From the last two scans of each foot."""
         if not soles:
             raise SolegateError("There is no sole to make a template from. Enrol the guest again.")
         by_side = ([sole for sole in soles if sole.side == side] for side in SIDES)
@@ -76,7 +77,7 @@ class SoleModel:
     def compare_fully(self, probe: Probe, templates: Sequence[bytes]) -> tuple[Evidence, dict[str, Floats]]:
         """Every matcher on every guest, and a column for each of `COLUMNS`. NaN is an abstention."""
         evidence, scores = self._judge(probe, templates, range(len(templates)))
-        fusions = {"paper_sum": paper_sum(scores, self._scales), "paper_vote": paper_vote(scores, self._scales)}
+        fusions = {"paper_sum": paper_sum(scores, self.scales), "paper_vote": paper_vote(scores, self.scales)}
         return evidence, scores | fusions
 
     def _finalists(self, probe: Probe, templates: Sequence[bytes]) -> list[int]:
@@ -113,7 +114,7 @@ class SoleModel:
         """The fused score and then each matcher's, against the enrolled scan that fits best."""
         compared = [compare_feet(foot, scan, self._matchers) for scan in scans]
         scores = {name: np.array([each[name] for each in compared], np.float32) for name in MATCHERS}
-        fused = fuse(scores, self._scales)
+        fused = fuse(scores, self.scales)
         return np.array([fused, *scores.values()])[:, fused.argmax()]
 
     @staticmethod

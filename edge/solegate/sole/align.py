@@ -25,11 +25,13 @@ def align(scan: Scan, foot: Mask, mask_px_per_mm: float) -> Sole:
     return Sole("left" if left else "right", pixels * mask, mask, to_bed_mm)
 
 
-def resample(image: Pixels, px_per_mm: float, to_bed_mm: Doubles, size: tuple[int, int]) -> Pixels:
+def resample(
+    image: Pixels, px_per_mm: float, to_bed_mm: Doubles, size: tuple[int, int], how: int = cv2.INTER_CUBIC
+) -> Pixels:
     """The view whose pixel (x, y) lies at `to_bed_mm @ (x, y, 1)`."""
     to_image = px_per_mm * to_bed_mm[:2] - [0, 0, 0.5]
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(image, to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+    flags = how | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpAffine(image, to_image, size, flags=flags))
 
 
 def _long_axis(points: Floats) -> Doubles:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from solegate.arrays import Doubles, Mask, Pixels
@@ -32,7 +33,7 @@ def cut_ball(sole: Sole, scan: Scan, origin_mm: tuple[float, float] = (0, 0)) ->
     to_scan_mm = sole.to_bed_mm @ to_sole
     to_scan_mm[:2, 2] -= origin_mm
     side = round(SIDE_MM * scan.px_per_mm)
-    mask = resample(np.pad(sole.mask.view(np.uint8), (0, 1)), 1, to_sole, (side, side)) > 0
+    mask = resample(sole.mask.view(np.uint8), 1, to_sole, (side, side), cv2.INTER_NEAREST) > 0
     return resample(scan.pixels, scan.px_per_mm, to_scan_mm, (side, side)), mask
 
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from solegate.arrays import Floats, Pixels
-from solegate.kernel.creases import PATCH
+from solegate.kernel.creases import PATCH, SHAPE, find_moves
 from solegate.sole.imaging import blur
 from solegate.sole.matchers import creases, eigenfeet, shape, silhouette, soleprint, toelength
 from solegate.sole.sole import PX_PER_MM, Sole
@@ -35,12 +35,12 @@ def matcher_pictures(sole: Sole) -> dict[str, Pixels]:
 def match_picture(probe: Sole, enrolled: Sole) -> Pixels:
     """The probe in RGB, orange where its creases agree with the enrolled sole's, with each patch's move in blue."""
     (dark, skin), (enrolled_dark, _) = creases.crease_map(probe), creases.crease_map(enrolled)
-    _, moves = creases.overlay(creases.describe(probe), creases.describe(enrolled))
-    y, x = np.indices(creases.SHAPE)
+    moves = find_moves(creases.describe(probe), creases.describe(enrolled), creases.STIFFNESS)
+    y, x = np.indices(SHAPE)
     move = moves[y // PATCH, x // PATCH]
     moved = np.pad(enrolled_dark, PATCH)[y + move[..., 1] + PATCH, x + move[..., 0] + PATCH]
     agreement = blur(np.where(dark == moved, 1, -1).astype(np.float32) * skin, PATCH / 5).clip(0, 0.5)[..., None] * 1.4
-    grey = probe.centred(probe.pixels.astype(np.float32), creases.SHAPE, creases.MAP_PX_PER_MM)[..., None]
+    grey = probe.centred(probe.pixels.astype(np.float32), SHAPE, creases.MAP_PX_PER_MM)[..., None]
     picture: Pixels = (grey + agreement * (np.array(ORANGE) - grey)).astype(np.uint8)
     for row, column in np.argwhere(skin[PATCH // 2 :: PATCH, PATCH // 2 :: PATCH]):
         start = PATCH * np.array([column, row]) + PATCH // 2

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from solegate.arrays import Indices, Mask, Pixels
+from solegate.arrays import Floats, Indices, Mask, Pixels
 from solegate.sole.imaging import Sink, depth, disc, opened, regions
 
 PX_PER_MM = 2
@@ -36,16 +36,23 @@ def _against_bed(pixels: Pixels) -> Pixels:
     darkest, brightest = np.percentile(pixels[::4, ::4], [3, 97])
     if rim > 128 and rim - darkest > brightest - rim:
         pixels = ~pixels
-    clean = cv2.morphologyEx(pixels, cv2.MORPH_OPEN, disc(1.5 * PX_PER_MM))
+    clean = np.asarray(cv2.morphologyEx(pixels, cv2.MORPH_OPEN, disc(1.5 * PX_PER_MM)), np.uint8)
     if min(clean.shape) < NARROWEST_BED_MM * PX_PER_MM:  # cropped to the foot, which may fill a row from end to end
-        return _above_darkest(clean.reshape(-1, 1), 0.1).reshape(clean.shape)
-    return np.ascontiguousarray(_above_darkest(_above_darkest(clean, 0.01).T, 0.01).T)
+        return _above(clean, np.percentile(clean, 10).astype(np.uint8))
+    for _ in ("columns", "rows"):
+        clean = _above(clean, _bed_by_column(clean)).T
+    return np.ascontiguousarray(clean)
 
 
-def _above_darkest(pixels: Pixels, share: float) -> Pixels:
-    """Each column, less the level that this share of it lies below."""
-    bed: Pixels = np.sort(pixels, axis=0, kind="stable")[int(share * len(pixels))]
-    return np.maximum(pixels, bed) - bed
+def _bed_by_column(pixels: Pixels) -> Pixels:
+    """Feet may cover nearly all of a column, but not at the rim, which is where room light gets in."""
+    ranked, rim = np.sort(pixels, axis=0, kind="stable"), 20 * PX_PER_MM
+    anywhere, at_rim = ranked[len(ranked) // 100], ranked[len(ranked) // 10]
+    return np.concatenate([at_rim[:rim], anywhere[rim:-rim], at_rim[-rim:]])
+
+
+def _above(pixels: Pixels, bed: Pixels | np.uint8) -> Pixels:
+    return np.asarray(np.maximum(pixels, bed) - bed)
 
 
 def _binarise(contrast: Pixels, skin: float) -> Mask:
@@ -62,7 +69,7 @@ def _flood(contrast: Pixels, seeds: Indices) -> Indices:
 
 def _without_strips(lit: Mask) -> Mask:
     """A strip of room light, or a trouser hem, is thinner than a toe's pad and longer than its neck."""
-    thin = opened(lit & ~opened(lit, 6 * PX_PER_MM), PX_PER_MM)
+    thin = opened(lit & ~opened(np.pad(lit, 1), 6 * PX_PER_MM)[1:-1, 1:-1], PX_PER_MM)
     for part in regions(thin, MIN_TOE_MM2 * PX_PER_MM**2):
         if _sides_mm(part)[1] > 40:
             lit = lit & ~part
@@ -99,13 +106,24 @@ def _join(bodies: list[Mask], toes: list[Mask]) -> list[Mask]:
 
 
 def _separate(body: Mask, contrast: Pixels, skin: float) -> list[Mask]:
-    """Feet that touch curve away from the glass where they meet. A rising threshold finds that dark line."""
+    """Feet that touch curve away from the glass where they meet. A rising threshold finds that dark line.
+
+    The cut then follows the strongest edge near the line midway between their axes.
+    """
     width_mm, length_mm = _sides_mm(body)
     if width_mm < WIDEST_FOOT * length_mm:
         return [body]
     for share in np.arange(0.4, 1, 0.1):
         cores = regions(opened(body & (contrast > share * skin), 8 * PX_PER_MM), np.count_nonzero(body) / 6)
         if len(cores) == 2:
-            owner = _flood(contrast, cores[0] + 2 * cores[1])
+            off_midline_mm = (_from_axis(cores[1]) - _from_axis(cores[0])) / 2 / PX_PER_MM
+            owner = _flood(contrast, (off_midline_mm > 8) + 2 * (off_midline_mm < -8))
             return [regions(opened(body & (owner == n), 2 * PX_PER_MM), 0)[0] for n in (1, 2)]
     return [body]
+
+
+def _from_axis(mask: Mask) -> Floats:
+    """How far each pixel of the image lies from the mask's long axis."""
+    along_y, along_x, centre_y, centre_x = cv2.fitLine(np.argwhere(mask)[::10], cv2.DIST_L2, 0, 0.01, 0.01).ravel()
+    y, x = np.indices(mask.shape, np.float32, sparse=True)
+    return np.asarray(np.abs((x - centre_x) * along_y - (y - centre_y) * along_x))

@@ -1,0 +1,51 @@
+"""The peer of the crease matcher: SIFT keypoints after CLAHE, paired one to one and checked by RANSAC."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from solegate.arrays import Floats
+from solegate.sole.sole import PX_PER_MM, Sole
+
+MAX_KEYPOINTS = 250  # the median on real soles; simulated skin has four times as many, which would slow it unfairly
+RATIO = 0.8  # Lowe's
+TOLERANCE_MM = 2
+
+
+@dataclass(frozen=True)
+class Keypoints:
+    points: Floats
+    descriptors: Floats  # of unit length
+
+
+def describe(sole: Sole) -> Keypoints:
+    """It gets the same aligned sole as our matchers, at 76 dpi."""
+    enhanced = cv2.createCLAHE(3.0, (4, 8)).apply(sole.pixels)
+    found, descriptors = cv2.SIFT.create(MAX_KEYPOINTS).detectAndCompute(enhanced, sole.mask.view(np.uint8))
+    points = np.array([keypoint.pt for keypoint in found], np.float32)
+    return Keypoints(points, np.asarray(descriptors / np.linalg.norm(descriptors, axis=1, keepdims=True), np.float32))
+
+
+def compare(probe: Keypoints, enrolled: Keypoints) -> float:
+    """As OpenCV offers it: keypoints that are each other's nearest."""
+    matches = cv2.BFMatcher(cv2.NORM_L2, crossCheck=True).match(probe.descriptors, enrolled.descriptors)
+    return _inliers(probe.points[[m.queryIdx for m in matches]], enrolled.points[[m.trainIdx for m in matches]])
+
+
+def compare_tuned(probe: Keypoints, enrolled: Keypoints) -> float:
+    """As fast as we could make it: one matrix product, and a ratio test that leaves RANSAC almost nothing to do."""
+    cosines = probe.descriptors @ enrolled.descriptors.T
+    rows, nearest = np.arange(len(cosines)), cosines.argmax(axis=1)
+    best = cosines[rows, nearest]
+    mutual = best >= cosines.max(axis=0)[nearest]
+    cosines[rows, nearest] = -1
+    kept = mutual & (1 - best < RATIO**2 * (1 - cosines.max(axis=1)))
+    return _inliers(probe.points[kept], enrolled.points[nearest[kept]])
+
+
+def _inliers(points: Floats, partners: Floats) -> float:
+    """How many pairs agree on one pose."""
+    if len(points) < 2:
+        return 0
+    return float(cv2.estimateAffinePartial2D(points, partners, ransacReprojThreshold=TOLERANCE_MM * PX_PER_MM)[1].sum())
