@@ -1,6 +1,8 @@
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock
 export ORT_DISABLE_TELEMETRY := 1
+# Debian keeps mosquitto there, which is not on an ordinary user's PATH.
+export PATH := $(PATH):/usr/sbin
 
 .PHONY: demo test lint bench lock firmware test-firmware test-arm64 test-vm
 

@@ -1,8 +1,12 @@
 """What a recogniser tells the gate."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from solegate.arrays import Floats
+
+Modality = Literal["mat", "sole"]
+MODALITIES: tuple[Modality, ...] = ("mat", "sole")
 
 
 @dataclass(frozen=True)

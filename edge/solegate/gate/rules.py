@@ -49,13 +49,15 @@ def with_earlier(alone: Floats, joint: Floats, risks: Risks) -> Floats:
     still pass as that guest by itself.
     """
     together = np.where(alone >= risks.needed_with_claim(), joint, np.float32(0))
-    return np.maximum(alone, together) - np.float32(HALF)
+    rarity: Floats = np.maximum(alone, together) - HALF
+    return rarity
 
 
 def join_independent(first: Floats, second: Floats) -> Floats:
     """Fisher's method: two independent chances multiply to t or less with chance t (1 - ln t)."""
     total = first + second
-    return (total - np.log10(1 + total * math.log(10))).astype(np.float32)
+    rarity: Floats = total - np.log10(1 + total * math.log(10))
+    return rarity
 
 
 def _best(rarity: Floats, needed: float) -> Match | None:

@@ -5,19 +5,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from solegate.errors import SolegateError
+from solegate.evidence import Modality
 from solegate.files import write_atomically
 from solegate.models.session import Graph
 
 FORMAT = 1
 CARD = "model.json"
 
-Modality = Literal["mat", "sole"]
 FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
 
 

@@ -1,0 +1,1 @@
+"""Guests, passes, and how two copies merge. No I/O."""

@@ -1,0 +1,1 @@
+"""SQLite: guests, the journal, and the replies that commands got."""

@@ -1,0 +1,130 @@
+"""One SQLite connection, set up so that what is committed survives a power cut and what is deleted is gone."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from solegate.errors import SolegateError
+from solegate.store.schema import MIGRATIONS
+
+DAMAGED = "Stop the unit, move its state folder aside and start it: the guests come back from the site or a backup."
+_CURES = {
+    sqlite3.SQLITE_FULL: "Free some space on the disk.",
+    sqlite3.SQLITE_READONLY: "Check the folder's owner. If the SD card has turned read-only, replace it.",
+    sqlite3.SQLITE_CANTOPEN: "Check the folder's owner. If the SD card has turned read-only, replace it.",
+    sqlite3.SQLITE_IOERR: "Check that the disk is neither full nor failing.",
+    sqlite3.SQLITE_BUSY: "Close the other program that has it open.",
+}
+
+
+class StoreFault(SolegateError):
+    """The store could not be read or written. Whatever was being changed is unchanged."""
+
+
+class Database:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, the database is in memory."""
+        self.path = path
+        self.unusable: StoreFault | None = None  # why this one stands in for the real one
+        self._damage: StoreFault | None = None
+        self._on_commit: list[Callable[[], object]] | None = None
+        self._wipe_due = True  # an earlier run may have died between an erasure and its wipe
+        with self._explained():
+            self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=2)
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+            self.run(f"PRAGMA {pragma}")
+        self._migrate()
+
+    def run(self, sql: str, *values: object) -> list[Any]:
+        try:
+            return self._sqlite.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._fault(error) from None
+
+    def stream(self, sql: str, *values: object) -> Iterator[Any]:
+        with self._explained():
+            yield from self._sqlite.execute(sql, values)
+
+    def value(self, sql: str, *values: object) -> Any:
+        return next((row[0] for row in self.run(sql, *values)), None)
+
+    def get(self, name: str) -> Any:
+        return self.value("SELECT value FROM meta WHERE name = ?", name)
+
+    def set(self, name: str, value: object) -> None:
+        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, with one sync. Inside another transaction, it is part of that one."""
+        if self._on_commit is not None:
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        consequences = self._on_commit = []
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self._on_commit = None
+            if self._sqlite.in_transaction:
+                self.run("ROLLBACK")
+        for consequence in consequences:
+            consequence()
+
+    def on_commit(self, consequence: Callable[[], object]) -> None:
+        """Memory, the door and the network change only once the change is on disk."""
+        if self._on_commit is None:
+            consequence()
+        else:
+            self._on_commit.append(consequence)
+
+    def wipe_after_commit(self) -> None:
+        self._wipe_due = True
+        self.on_commit(self.wipe)
+
+    def wipe(self) -> None:
+        """Empty the write-ahead log, which still holds the pages as they were before a deletion."""
+        if self._wipe_due:
+            # If the disk is full or a reader is in the way, it stays due, and housekeeping comes back to it.
+            with suppress(StoreFault):
+                self._wipe_due = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
+
+    def prove_writable(self) -> None:
+        """Damage is not cured by a write that happens to miss it, so it stays a fault until a restart."""
+        if self._damage:
+            raise self._damage
+        self.set("probe", os.urandom(8192))  # about what a verdict takes
+
+    def close(self) -> None:
+        self._sqlite.close()
+
+    def damaged(self, sign: str) -> StoreFault:
+        self._damage = StoreFault(f"{self.path} is damaged ({sign}). {DAMAGED}")
+        return self._damage
+
+    def _migrate(self) -> None:
+        done = self.value("PRAGMA user_version")
+        if done and self.get("oldest_reader") > len(MIGRATIONS):
+            raise StoreFault(f"{self.path} was written by a newer Solegate. Update this unit.")
+        for number, migration in enumerate(MIGRATIONS[done:], done + 1):
+            with self.transaction():
+                for statement in (*migration.statements, f"PRAGMA user_version = {number}"):
+                    self.run(statement)
+                self.set("oldest_reader", migration.oldest_reader)
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            raise self._fault(error) from None
+
+    def _fault(self, error: sqlite3.DatabaseError) -> StoreFault:
+        primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if primary_code not in _CURES:
+            return self.damaged(str(error))
+        return self.unusable or StoreFault(f"{self.path}: {error}. {_CURES[primary_code]}")

@@ -1,0 +1,37 @@
+"""The tables. A migration only adds what the release before can ignore, so a rollback never restores data."""
+
+from typing import NamedTuple
+
+
+class Migration(NamedTuple):
+    oldest_reader: int  # the lowest format whose program can still use the store after this
+    statements: tuple[str, ...]
+
+
+# The store's format is the number of migrations that it has had.
+MIGRATIONS = (
+    Migration(
+        oldest_reader=1,
+        statements=(
+            "CREATE TABLE meta (name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+            "CREATE TABLE secrets (guest TEXT UNIQUE NOT NULL, secrets BLOB NOT NULL)",
+            "CREATE TABLE guests (guest TEXT PRIMARY KEY, record BLOB NOT NULL)",
+            "CREATE TABLE tombstones (guest TEXT PRIMARY KEY) WITHOUT ROWID",
+            """CREATE TABLE enrolments (
+                guest TEXT NOT NULL REFERENCES guests ON DELETE CASCADE, modality TEXT NOT NULL,
+                id TEXT NOT NULL, captures BLOB NOT NULL, PRIMARY KEY (guest, modality))""",
+            """CREATE TABLE templates (
+                guest TEXT NOT NULL, modality TEXT NOT NULL, model TEXT NOT NULL, template BLOB NOT NULL,
+                PRIMARY KEY (guest, modality, model),
+                FOREIGN KEY (guest, modality) REFERENCES enrolments ON DELETE CASCADE)""",
+            """CREATE TABLE observations (
+                guest TEXT NOT NULL REFERENCES guests ON DELETE CASCADE, time_s REAL NOT NULL, stride BLOB NOT NULL)""",
+            "CREATE INDEX observations_by_guest ON observations (guest)",
+            """CREATE TABLE journal (
+                seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, time_s REAL NOT NULL,
+                guest TEXT REFERENCES guests ON DELETE SET NULL, body TEXT NOT NULL)""",
+            "CREATE INDEX journal_by_guest ON journal (guest) WHERE guest IS NOT NULL",
+            "CREATE TABLE replies (id TEXT UNIQUE NOT NULL, reply BLOB NOT NULL)",
+        ),
+    ),
+)

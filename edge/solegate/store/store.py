@@ -1,0 +1,102 @@
+"""A unit's state folder."""
+
+import fcntl
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from solegate.cipher import KEY_BYTES, Cipher
+from solegate.errors import SolegateError
+from solegate.store.database import Database, StoreFault
+from solegate.store.guests import Guests
+from solegate.store.journal import Journal
+from solegate.store.observations import Observations
+from solegate.store.replies import Replies
+from solegate.store.templates import Templates
+from solegate.store.vault import Vault, unit_cipher
+
+FILE = "solegate.db"
+
+
+class StoreBusy(SolegateError):
+    """Another process owns the store."""
+
+
+class Store:
+    def __init__(self, database: Database, cipher: Cipher) -> None:
+        vault = Vault(database, cipher)
+        self.database = database
+        self.transaction, self.on_commit = database.transaction, database.on_commit
+        self.guests = Guests(database, vault)
+        self.templates = Templates(database, vault)
+        self.observations = Observations(database, vault)
+        self.replies = Replies(database)
+        self.journal = Journal(database)
+
+    @classmethod
+    def open(cls, folder: Path, key_file: Path) -> "Store":
+        path = folder / FILE
+        try:
+            if not path.exists():
+                path.touch(mode=0o600, exist_ok=False)
+                if os.geteuid() == 0:  # a technician's sudo must not make a file that the service cannot open
+                    os.chown(path, folder.stat().st_uid, folder.stat().st_gid, follow_symlinks=False)
+            database = Database(path)
+            store = cls(database, unit_cipher(database, key_file))
+        except OSError as error:
+            raise StoreFault(f"{error.filename}: {error.strerror}. Check the disk and the folder's owner.") from None
+        # A file that was put back from a copy is another file to the disk. Its numbers may have been used since.
+        inode, known_inode = str(path.stat().st_ino), database.get("inode")
+        if inode != known_inode:
+            with store.transaction():
+                store.journal.renew_id()
+                database.set("restored", known_inode is not None)
+                database.set("inode", inode)
+        return store
+
+    @classmethod
+    def stand_in(cls, fault: StoreFault) -> "Store":
+        """Empty and unwritable. With it, a unit whose store is unusable can stay up to say so."""
+        database = Database(None)
+        database.run("PRAGMA query_only = ON")
+        database.unusable = fault
+        return cls(database, Cipher(os.urandom(KEY_BYTES)))
+
+    def close(self) -> None:
+        self.database.close()
+
+
+@contextmanager
+def owning(folder: Path, wait_s: float) -> Iterator[None]:
+    """Only one process at a time changes guests or writes the journal. The lock dies with its process."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + wait_s
+    try:
+        while not _locked(descriptor):
+            if time.monotonic() > deadline:
+                raise StoreBusy(f"{folder} is in use by another solegate. Stop that one first.")
+            time.sleep(0.02)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def find_damage(folder: Path) -> str | None:
+    """Read the whole file. It takes a while, so it has a connection of its own and can run beside the unit."""
+    try:
+        with closing(sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)) as reader:
+            (finding,) = reader.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.DatabaseError as error:
+        finding = str(error)
+    return None if finding == "ok" else str(finding.splitlines()[-1])
+
+
+def _locked(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,31 @@
+"""A cache of what each model makes of each enrolment. A template goes when its enrolment does."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from solegate.cipher import Unreadable
+from solegate.evidence import Modality
+from solegate.store.database import Database
+from solegate.store.vault import Drawer, Vault
+
+
+class Templates:
+    def __init__(self, database: Database, vault: Vault) -> None:
+        self._database, self._vault = database, vault
+
+    def of_model(self, modality: Modality, model: str) -> Iterator[tuple[str, bytes]]:
+        query = "SELECT guest, secrets, template FROM templates JOIN secrets USING (guest) WHERE modality=? AND model=?"
+        for key, secrets, sealed in self._database.stream(query, modality, model):
+            with suppress(Unreadable):  # a damaged one is built again
+                yield key, self._vault.unlock(secrets, Drawer.ENROLMENTS).open(sealed, model)
+
+    def put(self, key: str, modality: Modality, enrolment_id: str, model: str, template: bytes) -> None:
+        """Does nothing if the enrolment was replaced or erased while the template was being built."""
+        self._database.run(
+            "INSERT OR REPLACE INTO templates SELECT guest, modality, ?, ? FROM enrolments"
+            " WHERE guest = ? AND modality = ? AND id = ?",
+            *(model, self._vault.cipher(key, Drawer.ENROLMENTS).seal(template, model), key, modality, enrolment_id),
+        )
+
+    def drop_others(self, modality: Modality, model: str) -> None:
+        self._database.run("DELETE FROM templates WHERE modality = ? AND model != ?", modality, model)

@@ -1,0 +1,63 @@
+"""The keys to what is stored about each guest.
+
+SQLite can leave a stale copy of a row behind when it rebalances a page, even with `secure_delete`. So each kind of a
+guest's data is sealed with the unit's key and a secret of its own, and is destroyed by replacing that secret. Rows
+of secrets are only appended or overwritten at the same size, so they never move and no copy of one is left.
+"""
+
+import os
+from enum import IntEnum
+from pathlib import Path
+
+from solegate.cipher import KEY_BYTES, Cipher
+from solegate.files import write_atomically
+from solegate.store.database import DAMAGED, Database, StoreFault
+
+SECRET_BYTES = 16
+
+
+class Drawer(IntEnum):
+    RECORD = 0
+    ENROLMENTS = 1
+    OBSERVATIONS = 2
+
+
+class Vault:
+    def __init__(self, database: Database, unit: Cipher) -> None:
+        self._database, self._unit = database, unit
+
+    def admit(self, guest: str) -> None:
+        self._database.run("INSERT OR IGNORE INTO secrets VALUES (?, ?)", guest, os.urandom(len(Drawer) * SECRET_BYTES))
+
+    def cipher(self, guest: str, drawer: Drawer) -> Cipher:
+        return self.unlock(self._secrets(guest), drawer)
+
+    def unlock(self, secrets: bytes, drawer: Drawer) -> Cipher:
+        return self._unit.derive(secrets[drawer * SECRET_BYTES :][:SECRET_BYTES])
+
+    def shred(self, guest: str, *drawers: Drawer) -> None:
+        secrets = bytearray(self._secrets(guest))
+        for drawer in drawers:
+            secrets[drawer * SECRET_BYTES : (drawer + 1) * SECRET_BYTES] = os.urandom(SECRET_BYTES)
+        self._database.run("UPDATE secrets SET secrets = ? WHERE guest = ?", secrets, guest)
+        self._database.wipe_after_commit()
+
+    def _secrets(self, guest: str) -> bytes:
+        secrets: bytes | None = self._database.value("SELECT secrets FROM secrets WHERE guest = ?", guest)
+        return secrets or b""
+
+
+def unit_cipher(database: Database, key_file: Path) -> Cipher:
+    """A key is made only for an empty store: a new one would hide that the guests can no longer be read."""
+    empty = not database.value("SELECT 1 FROM guests LIMIT 1")
+    if not key_file.exists() and empty:
+        write_atomically(key_file, os.urandom(KEY_BYTES), mode=0o600)
+    key = key_file.read_bytes() if key_file.exists() else b""
+    cipher = Cipher(key) if len(key) == KEY_BYTES else None
+    if cipher and database.get("key") == cipher.fingerprint:
+        return cipher
+    if cipher and empty:
+        database.set("key", cipher.fingerprint)
+        return cipher
+    problem = f"is not the key of {database.path}" if key_file.exists() else "is missing"
+    raise StoreFault(f"{key_file} {problem}. Put the right key back, if you have it. Otherwise: {DAMAGED}")
