@@ -1,0 +1,1 @@
+"""MQTT: the connection, the outbox, and the roster on the broker."""
