@@ -1,0 +1,39 @@
+"""Handlers of the commands that work the door."""
+
+from solegate.control import commands
+from solegate.control.call import Call
+from solegate.control.results import Changed, Done
+from solegate.errors import SolegateError
+from solegate.unit.doorkeeper import Doorkeeper
+
+
+def open_door(command: commands.Open, call: Call) -> Done:
+    keeper = _doorkeeper(call)
+    keeper.open(command.people, command.longer, keeper.now_s(), "command")
+    return Done()
+
+
+def claim(command: commands.Claim, call: Call) -> Changed:
+    guest = call.unit.register.roster.require(command.guest)
+    if wait_s := _doorkeeper(call).claim(guest):
+        raise SolegateError(f"Too many tries have failed on this guest's claim. Wait {wait_s:.0f} s.")
+    return Changed(guest_key=guest.key)
+
+
+def scan(_command: commands.Scan, call: Call) -> Done:
+    _doorkeeper(call)
+    if call.unit.scan_judge is None:
+        raise SolegateError("This unit has no scanner, or no model that knows soles.")
+    call.unit.scan_judge.start()
+    return Done()
+
+
+def lockdown(command: commands.Lockdown, call: Call) -> Done:
+    call.unit.register.set_lockdown(command.on)
+    return Done()
+
+
+def _doorkeeper(call: Call) -> Doorkeeper:
+    call.require_running()
+    call.unit.doorkeeper.check_unbarred()
+    return call.unit.doorkeeper

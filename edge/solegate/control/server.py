@@ -1,0 +1,88 @@
+"""The local socket. Each client has a thread, so a slow one holds up nobody."""
+
+import json
+import secrets
+import socket
+import time
+from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
+from threading import Thread
+
+from solegate.control.call import error_reply
+from solegate.control.dispatch import Dispatcher
+from solegate.control.wire import SAMPLES, encode_samples, short_address
+from solegate.link.session import MOST_BYTES
+from solegate.mat.stream import Block, Gap
+from solegate.messages import Reply
+from solegate.unit.unit import Unit
+
+PATIENCE_S = 10
+BACKLOG_BLOCKS = 400  # ten seconds, for a client that falls behind
+
+
+class SocketServer:
+    def __init__(self, unit: Unit, dispatcher: Dispatcher) -> None:
+        """Call this only while owning the store: any socket that is there is then a dead one's."""
+        self._unit, self._dispatcher, self._path = unit, dispatcher, unit.config.socket
+        self._path.unlink(missing_ok=True)
+        self._socket = socket.socket(socket.AF_UNIX)
+        with short_address(self._path) as address:
+            self._socket.bind(address)
+        self._path.chmod(0o600)
+        self._socket.listen()
+        Thread(target=self._accept, name="socket", daemon=True).start()
+
+    def close(self) -> None:
+        self._socket.shutdown(socket.SHUT_RDWR)
+        self._socket.close()
+        with suppress(OSError):
+            self._path.unlink()
+
+    def _accept(self) -> None:
+        with suppress(OSError):
+            while True:
+                Thread(target=self._serve, args=(self._socket.accept()[0],), name="client", daemon=True).start()
+
+    def _serve(self, client: socket.socket) -> None:
+        with client, suppress(OSError), client.makefile("rb") as lines:
+            client.settimeout(PATIENCE_S)
+            try:
+                request = {"id": secrets.token_hex(16), **json.loads(lines.readline(MOST_BYTES))}
+                name = str(request.pop("command"))
+            except (ValueError, TypeError, KeyError, RecursionError):
+                client.sendall(error_reply(None, "That is not one line of JSON, under 16 MB, with a command.") + b"\n")
+                return
+            if name == SAMPLES:
+                self._stream_samples(client)
+            else:
+                self._answer(client, name, json.dumps(request).encode())
+
+    def _answer(self, client: socket.socket, name: str, payload: bytes) -> None:
+        answers: SimpleQueue[tuple[str, bytes]] = SimpleQueue()
+
+        def send(kind: str, answer: bytes) -> None:
+            answers.put((kind, answer))
+
+        self._unit.loop.post(partial(self._dispatcher.receive, name, payload, send, True, time.monotonic()))
+        kind = ""
+        while kind != "reply":
+            kind, answer = answers.get()
+            client.sendall(answer + b"\n")
+
+    def _stream_samples(self, client: socket.socket) -> None:
+        if (mat := self._unit.mat) is None:
+            client.sendall(error_reply(None, "This unit has no mat.") + b"\n")
+            return
+        waiting: SimpleQueue[Block | Gap | None] = SimpleQueue()
+
+        def listen(samples: Block | Gap) -> None:
+            waiting.put(samples if waiting.qsize() < BACKLOG_BLOCKS else None)
+
+        client.sendall(Reply(id=None, result={}).model_dump_json().encode() + b"\n")
+        mat.listeners.append(listen)
+        try:
+            while samples := waiting.get():  # rather than leave a silent hole, hang up on a client that is too slow
+                client.sendall(encode_samples(samples))
+        finally:
+            mat.listeners.remove(listen)

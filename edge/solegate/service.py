@@ -1,0 +1,233 @@
+"""The one place where the parts of a unit are wired together."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
+from threading import Event, Thread
+from typing import Any, cast
+
+from solegate.config import Config
+from solegate.control import commands
+from solegate.control.dispatch import Dispatcher
+from solegate.control.server import SocketServer
+from solegate.door.door import Door
+from solegate.door.settings import WristbandSettings
+from solegate.door.wristband import ReaderFault, read_taps
+from solegate.errors import SolegateError
+from solegate.link.topics import unit_topic
+from solegate.mat.sources import open_source
+from solegate.messages import EventType, Reply
+from solegate.models.folder import check_test_cases, read_model
+from solegate.models.mat import MatModel
+from solegate.roster.roster import Roster
+from solegate.store.database import StoreFault
+from solegate.store.store import FILE, Store, owning
+from solegate.unit import systemd
+from solegate.unit.chores import Chores
+from solegate.unit.clock import Clock, SystemTime
+from solegate.unit.doorkeeper import Doorkeeper
+from solegate.unit.enrolment import Enroller
+from solegate.unit.health import Health
+from solegate.unit.loop import Loop
+from solegate.unit.matwatch import FAULT_LAPSES_S, MatWatch
+from solegate.unit.reception import Reception
+from solegate.unit.recognisers import Recognisers
+from solegate.unit.recorder import Recorder
+from solegate.unit.register import Register
+from solegate.unit.status import status
+from solegate.unit.templates import TemplateKeeper
+from solegate.unit.unit import Unit
+from solegate.unit.uplink import Uplink
+
+OWNER_WAIT_S = 10  # for a command line that has the store
+DRAIN_S = 2  # at the end of a replay, without any progress
+log = logging.getLogger("solegate")
+
+
+def load_recognisers(config: Config) -> Recognisers:
+    """Only the parts that this unit has a sensor for."""
+    if config.model is None:
+        return Recognisers()
+    folder, mat, sole = read_model(config.model), None, None
+    if config.mat and "mat" in folder.parts:
+        mat = MatModel(folder)
+        mat.check_geometry(config.geometry)
+    if config.scanner and "sole" in folder.parts:
+        from solegate.models.sole import SoleModel
+
+        sole = SoleModel(folder)
+    return Recognisers(folder, mat, sole)
+
+
+@contextmanager
+def assemble(config: Config, recognisers: Recognisers, system: SystemTime, wait_s: float) -> Iterator[Unit]:
+    """A unit that owns its store, with no device and no broker yet. A store that cannot be used is a fault in it."""
+    with owning(config.state_dir, wait_s):
+        try:
+            unit = _wire(config, Store.open(config.state_dir, config.store_key), recognisers, system)
+        except StoreFault as fault:
+            unit = _wire(config, Store.stand_in(fault), recognisers, system)
+            unit.health.note_store_fault(fault)
+        with closing(unit.store):
+            yield unit
+
+
+def _wire(config: Config, store: Store, recognisers: Recognisers, system: SystemTime) -> Unit:
+    loop, roster = Loop(), Roster(store.guests.records())
+    clock = Clock(system, store.database.get("trusted_time"))
+    recorder = Recorder(store, roster, clock, partial(unit_topic, config.site, config.name))
+    register = Register(config.name, store, roster, recognisers, recorder, loop)
+    register.load()
+    enroller = Enroller(store, register, recorder, config.risk, clock, loop)
+    doorkeeper = Doorkeeper(config, store, register, recognisers, recorder, clock)
+    return Unit(config, loop, clock, store, recognisers, recorder, Health(recorder), register, enroller, doorkeeper)
+
+
+@contextmanager
+def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Callable[[commands.Command[Any]], Reply]]:
+    """The same handlers, for the command line. A model is loaded only if the first command needs it."""
+    recognisers = Recognisers()
+    if isinstance(first, commands.Enrol | commands.Status):
+        recognisers = load_recognisers(config)
+    elif config.model:
+        with suppress(
+            SolegateError
+        ):  # it only says whom it was trained on, and must not stand in the way of an erasure
+            recognisers = Recognisers(read_model(config.model))
+    with assemble(config, recognisers, SystemTime(), wait_s=0.2) as unit:
+        dispatcher = Dispatcher(unit)
+
+        def execute(command: commands.Command[Any]) -> Reply:
+            replies: list[bytes] = []
+            payload = command.model_dump_json().encode()
+            dispatcher.receive(command.name, payload, lambda _, reply: replies.append(reply), True, time.monotonic())
+            unit.loop.run(lambda: bool(replies) and unit.loop.is_idle, lambda: None, unit.health.note_store_fault)
+            return Reply.model_validate_json(replies[0])
+
+        yield execute
+
+
+def prepare_model(config: Config) -> int:
+    """Only the cache of templates is written, so this needs no lock and can run beside the unit. Returns its size."""
+    recognisers = load_recognisers(config)
+    if config.model:
+        check_test_cases(config.model)
+    if not (config.state_dir / FILE).exists():
+        return 0
+    with closing(Store.open(config.state_dir, config.store_key)) as store:
+        roster = Roster(store.guests.records())
+        keepers = [TemplateKeeper(*part, store, roster, config.name) for part in recognisers.by_modality().items()]
+        for keeper in keepers:
+            keeper.load()
+    return sum(len(keeper.gallery.keys) for keeper in keepers)
+
+
+class Service:
+    def __init__(self, config: Config, system: SystemTime | None = None) -> None:
+        """A bad model or recording is refused here, before the store is touched."""
+        self._config, self._system = config, system or SystemTime()
+        self._source = open_source(config.mat) if config.mat else None
+        self._recognisers = load_recognisers(config)
+        self._stop = Event()
+        self._loop: Loop | None = None
+
+    def stop(self) -> None:
+        """From any thread, or a signal handler."""
+        self._stop.set()
+        if self._loop:
+            self._loop.post(lambda: None)
+
+    def run(self, on_ready: Callable[[], object] = lambda: None) -> None:
+        """Until stopped, or to the end of a replay."""
+        with assemble(self._config, self._recognisers, self._system, OWNER_WAIT_S) as unit, ExitStack() as parts:
+            if (fault := unit.store.database.unusable) and self._config.replays:
+                raise fault  # a replay has a person watching it, and a door has only its status
+            unit.running, self._loop = True, unit.loop
+            parts.callback(self._stop.set)
+            parts.callback(_save_mark, unit)
+            self._start(unit, parts)
+            on_ready()
+            systemd.notify("READY=1")
+            log.info("%s is ready, with %d guests.", self._config.name, len(unit.register.roster))
+            turn = partial(unit.loop.run, tick=Chores(unit), on_fault=unit.health.note_store_fault)
+            turn(lambda: self._stop.is_set() or bool(unit.mat and unit.mat.ended and unit.loop.is_idle))
+            turn(partial(self._has_drained, unit, time.monotonic()))
+            systemd.notify("STOPPING=1")
+
+    def _has_drained(self, unit: Unit, since: float) -> bool:
+        if self._stop.is_set() or unit.uplink is None:
+            return True
+        outbox, sync = unit.recorder.outbox, unit.uplink.sync
+        done = unit.uplink.connected and outbox.delivered >= unit.recorder.last_seq and (sync is None or sync.settled)
+        return done or time.monotonic() > max(since, outbox.progressed_at) + DRAIN_S
+
+    def _start(self, unit: Unit, parts: ExitStack) -> None:
+        config, dispatcher = self._config, Dispatcher(unit)
+        if unit.recognisers.simulated and config.has_real_sensors:
+            unit.health.note(
+                "model", "The model comes from simulated feet, and opens no real door. Train on real ones."
+            )
+        if config.role == "reception":
+            unit.reception = Reception(unit.recognisers.by_modality().get("mat"))
+        if config.mqtt:
+            unit.uplink = Uplink(config, config.mqtt, unit.register, unit.recorder, unit.health, unit.loop)
+        if config.door:
+            unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(_post_input, unit)))
+        if config.scanner:
+            _start_scanner(unit, parts)
+        if self._source:
+            mat = unit.mat = MatWatch(
+                self._source, config.geometry, config.replays, unit.loop, unit.recorder, unit.health
+            )
+            if config.replays:
+                unit.doorkeeper.now_s = lambda: mat.detector.now_s
+            mat.start((unit.reception or unit.doorkeeper).on_crossing)
+            parts.callback(mat.stop)
+        if config.wristband and not unit.reception:
+            Thread(target=_read_taps, args=(unit, config.wristband, self._stop), name="wristband", daemon=True).start()
+        try:
+            parts.callback(SocketServer(unit, dispatcher).close)
+        except OSError as error:
+            unit.health.note("socket", f"{config.socket}: {error.strerror}. Check the disk and the folder's owner.")
+        if unit.uplink:
+            unit.uplink.start(dispatcher.on_letter, partial(status, unit), not unit.store.database.unusable)
+            parts.callback(unit.uplink.close)
+
+
+def _start_scanner(unit: Unit, parts: ExitStack) -> None:
+    from solegate.sole.scanner import Scanner  # a unit with no scanner is spared OpenCV
+    from solegate.unit.scans import ScanJudge, Scans
+
+    settings, model = unit.config.scanner, unit.recognisers.sole
+    assert settings
+    scanner = parts.enter_context(closing(Scanner(settings)))
+    unit.scans = Scans(scanner, settings.fine_dpi > settings.quick_dpi, unit.loop, unit.health)
+    unit.scans.check()
+    if model:
+        gallery = unit.register.keepers["sole"].gallery
+        unit.scan_judge = ScanJudge(unit.scans, model, gallery, unit.doorkeeper, unit.clock, unit.loop)
+
+
+def _post_input(unit: Unit, name: str) -> None:
+    def act() -> None:
+        if name != "scan_button":
+            unit.recorder.event(cast("EventType", name))
+        elif unit.scan_judge and unit.scans and not unit.scans.busy:
+            unit.scan_judge.start()
+
+    unit.loop.post(act)
+
+
+def _read_taps(unit: Unit, settings: WristbandSettings, stop: Event) -> None:
+    for tap in read_taps(settings, stop):
+        if isinstance(tap, ReaderFault):
+            unit.loop.post(partial(unit.health.note, "wristband", tap.cause, FAULT_LAPSES_S))
+        else:
+            unit.loop.post(partial(unit.doorkeeper.on_tap, tap, time.monotonic()))
+
+
+def _save_mark(unit: Unit) -> None:
+    with suppress(StoreFault):
+        unit.recorder.save_mark()

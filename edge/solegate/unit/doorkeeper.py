@@ -1,0 +1,191 @@
+"""From what happens at the door to verdicts, and from verdicts to the relay."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+from solegate.arrays import Floats
+from solegate.config import Config
+from solegate.door.lights import Signal
+from solegate.door.settings import DoorSettings
+from solegate.errors import PoorCapture, SolegateError
+from solegate.gate.gate import Gate
+from solegate.gate.opening import Opening
+from solegate.gate.values import Decision, Look
+from solegate.mat.crossing import Crossing
+from solegate.messages import Method, VerdictBody
+from solegate.roster.record import Record
+from solegate.store.store import Store
+from solegate.unit.clock import Clock
+from solegate.unit.recognisers import Recognisers
+from solegate.unit.recorder import Recorder
+from solegate.unit.register import Register
+
+BARS = {
+    "reception": "This unit is a reception, and opens nothing. Name a door.",
+    "lockdown": "The site is locked down. End that with `solegate lockdown --off`.",
+    "catching_up": "This unit was restored, and may not know of every erasure. Connect it to the site's broker.",
+}
+
+
+class Actuator(Protocol):
+    fault: str | None
+
+    def unlock(self, longer: bool = False) -> None: ...
+    def signal(self, signal: Signal) -> None: ...
+
+
+class NoDoor:
+    """With no [door] section, the verdicts are all there is."""
+
+    fault: str | None = None
+
+    def unlock(self, longer: bool = False) -> None: ...
+    def signal(self, signal: Signal) -> None: ...
+
+
+class Doorkeeper:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        register: Register,
+        recognisers: Recognisers,
+        recorder: Recorder,
+        clock: Clock,
+    ) -> None:
+        self.door: Actuator = NoDoor()
+        self.now_s: Callable[[], float] = time.monotonic  # the gate's clock; in a replay it follows the samples
+        self.gate = Gate(config.risk, has_scanner=recognisers.sole is not None)
+        self._config, self._store, self._register, self._roster = config, store, register, register.roster
+        self._recognisers, self._recorder, self._clock = recognisers, recorder, clock
+        self._times = config.door or DoorSettings()
+        self._opening = Opening()
+        self._first_stride: Floats | None = None
+        observe = config.privacy.observe
+        self._observes = recognisers.mat is None if observe is None else observe
+
+    @property
+    def bar(self) -> str | None:
+        """Why nobody may come in."""
+        if self._config.role == "reception":
+            return "reception"
+        if self._roster.locked_down:
+            return "lockdown"
+        # An old copy may hold a guest who has been erased since.
+        return "catching_up" if self._register.restored and self._config.site_key and self._config.mqtt else None
+
+    def check_unbarred(self) -> None:
+        if bar := self.bar:
+            raise SolegateError(BARS[bar])
+
+    def on_crossing(self, crossing: Crossing, read_at: float) -> None:
+        now_s = crossing.ended_s if self._config.replays else read_at
+        with self._store.transaction():
+            if crossing.direction == "out":
+                self._recorder.event("exit", people=crossing.people, flaw=crossing.flaw)
+            elif crossing.on_foot:
+                self._on_entering(crossing, now_s, read_at)
+            else:
+                self._recorder.event("crossing", flaw=crossing.flaw)
+                self._is_covered(crossing, now_s)
+
+    def on_tap(self, wristband: str, read_at: float) -> None:
+        """A wristband is a claim for a guest whom this door can recognise, and a key for any other."""
+        wearers = self._roster.wearers(wristband)
+        guest = wearers[0] if len(wearers) == 1 else None
+        if guest is None:
+            decision = Decision("deny", "ambiguous" if wearers else "unknown_wristband")
+        elif guest["wristband"]["blocked"]:
+            decision = Decision("deny", "blocked_wristband", guest.key)
+        elif any(guest[modality] for modality in self._register.keepers):
+            self.claim(guest)
+            return
+        elif guest.pass_.holds(self._config.name, self._clock.now_s()):
+            decision = Decision("accept", "wristband", guest.key)
+        else:
+            decision = Decision("deny", "no_pass", guest.key)
+        self.gate.forget()
+        self.conclude(decision, "wristband", read_at, self.now_s())
+
+    def claim(self, guest: Record) -> float:
+        """The seconds to wait, if this guest's claims have failed too often."""
+        if wait_s := self.gate.claim(guest.key, self.now_s()):
+            self._recorder.event("claim_refused", guest.key, wait_s=round(wait_s))
+            self.door.signal("deny")
+        return wait_s
+
+    def open(self, people: int, longer: bool, now_s: float, cause: str, guest: str | None = None) -> None:
+        """`people` have yet to cross the mat. The door opens only once the journal has it."""
+        seconds = self._times.longer_open_s if longer else self._times.open_s
+        self._store.on_commit(partial(self.door.unlock, longer))
+        self._store.on_commit(partial(self._opening.open, now_s, seconds, people, guest, cause == "wristband"))
+        self._recorder.event("door_opened", guest, cause=cause)
+
+    def conclude(self, decision: Decision, method: Method, read_at: float, now_s: float) -> None:
+        by_feet = method != "wristband"
+        if bar := self.bar:
+            decision = self._refused(decision, bar)
+        elif by_feet and self._recognisers.simulated and self._config.has_real_sensors:
+            decision = self._refused(decision, "simulated_model")
+        verdict = VerdictBody(
+            decision=decision.answer,
+            reason=decision.reason,
+            score=None if decision.score is None else round(decision.score, 3),
+            rarity=None if decision.rarity is None else round(decision.rarity, 2),
+            latency_ms=round(1000 * (time.monotonic() - read_at), 3),
+            method=method,
+            model=self._recognisers.version if by_feet else None,
+        )
+        with self._store.transaction():
+            self._recorder.verdict(verdict, decision.guest)
+            if decision.answer == "accept" and (guest := self._roster.guest(decision.guest)):
+                allowed = guest.pass_
+                people = allowed.companions + (not by_feet)  # the reader stands before the mat
+                self.open(people, allowed.longer or allowed.companions > 0, now_s, decision.reason, guest.key)
+            if decision.reason != "covered":
+                self._store.on_commit(partial(self.door.signal, decision.answer))
+
+    def _on_entering(self, crossing: Crossing, now_s: float, read_at: float) -> None:
+        decision, walker = self._judge(crossing, now_s), None
+        if decision.reason == "verified":
+            walker = decision.guest
+        elif decision.answer != "accept" and self._is_covered(crossing, now_s):
+            self.gate.forget()
+            decision, walker = Decision("deny", "covered"), self._opening.walker
+        model = self._recognisers.mat
+        self.conclude(decision, model.method if model else "stride", read_at, now_s)
+        guest = self._roster.guest(walker)
+        if self._observes and crossing.stride and guest and guest.consents_to("training"):
+            self._store.observations.add(guest.key, self._clock.now_s(), crossing.stride.to_bytes())
+
+    def _judge(self, crossing: Crossing, now_s: float) -> Decision:
+        model = self._recognisers.mat
+        if model is None:
+            return Decision("retry" if self._recognisers.sole else "deny", "no_model", self.gate.attempt(now_s).claim)
+        if crossing.stride is None:
+            return self.gate.refuse_capture(crossing.flaw or "poor", now_s)
+        try:
+            probe = model.describe(crossing.stride)
+        except PoorCapture as poor:
+            return self.gate.refuse_capture(poor.reason, now_s)
+        gallery = self._register.keepers["mat"].gallery
+        first, self._first_stride = self._first_stride, probe
+        is_second = self.gate.attempt(now_s).looks == 1
+        joint = model.compare([first, probe], gallery.templates) if first is not None and is_second else None
+        look = Look(gallery.keys, gallery.valid(self._clock.now_s()), model.compare([probe], gallery.templates), joint)
+        return self.gate.judge_stride(look, now_s)
+
+    def _is_covered(self, crossing: Crossing, now_s: float) -> bool:
+        """Whether the door already stands open for these people. If it stands open for others, they are tailgating."""
+        if not self._opening.is_open(now_s):
+            return False
+        if excess := self._opening.cross(crossing.people):
+            self._recorder.event("tailgate", self._opening.guest, people=excess)
+        return not excess
+
+    def _refused(self, decision: Decision, reason: str) -> Decision:
+        guest = None if decision.reason == "identified" else decision.guest
+        return replace(decision, answer="deny", reason=reason, guest=guest)

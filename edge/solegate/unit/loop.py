@@ -1,0 +1,90 @@
+"""The deciding loop, and the threads that do slow work beside it."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import partial
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import TypeVar
+
+from solegate.store.database import StoreFault
+
+TICK_S = 0.25
+T = TypeVar("T")
+Job = Callable[[], object]
+
+
+class Loop:
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[Job] = SimpleQueue()
+        self._lanes: dict[str, SimpleQueue[Job]] = {}
+        self._tick_at = 0.0
+        self._unfinished = 0  # pieces of work that are beside the loop, or on their way back
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._unfinished and self._jobs.empty()
+
+    def post(self, job: Job) -> None:
+        """From any thread, or a signal handler."""
+        self._jobs.put(job)
+
+    def beside(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
+        """Do `work` on the lane's own thread, after its earlier work, and hand the outcome to `then` on the loop."""
+        if lane not in self._lanes:
+            self._lanes[lane] = SimpleQueue()
+            # A daemon, unlike a ThreadPoolExecutor's thread, so that a stuck scan or download cannot delay a stop.
+            Thread(target=_work_off, args=(self._lanes[lane],), name=lane, daemon=True).start()
+        self._unfinished += 1
+        self._lanes[lane].put(partial(self._do, work, then))
+
+    def run(self, until: Callable[[], bool], tick: Job, on_fault: Callable[[StoreFault], object]) -> None:
+        """A job that meets a store fault has changed nothing, so the loop goes on without it."""
+        while not until():
+            try:
+                self._next(tick)()
+            except StoreFault as fault:
+                on_fault(fault)
+
+    def _next(self, tick: Job) -> Job:
+        wait_s = self._tick_at - time.monotonic()
+        try:
+            if wait_s > 0:
+                return self._jobs.get(timeout=wait_s)
+        except Empty:
+            pass
+        self._tick_at = time.monotonic() + TICK_S
+        return tick
+
+    def _do(self, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
+        outcome: Future[T] = Future()
+        try:
+            outcome.set_result(work())
+        except Exception as error:
+            outcome.set_exception(error)
+        self.post(partial(self._finish, then, outcome))
+
+    def _finish(self, then: Callable[[Future[T]], object], outcome: Future[T]) -> None:
+        self._unfinished -= 1
+        then(outcome)
+
+
+def _work_off(lane: SimpleQueue[Job]) -> None:
+    while True:
+        lane.get()()
+
+
+class Every:
+    """True at first, and then once in each period."""
+
+    def __init__(self, period_s: float) -> None:
+        self._period_s, self._due_at = period_s, 0.0
+
+    def is_due(self) -> bool:
+        if due := time.monotonic() >= self._due_at:
+            self._due_at = time.monotonic() + self._period_s
+        return due
+
+    def hurry(self) -> None:
+        self._due_at = 0

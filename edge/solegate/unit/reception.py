@@ -1,0 +1,88 @@
+"""A live enrolment: the guest walks to and fro until there are five strides that agree."""
+
+import time
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+
+from solegate.errors import SolegateError
+from solegate.mat.crossing import ADVICE, Crossing
+from solegate.unit.recognisers import Recogniser
+from solegate.unit.vetting import drop_poor, vet
+
+STRIDES = 5
+_NOT_THEIRS = "A stride was not like the others, and was dropped. Keep other people off the mat."
+
+
+@dataclass
+class Sitting:
+    names: Collection[str]
+    enrolled: list[bytes]  # strides that the guest has already, which new ones must be like
+    deadline: float  # on time.monotonic()
+    progress: Callable[[int, str], None]  # strides kept, and a note
+    done: Callable[[list[bytes]], None]
+    failed: Callable[[SolegateError], None]
+    kept: list[bytes] = field(default_factory=list)
+
+
+class Reception:
+    def __init__(self, recogniser: Recogniser | None) -> None:
+        """With no model, only the mat's own checks on each stride apply."""
+        self._recogniser = recogniser
+        self._sitting: Sitting | None = None
+
+    @property
+    def is_busy(self) -> bool:
+        return self._sitting is not None
+
+    def begin(self, sitting: Sitting) -> None:
+        if self._sitting:
+            raise SolegateError("Another guest is being enrolled here. Wait, or cancel that with `enrol --cancel`.")
+        self._sitting = sitting
+        sitting.progress(0, "Walk across the mat and back, barefoot and at an easy pace.")
+
+    def cancel(self) -> None:
+        self._end(SolegateError("The enrolment was cancelled. Nothing was kept."))
+
+    def check_deadline(self) -> None:
+        if (sitting := self._sitting) and time.monotonic() > sitting.deadline:
+            self._end(SolegateError(f"Time ran out with {len(sitting.kept)} of {STRIDES} strides. Nothing was kept."))
+
+    def on_crossing(self, crossing: Crossing, _read_at: float) -> None:
+        """Outside a sitting, whoever crosses is neither compared nor recorded."""
+        if (sitting := self._sitting) is None:
+            return
+        if crossing.stride is None:
+            sitting.progress(len(sitting.kept), _advice(crossing.flaw))
+            return
+        try:
+            note = self._keep(sitting, crossing.stride.to_bytes())
+        except SolegateError as error:
+            self._end(error)
+            return
+        sitting.progress(len(sitting.kept), note)
+        if len(sitting.kept) == STRIDES:
+            self._sitting = None
+            sitting.done(sitting.kept)
+
+    def _keep(self, sitting: Sitting, stride: bytes) -> str:
+        offered = sitting.kept = [*sitting.kept, stride]
+        if self._recogniser is None:
+            return "Good."
+        # Until there are five, too few strides could vote, and a stranger's might outvote the guest's.
+        if sitting.enrolled or len(offered) == STRIDES:
+            vetted = vet(self._recogniser, offered, sitting.enrolled, sitting.names)
+        else:
+            vetted = drop_poor(self._recogniser, offered, sitting.names)
+        sitting.kept = list(vetted.kept.values())
+        return next(map(_advice, vetted.skipped.values()), "Good.")
+
+    def _end(self, error: SolegateError) -> None:
+        sitting, self._sitting = self._sitting, None
+        if sitting:
+            sitting.failed(error)
+
+
+def _advice(reason: str | None) -> str:
+    return (
+        _NOT_THEIRS if reason == "another_person" else ADVICE.get(reason or "", "That stride was no good. Walk again.")
+    )
