@@ -4,6 +4,7 @@ import os
 import sys
 from importlib import import_module
 
+from solegate import __version__
 from solegate.errors import SolegateError
 
 COMMANDS = {
@@ -61,7 +62,7 @@ def main() -> None:
     if name in ("-h", "--help"):
         print(_overview())
     elif name == "--version":
-        print("solegate", import_module("importlib.metadata").version("solegate"))
+        print("solegate", __version__)
     elif name in SUMMARIES:
         _run(name, arguments)
     else:

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-ConfigOption = Annotated[Path, typer.Option("--config", envvar="SOLEGATE_CONFIG", help="The settings file.")]
+INSTALLED = Path("/etc/solegate/unit.toml")
+
+ConfigOption = Annotated[
+    Path, typer.Option("--config", envvar="SOLEGATE_CONFIG", help="A unit's settings, or a desk's file.")
+]
+UnitOption = Annotated[str | None, typer.Option("--unit", help="The unit to ask, through the broker.")]
+GuestArgument = Annotated[str, typer.Argument(metavar="GUEST", help="A guest's name, or their key.")]
 
 
 def new_app(summary: str | None = None) -> typer.Typer:

@@ -1,0 +1,26 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+
+app = new_app()
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(help="Where to write it.")],
+    passphrase: Annotated[
+        str, typer.Option(envvar="SOLEGATE_PASSPHRASE", prompt=True, hide_input=True, confirmation_prompt=True)
+    ],
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Write the site's guests to a file, encrypted with a passphrase."""
+    from solegate_tools.backup import write_backup
+    from solegate_tools.contact import reach
+
+    with reach(config, unit) as contact:
+        records = write_backup(file, passphrase, contact)
+    print(f"Wrote {records:,} records from {contact.unit} to {file}.")

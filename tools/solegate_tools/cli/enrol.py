@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solegate.errors import SolegateError
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.terminal import printable
+
+if TYPE_CHECKING:
+    from solegate.control.results import Enrolled
+    from solegate.messages import Progress
+    from solegate_tools.contact import Contact
+
+from solegate_tools.cli.options import DpiOption, warn
+
+app = new_app()
+
+
+@app.command()
+def enrol(
+    guest: Annotated[str | None, typer.Argument(metavar="GUEST", help="A new name, or a guest to add to.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Recordings and scans.")] = None,
+    scan: Annotated[bool, typer.Option("--scan", help="Live: take a scan, not strides.")] = False,
+    training: Annotated[bool, typer.Option("--training", help="The guest also agrees to training.")] = False,
+    existing: Annotated[
+        bool | None, typer.Option("--add/--replace", help="What to do with the guest's earlier enrolment.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Live: give up after this long.")] = 120,
+    cancel: Annotated[bool, typer.Option("--cancel", help="End the live enrolment that is under way.")] = False,
+    dpi: DpiOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition."""
+    from solegate.control.commands import CancelEnrolment, Enrol
+    from solegate_tools.contact import build, reach, send
+    from solegate_tools.offer import read_offer
+
+    if cancel:
+        send(config, unit, CancelEnrolment(), "reception")
+        return
+    if guest is None:
+        raise SolegateError("Name the guest: solegate enrol GUEST [FILE]...")
+    how = {"live": "sole" if scan else "mat", "existing": {True: "add", False: "replace", None: None}[existing]}
+    with reach(config, unit, "any" if files else "reception") as contact:
+        command = build(Enrol, guest=guest, operator=contact.operator, training=training, timeout_s=timeout, **how)
+        if files:
+            offer = read_offer(files, contact.config.geometry, dpi)
+            warn([f"Skipped {problem}" for problem in offer.problems])
+            enrolled = contact.ask(
+                command.model_copy(update={"captures": contact.transit.wrap(command.id, offer.parts)})
+            )
+            warn(
+                [
+                    f"Skipped {offer.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}."
+                    for s in enrolled.skipped
+                ]
+            )
+        else:
+            try:
+                enrolled = contact.ask(command, _show)
+            except KeyboardInterrupt:
+                contact.ask(CancelEnrolment())
+                raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
+        _report(contact, guest, enrolled)
+
+
+def _show(progress: "Progress") -> None:
+    print(f"{progress.kept} of {progress.needed}  {printable(progress.note)}", flush=True)
+
+
+def _report(contact: "Contact", guest: str, enrolled: "Enrolled") -> None:
+    nouns = {"mat": "stride", "sole": "scan"}
+    held = " and ".join(
+        f"{count} {nouns[modality]}{'s' * (count > 1)}" for modality, count in enrolled.captures.items()
+    )
+    print(f"Enrolled {printable(guest)}, with {held}.")
+    for key in enrolled.similar:
+        print(f"These feet are very like those of {printable(contact.name_of(key))}. If it is one person, erase one.")

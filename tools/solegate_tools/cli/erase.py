@@ -1,0 +1,36 @@
+from collections import defaultdict
+from typing import Any
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
+from solegate_tools.terminal import printable
+
+app = new_app()
+CONFIRM_S = 5
+
+
+@app.command()
+def erase(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
+    """Erase a guest at every door. This cannot be undone, not even from a backup."""
+    from solegate.control.commands import Erase
+    from solegate_tools.contact import build, reach
+
+    command = build(Erase, guest=guest)
+    confirmed: dict[str, dict[str, list[str]]] = defaultdict(dict)  # by guest and unit: the models trained on them
+
+    def hear(sender: str, event: dict[str, Any]) -> None:
+        if event.get("type") == "erased":
+            confirmed[event["detail"]["key"]][sender] = event["detail"]["models"]
+
+    with reach(config, unit) as contact:
+        if desk := contact.desk:
+            desk.listen("event", hear)
+        erased = contact.ask(command)
+        units = confirmed[erased.guest_key]
+        units[contact.unit] = erased.models
+        if desk:
+            desk.wait(lambda: units.keys() >= desk.online.keys(), CONFIRM_S)
+    print(f"Erased {printable(guest)} (key {erased.guest_key}) at {', '.join(sorted(units))}.")
+    if desk and (absent := desk.units.keys() - units.keys()):
+        print(f"Not yet confirmed by {', '.join(sorted(absent))}. Each sends an `erased` event once it has caught up.")
+    if models := sorted({model for some in units.values() for model in some}):
+        print(f"Trained on this guest: model {printable(', '.join(models))}. Collect and train again to replace it.")

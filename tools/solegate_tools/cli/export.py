@@ -1,0 +1,28 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
+from solegate_tools.terminal import printable
+
+app = new_app()
+
+
+@app.command()
+def export(
+    guest: GuestArgument,
+    out: Annotated[Path, typer.Option(help="The ZIP file to write. It is not encrypted.")],
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Write out everything that is held on one guest: at a unit, or from a desk at every online unit."""
+    from solegate_tools.contact import reach
+    from solegate_tools.export import fetch_holdings, write_export
+
+    with reach(config, unit) as contact:
+        holdings = {each.unit: fetch_holdings(each, guest) for each in contact.everywhere(only=unit)}
+    write_export(out, holdings)
+    print(f"Wrote {out}, with what is held at {', '.join(holdings)}.")
+    if contact.desk and (absent := sorted(contact.desk.units.keys() - holdings.keys())):
+        print(f"It lacks the journal and observations of {printable(', '.join(absent))}.")

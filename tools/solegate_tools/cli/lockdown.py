@@ -1,0 +1,24 @@
+from typing import Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+
+app = new_app()
+
+
+@app.command()
+def lockdown(
+    off: Annotated[bool, typer.Option("--off", help="End the lockdown.")] = False,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Keep everyone out, at every door. Leaving is never affected."""
+    from solegate.control.commands import Lockdown
+    from solegate_tools.contact import send
+
+    send(config, unit, Lockdown(on=not off))
+    print(
+        "The lockdown has ended." if off else "The site is locked down.",
+        "Doors that are off learn it when they return.",
+    )

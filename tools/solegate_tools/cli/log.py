@@ -1,0 +1,61 @@
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+
+if TYPE_CHECKING:
+    from solegate_tools.contact import Contact
+
+app = new_app()
+COLUMNS = (
+    *("time", "unit", "seq", "type", "decision", "reason", "guest", "guest_key"),
+    *("score", "rarity", "latency_ms", "method", "model", "detail", "journal", "id"),
+)
+
+
+@app.command()
+def log(
+    out: Annotated[Path | None, typer.Option(help="A CSV file. By default the rows go to the screen.")] = None,
+    from_seq: Annotated[int, typer.Option("--from", metavar="SEQ", help="Begin here.")] = 1,
+    resend: Annotated[bool, typer.Option("--resend", help="Have the unit publish it again instead.")] = False,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Export the journal as CSV: a unit's, or from a desk that of every online unit."""
+    import csv
+
+    from solegate.control.commands import Resend
+    from solegate_tools.contact import build, reach, send
+    from solegate_tools.spreadsheet import write_csv
+
+    if resend:
+        sending = send(config, unit, build(Resend, from_seq=from_seq), "named")
+        print(f"Sending seq {sending.from_seq} to {sending.last_seq} again.")
+        return
+    with reach(config, unit) as contact:
+        rows = _rows(contact.everywhere(only=unit), from_seq)
+        if out:
+            write_csv(out, rows)
+        else:
+            csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+
+
+def _rows(units: "list[Contact]", from_seq: int) -> Iterator[list[object]]:
+    from solegate.control.commands import ReadJournal
+    from solegate_tools.contact import build
+    from solegate_tools.spreadsheet import as_text
+
+    yield list(COLUMNS)
+    for contact in units:
+        seq = from_seq
+        while messages := contact.ask(build(ReadJournal, from_seq=seq)).messages:
+            seq = messages[-1]["seq"] + 1
+            for message in messages:
+                detail = json.dumps(message["detail"]) if message.get("detail") else None
+                cells = map(({"unit": contact.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
+                yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]

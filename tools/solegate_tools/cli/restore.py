@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+
+app = new_app()
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file from `solegate backup`.")],
+    passphrase: Annotated[str, typer.Option(envvar="SOLEGATE_PASSPHRASE", prompt=True, hide_input=True)],
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Merge a backup into the site's guests. Whatever is newer stays, and so does every erasure."""
+    from solegate_tools.backup import restore_backup
+    from solegate_tools.contact import reach
+
+    with reach(config, unit) as contact:
+        records = restore_backup(file, passphrase, contact)
+    print(f"Merged {records:,} records into {contact.unit}.")

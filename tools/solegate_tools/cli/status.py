@@ -1,0 +1,51 @@
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.terminal import printable
+
+if TYPE_CHECKING:
+    from solegate.messages import Status
+
+app = new_app()
+
+
+@app.command()
+def status(
+    as_json: Annotated[bool, typer.Option("--json", help="As it is published, one unit a line.")] = False,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Show a unit's health, or from a desk that of every unit. Exits with 1 if there is a fault."""
+    from solegate.control.commands import Status
+    from solegate_tools.contact import reach
+
+    with reach(config, unit) as contact:
+        found = {each.unit: each.ask(Status()) for each in contact.everywhere(only=unit)}
+        absent = sorted(contact.desk.units.keys() - found.keys()) if contact.desk and not unit else []
+    for each in found.values():
+        print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
+    for name in absent:
+        print(json.dumps({"state": "offline", "unit": name}) if as_json else f"{printable(name)}: offline")
+    if any(each.faults for each in found.values()):
+        raise typer.Exit(1)
+
+
+def _lines(status: "Status") -> Iterator[str]:
+    yield f"{status.unit}: {status.state} {status.role}, Solegate {status.version}"
+    yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' * status.simulated}"
+    yield f"  guests   {status.guests:,}"
+    if mat := status.mat:
+        basis = "extrapolated" if mat.extrapolated else "measured in training"
+        yield (
+            f"  mat      of {mat.guests:,} guests with a pass, one stride admits about {mat.admitted_percent:.0f}% "
+            f"and up to {mat.stranger_percent:g}% of strangers ({basis})"
+        )
+    held = f"seq {status.first_seq} to {status.last_seq}" if status.last_seq >= status.first_seq else "empty"
+    yield f"  journal  {held}, {status.last_seq - status.delivered_seq:,} undelivered"
+    yield f"  working  {', '.join(part for part, works in status.working.items() if works) or 'nothing'}"
+    yield from (f"  FAULT    {fault.cause}" for fault in status.faults)
+    yield from (f"  warning  {warning}" for warning in status.warnings)

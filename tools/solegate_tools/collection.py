@@ -1,0 +1,45 @@
+"""A folder of strides for training: a folder for each guest, named by their key, and a manifest."""
+
+import hashlib
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from solegate.control.commands import Collect
+from solegate.files import write_atomically
+from solegate.packing import unpack
+from solegate_tools.captures import STORED_STRIDE
+from solegate_tools.contact import Contact
+from solegate_tools.manifest import Row, write_manifest
+
+MANIFEST = "manifest.csv"
+_KEY = re.compile("[0-9a-f]{32}")
+
+
+def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
+    """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    willing: set[str] = set()
+    for unit in units:
+        for page in unit.sealed_parts(Collect):
+            for key, *strides in map(unpack, page):
+                if _KEY.fullmatch(key.decode()):
+                    willing.add(key.decode())
+                    _add(folder / key.decode(), strides)
+    guests = [path for path in sorted(folder.iterdir()) if _KEY.fullmatch(path.name)]
+    for gone in (guest for guest in guests if guest.name not in willing):
+        shutil.rmtree(gone)
+    files = {guest.name: sorted(guest.glob(f"*{STORED_STRIDE}")) for guest in guests if guest.name in willing}
+    write_manifest(folder / MANIFEST, [Row(key, path) for key, paths in files.items() for path in paths])
+    return {key: len(paths) for key, paths in files.items() if paths}
+
+
+def _add(folder: Path, strides: Sequence[bytes]) -> None:
+    """Files are numbered as they come, for `evaluate`, and hold a hash, so that none is taken twice."""
+    folder.mkdir(exist_ok=True)
+    held = {path.stem.partition("-")[2] for path in folder.glob(f"*{STORED_STRIDE}")}
+    for stride in strides:
+        if (digest := hashlib.sha256(stride).hexdigest()[:16]) not in held:
+            held.add(digest)
+            write_atomically(folder / f"{len(held):04}-{digest}{STORED_STRIDE}", stride, mode=0o600)
