@@ -10,7 +10,7 @@
 #define FULL_SCALE 2047
 #define ROUGHEST 1023 /* so that the sum over 64 scans fits 16 bits */
 #define HUM_TAPS 4
-#define MEMORY_FRAMES 500 /* offsets follow the last 5 s */
+#define MEMORY_FRAMES 200 /* offsets follow the last 2 s */
 #define LEAK 0.1f         /* of an empty mat's force, each frame */
 #define STILL_FRAMES 3
 #define HYSTERESIS 0.03f /* of its peak load, that a disc and its cover may fail to give back */
@@ -18,6 +18,7 @@
 #define PRESSED 40.0f
 #define MOVING 4.0f
 #define DRIFTED 6.0f
+#define LAGGING 0.5f /* how far an offset may trail a steady drift */
 
 INLINE float larger(float a, float b) { return a > b ? a : b; }
 INLINE float smaller(float a, float b) { return a < b ? a : b; }
@@ -100,7 +101,7 @@ INLINE void await_press(sg_tracker *t, sg_contact *mat, size_t from, size_t to, 
 INLINE void await_release(sg_tracker *t, sg_contact *mat, size_t from, size_t to, const float *change) {
     /* Noise adds up as a random walk, and the error of the offset as a ramp. */
     const float frames = t->frame - mat->began + HUM_TAPS;
-    const float drift = DRIFTED * sqrtf(frames + frames * frames / mat->learnt);
+    const float drift = DRIFTED * sqrtf(frames + frames * frames / mat->learnt) + LAGGING * frames;
     const unsigned char *clipped = (unsigned char *)t->clipped + ring_row(t, 0);
     int busy = 0;
 #pragma omp simd reduction(| : busy)

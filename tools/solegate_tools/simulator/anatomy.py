@@ -68,7 +68,7 @@ class Foot:
         load[_TOES] *= np.exp(0.4 * grip) * pace
         lands, peaks, lifts = (_PADS[:, 5:] + own[:, 1:] * [0.015, 0.025, 0.015]).T
         lands[_HEEL], lifts[_BIG_TOE] = np.minimum(lands[_HEEL], -0.01), max(lifts[_BIG_TOE], 1.03)
-        lifts[: _MIDFOOT.stop] += 0.06 * np.clip(heel_time, -3, 3) - 0.2 * (pace - 1)
+        lifts[: _MIDFOOT.stop] += 0.06 * heel_time - 0.2 * (pace - 1)
         peaks = peaks.clip(lands + 0.04, lifts - 0.04)
         ramp = np.minimum((phase - lands) / (peaks - lands), (lifts - phase) / (lifts - peaks)).clip(0)
         shares: Doubles = load * np.sin(np.pi / 2 * ramp) ** 2 + 1e-9

@@ -10,8 +10,8 @@ from solegate_tools.simulator.tread import Tread
 
 GRAVITY = 9.81
 _ASYMMETRY = 0.45  # between a person's feet, as a share of the spread between people
-_UNSTEADINESS = 0.5  # from step to step, likewise
-_ODD_STEPS = 0.02  # the share that vary twice as much
+_UNSTEADINESS = 0.8  # from step to step, likewise
+_ODD_STEPS = 0.02  # the share that vary half as much again
 
 
 class Walker:
@@ -46,7 +46,8 @@ class Walker:
         return child
 
     def _step(self, side: int, rng: np.random.Generator, pace: float) -> Tread:
-        spread = _UNSTEADINESS * (2 if rng.random() < _ODD_STEPS else 1)
-        foot = Foot(self.foot_mm, self._bones[side], self._habits[side] + rng.normal(0, spread, HABIT_TRAITS))
+        spread = _UNSTEADINESS * (1.5 if rng.random() < _ODD_STEPS else 1)
+        habits = self._habits[side] + rng.normal(0, spread, HABIT_TRAITS)
+        foot = Foot(self.foot_mm, self._bones[side], habits.clip(-3, 3))
         stance_s = self.stance_s / pace**0.7 * np.exp(rng.normal(0, 0.02))
         return foot.step(self.mass_kg * GRAVITY * rng.normal(1, 0.015), stance_s, pace)
