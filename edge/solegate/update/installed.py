@@ -73,7 +73,10 @@ class SystemdUnit:
 
 def has_bridge(settings: Path) -> bool:
     """Read leniently, because the file may hold settings that only a later release knows."""
-    mat = tomllib.loads(settings.read_text("utf-8-sig")).get("mat", {})
+    try:
+        mat = tomllib.loads(settings.read_text("utf-8-sig").lower()).get("mat", {})
+    except (OSError, ValueError) as error:
+        raise SolegateError(f"{settings} cannot be read: {error}.") from None
     return mat.get("source") in ("spi", "serial")
 
 

@@ -11,7 +11,6 @@ import tempfile
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from solegate.errors import SolegateError
 from solegate.update.bundle import LAUNCHER, PACKAGES
@@ -41,20 +40,23 @@ class Target:
 
 
 def pack_program(checkout: Path, target: Target) -> Archive:
-    metadata = f"Metadata-Version: 2.1\nName: solegate\nVersion: {_project(checkout)['version']}\n"
+    if not (checkout / "native/build.py").is_file():
+        raise SolegateError(f"{checkout} is not a checkout of Solegate. Name the folder that holds pyproject.toml.")
     with tempfile.TemporaryDirectory() as scratch:
         folder, packages = Path(scratch), Path(scratch, PACKAGES)
         shutil.copytree(checkout / "systemd", folder / "systemd")
         for package in (checkout / "edge/solegate", checkout / "tools/solegate_tools"):
             shutil.copytree(package, packages / package.name, ignore=shutil.ignore_patterns("*.so", "__pycache__"))
-        _write(packages / "solegate.dist-info/METADATA", metadata)
-        _write(folder / LAUNCHER, LAUNCH.format(launcher=LAUNCHER, packages=PACKAGES, python=target.python), 0o755)
+        (folder / LAUNCHER).parent.mkdir()
+        (folder / LAUNCHER).write_text(LAUNCH.format(launcher=LAUNCHER, packages=PACKAGES, python=target.python))
+        (folder / LAUNCHER).chmod(0o755)
         _compile_kernel(checkout, packages, target)
         return pack(files_in(folder), str(target))
 
 
 def pack_libraries(checkout: Path, target: Target) -> Archive:
-    wanted = [each for each in _project(checkout)["dependencies"] if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY]
+    dependencies = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["dependencies"]
+    wanted = [each for each in dependencies if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY]
     with tempfile.TemporaryDirectory() as scratch:
         packages = Path(scratch, PACKAGES)
         install = [
@@ -72,12 +74,6 @@ def pack_libraries(checkout: Path, target: Target) -> Archive:
         return pack(files, str(target))
 
 
-def _project(checkout: Path) -> dict[str, Any]:
-    if not (checkout / "native/build.py").is_file():
-        raise SolegateError(f"{checkout} is not a checkout of Solegate. Name the folder that holds pyproject.toml.")
-    return dict(tomllib.loads((checkout / "pyproject.toml").read_text())["project"])
-
-
 def _compile_kernel(checkout: Path, packages: Path, target: Target) -> None:
     compiler = "cc" if target.machine == platform.machine() else f"{target.machine}-linux-gnu-gcc"
     if not shutil.which(compiler):
@@ -91,9 +87,3 @@ def _compile_kernel(checkout: Path, packages: Path, target: Target) -> None:
         alias.symlink_to(own.parent / sysconfig.get_config_var("MULTIARCH") / own.name)
         flags = ["-s", "-idirafter", includes, *["-mcpu=cortex-a72"] * (target.machine == "aarch64")]
         build["compile_kernel"](packages / build["MODULE"], compiler, flags)
-
-
-def _write(path: Path, text: str, mode: int = 0o644) -> None:
-    path.parent.mkdir()
-    path.write_text(text)
-    path.chmod(mode)
