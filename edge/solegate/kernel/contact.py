@@ -43,6 +43,10 @@ class Contact:
     start_s: float
     frame_s: float
 
+    @property
+    def is_whole(self) -> bool:
+        return len(self.changes_n) < HISTORY_FRAMES
+
     def time_of(self, frame: int) -> float:
         return self.start_s + frame * self.frame_s
 

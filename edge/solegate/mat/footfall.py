@@ -66,20 +66,20 @@ def read_footfall(contact: Contact, bad: frozenset[int], geometry: Geometry) -> 
     if not force.force_n.any() or (shape := measure(force.force_n, geometry)).load_n.max() < _SLIGHT_N:
         return None
     dead = frozenset(sensor for sensor in bad if not force.force_n[:, sensor].any())
-    kind, flaw = _kind(force, shape, contact.settled, geometry), _flaw(force, shape, dead, geometry)
+    kind, flaw = _kind(force, shape, contact, geometry), _flaw(force, shape, dead, geometry)
     return Footfall(contact.mat, kind, force.start_s, force.force_n, shape, dead, flaw)
 
 
-def _kind(force: Force, shape: Shape, settled: bool, geometry: Geometry) -> Kind:
+def _kind(force: Force, shape: Shape, contact: Contact, geometry: Geometry) -> Kind:
     peak_n = float(shape.load_n.max())
     unbalanced_n = _UNBALANCED * peak_n * geometry.cover
     if max(shape.length_mm, shape.breadth_mm) < _TIP_MM and peak_n < _TIP_N:
         return "tip"
-    if force.lifted_n > unbalanced_n:
+    if force.lifted_n > unbalanced_n and contact.is_whole:
         return "lifted"
-    if settled or force.left_n > unbalanced_n:
+    if contact.settled or force.left_n > unbalanced_n:
         return "standing"
-    if shape.dwell < _WHEEL_DWELL:
+    if shape.dwell * shape.rolls**0.5 < _WHEEL_DWELL:  # each further foot of a queue lowers the dwell too
         return "wheel"
     return "standing" if shape.duration_s > _LONGEST_STANCE_S + _FOLLOWER_S * (shape.rolls - 1) else "foot"
 

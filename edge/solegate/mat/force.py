@@ -32,10 +32,16 @@ def recover_force(contact: Contact) -> Force:
 
     pinned_n = _pinned(raw_n, contact.clipped)
     touched = pinned_n.max(axis=0) > _TOUCHED * walk_n
-    force_n = np.rint(np.maximum(pinned_n, 0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
-    load_n = force_n.sum(axis=1)
-    first, last = np.flatnonzero(load_n >= _STANCE * load_n.max())[[0, -1]].tolist()
-    return Force(contact.time_of(first), force_n[first : last + 1], left_n, lifted_n, int(clipped_frames.max()))
+    first, end = _stance(pinned_n @ touched)
+    force_n = np.rint(pinned_n[first:end].clip(0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
+    return Force(contact.time_of(first), force_n, left_n, lifted_n, int(clipped_frames.max()))
+
+
+def _stance(load_n: Floats) -> tuple[int, int]:
+    """From the first to the last three loaded frames in a row. What is left of the hum never lasts for three."""
+    loaded = load_n > _STANCE * load_n.max()
+    starts = np.flatnonzero(loaded[:-2] & loaded[1:-1] & loaded[2:])
+    return (int(starts[0]), int(starts[-1]) + 3) if len(starts) else (0, 0)
 
 
 def _without_common_mode(force_n: Floats, walk_n: Floats) -> Floats:

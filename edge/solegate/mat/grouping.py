@@ -9,11 +9,14 @@ from solegate.mat.footfall import Footfall
 _FLIGHT_S = 0.3  # from toe-off on one mat to heel strike on the other. A walker's steps overlap; a runner's do not.
 _UNSEEN_S = 0.7  # the same, if the rest of the step was off the mat
 _AXLE_S = 1.5  # between the wheels of one trolley or wheelchair
+_MOST_FOOTFALLS = 32  # so that a mat that is never released holds up no more than this
 
 PressedSince = Sequence[float]  # when the contact that is on each mat began; infinite if it is empty
 
 
 class Grouper:
+    """Wheels are grouped apart from feet, so that whoever follows a trolley has a crossing of their own."""
+
     def __init__(self) -> None:
         self._feet: list[Footfall] = []
         self._wheels: list[Footfall] = []
@@ -25,13 +28,15 @@ class Grouper:
     def complete(self, now_s: float, pressed_since: PressedSince) -> list[list[Footfall]]:
         """Hand over the groups that nothing more can join. A dropped key or a lifted bag is no crossing."""
         done = []
-        if self._feet and not _awaits_feet(self._feet, now_s, pressed_since):
-            done.append(self._feet)
-            self._feet = []
-        if self._wheels and min(now_s, *pressed_since) > max(wheel.end_s for wheel in self._wheels) + _AXLE_S:
-            done.append(self._wheels)
-            self._wheels = []
+        for group, awaits_more in ((self._feet, _awaits_feet), (self._wheels, _awaits_wheels)):
+            if group and (len(group) >= _MOST_FOOTFALLS or not awaits_more(group, now_s, pressed_since)):
+                done.append(group.copy())
+                group.clear()
         return [group for group in done if any(each.kind not in ("tip", "lifted") for each in group)]
+
+
+def _awaits_wheels(group: list[Footfall], now_s: float, pressed_since: PressedSince) -> bool:
+    return min(now_s, *pressed_since) <= max(wheel.end_s for wheel in group) + _AXLE_S
 
 
 def _awaits_feet(group: list[Footfall], now_s: float, pressed_since: PressedSince) -> bool:

@@ -12,7 +12,8 @@ _SURVEYS = 4  # a fault must last this many, 1.2 s, which is longer than a wheel
 _NOISY = 5  # times the noise of the typical channel
 _LEAST_NOISE_COUNTS = 0.7  # with less, a healthy channel may hold one value
 _RAIL_COUNTS = 1900
-_RESTLESS_REVIEWS = 8  # 10 s
+_RESTLESS_REVIEWS = 250  # 5 minutes, which is longer than anyone fidgets on a mat
+_ALONE_WEIGHT = 32  # makes that 10 s
 _RESTLESS_SENSORS = 2  # even a foot that stands still moves more than this
 _PRESSED_N_PER_MM2 = 0.02
 _DEAD_MISSES = 6
@@ -59,13 +60,14 @@ class Health:
         least_noise: Floats = noise.min(axis=0)
         frozen = ~noise.any(axis=0)
         alive = np.sort(least_noise[~frozen])
-        typical = float(alive[len(alive) // 2]) if len(alive) else 0.0
+        # Where nothing moves at all, the front end is unplugged, not quiet.
+        typical = float(alive[len(alive) // 2]) if len(alive) else _LEAST_NOISE_COUNTS
         self._stuck = frozen & ((typical >= _LEAST_NOISE_COUNTS) | (abs(surveys[-1].mean) > _RAIL_COUNTS))
 
-        # Slow wandering has no roughness. It shows as a sensor that never rests while the others do.
+        # Slow wandering has no roughness. It shows as a sensor that never rests, soonest if the others do.
         moving = np.array([survey.moving for survey in surveys])
         alone = (moving.any(axis=0) & ~self.ignored).sum(axis=1, keepdims=True) <= _RESTLESS_SENSORS
-        self._restless = (self._restless + alone) * moving.all(axis=0)
+        self._restless = (self._restless + np.where(alone, _ALONE_WEIGHT, 1)) * moving.all(axis=0)
         rough = least_noise > _NOISY * max(typical, _LEAST_NOISE_COUNTS)
         self._noisy = rough | (self._restless >= _RESTLESS_REVIEWS)
         return least_noise

@@ -31,6 +31,8 @@ def read_strides(path: Path, geometry: Geometry) -> list[Stride]:
         raise PoorCapture("no_rest", f"{path}: the mat is not at rest for the first 0.3 s. Start recording earlier.")
     if not crossings:
         raise PoorCapture("no_stride", f"{path}: nobody steps on the mat. Record a walk across it.")
+    if crossings[-1].flaw == "gap":  # a file has no other gap than its end
+        raise PoorCapture("cut_short", f"{path}: ends with a foot still on the mat. Record for longer.")
     if flaw := next((crossing.flaw for crossing in crossings if crossing.flaw), None):
         raise PoorCapture(flaw, f"{path}: {ADVICE[flaw][0].lower()}{ADVICE[flaw][1:]}")
     raise PoorCapture("leaving", f"{path}: the walker is leaving. Record a walk inwards.")

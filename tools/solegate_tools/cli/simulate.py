@@ -25,7 +25,7 @@ def simulate(
     people: Annotated[int, typer.Option(min=1, max=100_000)] = 30,
     strides: Annotated[int, typer.Option(min=0, help="Recordings of each person, 1 MB each.")] = 10,
     scans: Annotated[int, typer.Option(min=0, help="Scans of each person's soles.")] = 0,
-    dpi: Annotated[int, typer.Option(min=75, max=600, help="Of the scans.")] = 150,
+    dpi: Annotated[int, typer.Option(min=100, max=600, help="Of the scans.")] = 150,
     scene: Annotated[str, typer.Option(help="What crosses the mat: sandals, two_people, trolley, ...")] = "barefoot",
     seed: SeedOption = 0,
     config: GeometryOption = None,
