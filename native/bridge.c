@@ -9,10 +9,11 @@
 enum {
     LONGEST_READ = 4096, /* spidev refuses more, and a tty gives no more */
     QUIET_MS = 2,        /* USB brings data each 1 ms frame, and rests over 3 ms between blocks */
+    PATIENCE_MS = 20,    /* a tty holds little, and a busy kernel is slow to refill it */
 };
 
 /* In Python each read would have to win the GIL back, and a busy unit would fall behind the bridge. */
-long sg_gather(int fd, uint8_t *out, size_t wanted) {
+long sg_gather(int fd, uint8_t *out, size_t due, size_t wanted) {
     size_t got = 0;
     while (got < wanted) {
         ssize_t count = read(fd, out + got, wanted - got < LONGEST_READ ? wanted - got : LONGEST_READ);
@@ -22,7 +23,7 @@ long sg_gather(int fd, uint8_t *out, size_t wanted) {
         }
         if (count < 0 && errno != EAGAIN && errno != EINTR) return -errno;
         struct pollfd device = {.fd = fd, .events = POLLIN};
-        if (poll(&device, 1, QUIET_MS) <= 0) break;
+        if (poll(&device, 1, got < due ? PATIENCE_MS : QUIET_MS) <= 0) break;
         if (device.revents != POLLIN) return -ENODEV; /* an unplugged tty hangs up */
     }
     return got;

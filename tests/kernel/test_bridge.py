@@ -25,8 +25,8 @@ def test_gather_stops_when_it_has_enough_or_the_device_is_quiet_or_gone():
     reader, writer = os.pipe2(os.O_NONBLOCK)
     data = np.random.default_rng(0).bytes(10_000)
     os.write(writer, data)
-    assert [gather(reader, 9000) for _ in range(3)] == [data[:9000], data[9000:], b""]
+    assert [gather(reader, 0, 9000) for _ in range(3)] == [data[:9000], data[9000:], b""]
     os.close(writer)
     with pytest.raises(OSError, match="No such device"):
-        gather(reader, 1)
+        gather(reader, 1, 1)
     os.close(reader)

@@ -4,11 +4,11 @@ import ctypes
 import hashlib
 import mmap
 import os
-import random
 import subprocess
 import time
 from collections import deque
 from functools import cache
+from itertools import count
 from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import Literal, Self
@@ -54,10 +54,11 @@ class Board:
             self._memory = mmap.mmap(-1, size)
         self._board = (ctypes.c_char * size).from_buffer(self._memory)
         self.absent_adcs = 0  # a bit for each
+        self._boots = count()
         self.restart()
 
     def restart(self, firmware: str = "1.0.0+host", sequence: int = 0) -> None:
-        self._c.board_start(self._board, firmware.encode(), random.getrandbits(31), ctypes.c_uint32(sequence))
+        self._c.board_start(self._board, firmware.encode(), next(self._boots), ctypes.c_uint32(sequence))
 
     def scan(self, counts: Counts) -> None:
         assert counts.shape[1] == CHANNELS and counts.dtype == np.int16
@@ -67,10 +68,13 @@ class Board:
     def waiting(self) -> int:
         return int(self._c.board_waiting(self._board))
 
-    def take(self, count: int | None = None) -> bytes:
-        out = ctypes.create_string_buffer(self.waiting if count is None else min(count, self.waiting))
+    def take(self, most: int | None = None) -> bytes:
+        out = ctypes.create_string_buffer(self.waiting if most is None else min(most, self.waiting))
         self._c.board_take(self._board, out, ctypes.c_size_t(len(out)))
         return out.raw
+
+    def skip_a_number(self) -> None:
+        self._c.board_skip(self._board)
 
     def send(self, fd: int) -> None:
         self._c.board_send(self._board, fd)
@@ -91,7 +95,7 @@ class VirtualBridge:
         self.header, self.usb = Header(folder), SerialDevice(folder / "bridge-usb")
         self._spidev = folder / "bridge.spidev"
         self.board = Board(self._spidev)
-        self._script: deque[Counts] = deque()
+        self._script: deque[Counts | None] = deque()
         self._playing = rest[:0]
         self._rested = 0
         self._powered, self._stop, self._guard = True, Event(), Lock()
@@ -99,13 +103,13 @@ class VirtualBridge:
 
     @property
     def settings(self) -> str:
-        path = self._spidev if self.link == "spi" else self.usb.path
-        bridge = f'bridge = {{ usb_port = "{self.usb.path}", boot_drive = "{path.parent}/bootloader-*" }}'
-        return f'[mat]\nsource = "{self.link}"\npath = "{path}"\n{bridge}\n'
+        bridge = f'bridge = {{ usb_port = "{self.usb.path}", boot_drive = "{self.usb.path.parent}/bootloader-*" }}'
+        return f'[mat]\nsource = "{self.link}"\n{bridge}\n'
 
     @property
     def environment(self) -> dict[str, str]:
-        return self.header.environment | ({"LD_PRELOAD": str(library())} if self.link == "spi" else {})
+        shim = {"LD_PRELOAD": str(library()), "FAKE_SPIDEV": str(self._spidev)}
+        return self.header.environment | (shim if self.link == "spi" else {})
 
     def __enter__(self) -> Self:
         self.power_on()
@@ -119,6 +123,10 @@ class VirtualBridge:
 
     def play(self, counts: Counts) -> None:
         self._script.append(counts)
+
+    def lose_a_block(self) -> None:
+        """After what has been given to play so far."""
+        self._script.append(None)
 
     @property
     def has_played(self) -> bool:
@@ -157,8 +165,12 @@ class VirtualBridge:
     def _scan(self, scans: int) -> None:
         while scans > 0:
             if not len(self._playing) and self._script:
-                self._playing = self._script[0]
+                if (upcoming := self._script[0]) is None:
+                    self.board.skip_a_number()
+                else:
+                    self._playing = upcoming
                 self._script.popleft()
+                continue
             if len(self._playing):
                 counts, self._playing = self._playing[:scans], self._playing[scans:]
             else:

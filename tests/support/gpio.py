@@ -2,10 +2,12 @@
 
 import mmap
 from pathlib import Path
-
-import pytest
+from typing import TYPE_CHECKING
 
 from tests.support.fake_gpio.RPi.GPIO import AT_HIGH, AT_LOW, BROKEN, DRIVEN, FLOATING, RISES, WIRED
+
+if TYPE_CHECKING:
+    import pytest
 
 FAKE = Path(__file__).parent / "fake_gpio"
 
@@ -22,7 +24,7 @@ class Header:
         """What a subprocess needs, on top of os.environ."""
         return {"FAKE_GPIO": str(self.path), "PYTHONPATH": str(FAKE)}
 
-    def attach(self, monkeypatch: pytest.MonkeyPatch) -> None:
+    def attach(self, monkeypatch: "pytest.MonkeyPatch") -> None:
         """Serve this process."""
         monkeypatch.setenv("FAKE_GPIO", str(self.path))
         monkeypatch.syspath_prepend(FAKE)

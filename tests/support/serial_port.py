@@ -1,6 +1,9 @@
 """The device's end of a serial port: a pseudo-terminal behind a link that comes and goes, as udev's does."""
 
+import fcntl
 import os
+import select
+import struct
 import termios
 import tty
 from pathlib import Path
@@ -22,6 +25,8 @@ class SerialDevice:
     def plug_in(self) -> None:
         self.fd, self._port = os.openpty()
         tty.setraw(self._port)
+        fcntl.ioctl(self.fd, termios.TIOCPKT, struct.pack("i", 1))  # tell us of flushes
+        self._flushed = False
         self.path.symlink_to(os.ttyname(self._port))
 
     def unplug(self) -> None:
@@ -30,8 +35,13 @@ class SerialDevice:
         os.close(self._port)
 
     def is_being_read(self) -> bool:
-        """Whether a reader has set the port up. It drops whatever was sent before that."""
-        return termios.tcgetattr(self._port)[tty.CC][termios.VMIN] in (0, b"\0")
+        """Whether a reader has opened the port. Its last step is to drop whatever was sent before."""
+        while not self._flushed and select.select([], [], [self.fd], 0)[2]:
+            self._flushed = bool(os.read(self.fd, 1)[0] & termios.TIOCPKT_FLUSHREAD)
+        return self._flushed
+
+    def is_set_to_1200_baud(self) -> bool:
+        return bool(termios.tcgetattr(self._port)[tty.OSPEED] == termios.B1200)
 
     def tap(self, number: str) -> None:
         """Be a wristband reader."""

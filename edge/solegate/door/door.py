@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from threading import Event, RLock, Thread
 from typing import Self
 
@@ -12,6 +12,29 @@ from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault, Pins
 
 POLL_S = 0.04  # two readings make a press, and a brisk one lasts 0.1 s
+
+
+def claim_pins(settings: DoorSettings) -> Pins:
+    """With every output low."""
+    switches = (settings.exit_pin, settings.scan_pin, settings.contact_pin, settings.fire_pin)
+    with ExitStack() as undo:
+        pins = undo.enter_context(closing(Pins()))
+        for pin in settings.pins.values():
+            if pin in switches:
+                pins.claim_input(pin, pull_up=True)
+            else:
+                pins.claim_output(pin)
+        undo.pop_all()
+    return pins
+
+
+def read_switches(pins: Pins, settings: DoorSettings) -> Switches:
+    return Switches(
+        exit_pressed=not pins.is_high(settings.exit_pin),
+        scan_pressed=not pins.is_high(settings.scan_pin),
+        door_open=settings.contact_pin is not None and pins.is_high(settings.contact_pin),
+        fire=settings.fire_pin is not None and pins.is_high(settings.fire_pin),
+    )
 
 
 class Door:
@@ -33,16 +56,7 @@ class Door:
         self._guard, self._stop = RLock(), Event()
 
     def __enter__(self) -> Self:
-        settings = self._settings
-        with ExitStack() as undo:
-            self._pins = Pins()
-            undo.callback(self._pins.close)
-            for pin in (settings.relay_pin, settings.heartbeat_pin, *self._lamps.values()):
-                self._pins.claim_output(pin)
-            for switch in (settings.exit_pin, settings.scan_pin, settings.contact_pin, settings.fire_pin):
-                if switch is not None:
-                    self._pins.claim_input(switch, pull_up=True)
-            undo.pop_all()
+        self._pins = claim_pins(self._settings)
         self._thread = Thread(target=self._poll, name="door", daemon=True)
         self._thread.start()
         return self
@@ -67,7 +81,7 @@ class Door:
         try:
             while not self._stop.is_set():
                 try:
-                    reading = self._read_switches()
+                    reading = read_switches(self._pins, self._settings)
                 except GpioFault as error:
                     self._refresh(error)
                 else:
@@ -81,15 +95,6 @@ class Door:
                 self._stop.set()  # with nobody left to drop the relay, nothing may raise it
                 self.fault = "The door's thread has stopped. Restart the unit."
                 self._drive(set())
-
-    def _read_switches(self) -> Switches:
-        settings, is_high = self._settings, self._pins.is_high
-        return Switches(
-            exit_pressed=not is_high(settings.exit_pin),
-            scan_pressed=not is_high(settings.scan_pin),
-            door_open=settings.contact_pin is not None and is_high(settings.contact_pin),
-            fire=settings.fire_pin is not None and is_high(settings.fire_pin),
-        )
 
     def _act_on(self, switches: Switches) -> None:
         with self._guard:

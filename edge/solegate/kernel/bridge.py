@@ -16,10 +16,10 @@ ADC_INPUTS: int = lib.SG_ADC_INPUTS
 BLOCK_S = BLOCK_SCANS / SCAN_HZ
 
 
-def gather(fd: int, wanted: int) -> bytes:
-    """Up to `wanted` bytes, or fewer once a device that was opened without blocking has fallen quiet."""
+def gather(fd: int, due: int, wanted: int) -> bytes:
+    """Up to `wanted` bytes from a device that does not block. Only the first `due` of them are waited for."""
     buffer = bytearray(wanted)
-    count = lib.sg_gather(fd, ffi.from_buffer("uint8_t[]", buffer), wanted)
+    count = lib.sg_gather(fd, ffi.from_buffer("uint8_t[]", buffer), due, wanted)
     if count < 0:
         raise OSError(-count, os.strerror(-count))
     return bytes(memoryview(buffer)[:count])

@@ -74,7 +74,9 @@ def test_no_damaged_block_is_used_and_no_other_is_lost(seed):
                 del stream[at : at + length]
             case 2:
                 stream[at:at] = stream[at : at + length]
-    intact = sum(clean[at : at + BLOCK_BYTES] in stream for at in range(0, len(clean), BLOCK_BYTES))
+    # A block that is only whole in a repeat, behind a later one, has missed its turn.
+    places = [stream.find(clean[at : at + BLOCK_BYTES]) for at in range(0, len(clean), BLOCK_BYTES)]
+    intact = sum(at >= 0 and not any(0 <= later < at for later in places[n:]) for n, at in enumerate(places))
     assert scans_checked(in_pieces(Decoder(176), bytes(stream), rng)) == 10 * intact
 
 
@@ -94,7 +96,9 @@ def test_fuzzed_bytes_and_headers_never_stop_the_decoder(pieces):
     for piece in pieces:
         for item in decoder.feed(piece, 0):
             assert item.lost_s >= 0 if isinstance(item, Gap) else item.counts.shape[1:] == (176,)
-    *_, last = decoder.feed(sent(COUNTS[10:30]), 0)
+    board = Board()
+    board.restart(sequence=0x5EED_5EED)
+    *_, last = decoder.feed(sent(COUNTS[10:30], board), 0)
     np.testing.assert_array_equal(last.counts, COUNTS[10:30])
     assert decoder.health()["firmware"] == "1.0.0+host"
 

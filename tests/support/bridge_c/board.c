@@ -42,6 +42,8 @@ size_t board_waiting(const struct board *board) {
     return (board->box.filling + sizeof board->box.slots - board->box.sending) % sizeof board->box.slots;
 }
 
+void board_skip(struct board *board) { board->box.sequence++; }
+
 void board_clear(struct board *board) { outbox_clear(&board->box); }
 
 size_t board_take(struct board *board, uint8_t *out, size_t wanted) {

@@ -1,10 +1,10 @@
-/* Preload this, and any file named *.spidev is an SPI device with a bridge behind it: the file is a `struct board`. */
+/* Preload this, and /dev/spidev0.0 has a bridge behind it: the `struct board` in the file $FAKE_SPIDEV. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <linux/spi/spidev.h>
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -21,15 +21,15 @@ static struct board *board;
 static uint8_t mode, bits = 8;
 static uint32_t speed_hz = 125000000;
 
-#define LAST_ARGUMENT(after, type) ({ va_list rest; va_start(rest, after); type last = va_arg(rest, type); va_end(rest); last; })
-
 int open64(const char *path, int flags, ...) {
-    int fd = openat(AT_FDCWD, path, flags, LAST_ARGUMENT(flags, mode_t));
-    if (fd >= 0 && fnmatch("*.spidev", path, 0) == 0) {
-        board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-        device = fd;
-    }
-    return fd;
+    va_list rest;
+    va_start(rest, flags);
+    mode_t permissions = va_arg(rest, mode_t);
+    va_end(rest);
+    if (strcmp(path, "/dev/spidev0.0")) return openat(AT_FDCWD, path, flags, permissions);
+    device = openat(AT_FDCWD, getenv("FAKE_SPIDEV"), flags);
+    board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED, device, 0);
+    return device;
 }
 
 int close(int fd) {
@@ -41,7 +41,10 @@ int close(int fd) {
 }
 
 int ioctl(int fd, unsigned long request, ...) {
-    void *argument = LAST_ARGUMENT(request, void *);
+    va_list rest;
+    va_start(rest, request);
+    void *argument = va_arg(rest, void *);
+    va_end(rest);
     if (fd != device) return syscall(SYS_ioctl, fd, request, argument);
     switch (request) {
     case SPI_IOC_RD_MODE: return *(uint8_t *)argument = mode, 0;

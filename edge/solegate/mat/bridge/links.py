@@ -1,6 +1,7 @@
 """The two ways to the bridge. Either is a stream of bytes to read from a file descriptor."""
 
 import fcntl
+import re
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -37,16 +38,19 @@ def open_spi(settings: MatSettings) -> Iterator[Link]:
     except ImportError as error:
         raise LinkFault(f"There is no SPI library ({error}). On a Raspberry Pi, install solegate[pi].") from error
     path, ready_pin = device_of(settings), settings.bridge.ready_pin
+    # By its numbers, because spidev 3.6 has no `open_path`.
+    if not (numbers := re.fullmatch(r"/dev/spidev(\d+)\.(\d+)", str(path.resolve()))):
+        raise LinkFault(f"{path} is not an SPI device. Remove mat.path, or name one such as {SPI_DEVICE}.")
     try:
         with closing(SpiDev()) as spi:
-            spi.open_path(str(path))
+            spi.open(*map(int, numbers.groups()))
             fcntl.flock(spi.fileno(), fcntl.LOCK_EX | fcntl.LOCK_NB)
             spi.mode, spi.bits_per_word, spi.max_speed_hz = SPI_MODE, 8, settings.bridge.spi_hz
             with closing(Pins()) as pins:
                 pins.claim_input(ready_pin, pull_up=False)
                 yield Link(spi.fileno(), lambda: pins.is_high(ready_pin))
     except OSError as error:
-        cure = "Put dtparam=spi=on in /boot/firmware/config.txt and reboot."
+        cure = "See that /boot/firmware/config.txt has dtparam=spi=on, and reboot."
         raise LinkFault(explain(path, error, cure)) from error
 
 

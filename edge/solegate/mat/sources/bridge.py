@@ -16,7 +16,7 @@ BATCH_S = 0.025  # waking is most of what an idle unit costs
 SILENCE_S = 1.0
 REOPEN_S = 0.25
 STALE_S = 2.0  # samples that have waited this long in the bridge must not open a door
-CATCH_UP = 1.25  # how much more to ask for than is due; SPI makes it up with zeros
+CATCH_UP = 1.15  # ask for a little more than can be there; SPI makes it up with zeros
 
 
 class Bridge:
@@ -47,18 +47,18 @@ class Bridge:
         return {"link": self._settings.source} | self._decoder.health()
 
     def _follow(self, link: Link, stop: Event) -> Iterator[Block | Gap]:
-        fetched_at = -math.inf
+        began_at = ended_at = -math.inf  # the last fetch
         while not stop.is_set():
-            now, data, items = time.monotonic(), b"", []
+            now, data = time.monotonic(), b""
             if link.is_ready():
-                blocks_due = min((now - fetched_at) / BLOCK_S, BLOCKS_HELD)
-                data = gather(link.fd, math.ceil(blocks_due * CATCH_UP * BLOCK_BYTES))
-                if now - fetched_at < STALE_S:
-                    items = self._decoder.feed(data, time.monotonic())
-                else:
+                is_stale = now - began_at > STALE_S
+                due = 0 if is_stale else _blocks_in(now - ended_at) * BLOCK_BYTES
+                data = gather(link.fd, due, round((_blocks_in(now - began_at) + 1) * CATCH_UP * BLOCK_BYTES))
+                began_at, ended_at = now, time.monotonic()
+                if is_stale:
                     self._decoder.framer.forget()
-                fetched_at = now
-            if items:
+                    continue
+            if items := self._decoder.feed(data, time.monotonic()):
                 self._told_at = now
                 yield from items
             elif now - self._told_at >= SILENCE_S:
@@ -78,3 +78,7 @@ class Bridge:
         else:
             cure = "What it sends is unreadable: check its wires, or lower mat.bridge.spi_hz."
         return f"No samples from the bridge on {device_of(self._settings)}. {cure}"
+
+
+def _blocks_in(seconds: float) -> int:
+    return int(min(seconds / BLOCK_S, BLOCKS_HELD))

@@ -1,0 +1,73 @@
+"""The sources' own faults. tests/test_entrance.py has them at work in a unit."""
+
+import time
+from threading import Event
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from solegate.errors import SolegateError
+from solegate.mat.geometry import Geometry
+from solegate.mat.settings import MatSettings
+from solegate.mat.sources import open_source
+from solegate.mat.stream import Block, Gap
+from tests.support.bridge import VirtualBridge
+from tests.support.entrance import until
+
+RAMP = np.arange(4000, dtype=np.int16)[:, None] + np.full(176, -2000, np.int16)
+
+
+@pytest.fixture
+def bridge(tmp_path):
+    with VirtualBridge(tmp_path, "serial", RAMP) as bridge:
+        yield bridge
+
+
+def read(path, source="serial"):
+    return open_source(MatSettings(source=source, path=path)).read(Event())
+
+
+def next_of(kind, items):
+    return next(item for item in items if isinstance(item, kind))
+
+
+def test_samples_follow_on_and_come_back_after_a_replug(bridge):
+    items = read(bridge.usb.path)
+    counts = np.concatenate([next_of(Block, items).counts for _ in range(8)])
+    assert (np.diff(counts, axis=0) % len(RAMP) == 1).all()
+
+    bridge.power_off()
+    assert "Check the bridge's USB cable" in next_of(Gap, items).cause
+    bridge.power_on()
+    while isinstance(item := next(items), Gap):
+        last_gap = item
+    assert "restarted" in last_gap.cause
+
+
+def test_a_second_reader_is_refused_and_takes_nothing(bridge):
+    first = read(bridge.usb.path)
+    before = next_of(Block, first)
+    assert "Another program is reading it" in next(read(bridge.usb.path)).cause
+    assert (next(first).counts[0, 0] - before.counts[-1, 0]) % len(RAMP) == 1
+
+
+def test_a_path_that_is_no_spi_device_is_named(tmp_path):
+    assert "is not an SPI device" in next(read(tmp_path / "spidev0.0", "spi")).cause
+
+
+def test_what_waited_too_long_in_the_bridge_is_dropped(bridge, monkeypatch):
+    items = read(bridge.usb.path)
+    next_of(Block, items)
+    until(lambda: bridge.board.waiting)  # the port is full, and nobody is reading
+    monotonic = time.monotonic
+    monkeypatch.setattr(
+        "solegate.mat.sources.bridge.time", SimpleNamespace(monotonic=lambda: monotonic() + 60, sleep=time.sleep)
+    )
+    assert isinstance(next(items), Gap)
+
+
+@pytest.mark.parametrize("geometry", [Geometry(rate_hz=800), Geometry(columns=10)])
+def test_a_geometry_that_the_bridge_cannot_scan_is_refused(geometry):
+    with pytest.raises(SolegateError, match="the bridge scans up to 176 at 1600 Hz"):
+        open_source(MatSettings(source="spi", geometry=geometry))

@@ -1,0 +1,123 @@
+import re
+import shutil
+from types import SimpleNamespace
+
+import pytest
+
+from solegate.door.settings import DoorSettings
+from solegate.mat.recording import write_recording
+from solegate.models.folder import write_model
+from solegate_tools.doctor import system
+from solegate_tools.doctor.examine import examine
+from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.walker import Walker
+from solegate_tools.training.mat import train_mat
+from tests.support.cohorts import solegate
+from tests.support.entrance import Entrance, until
+from tests.support.serial_port import SerialDevice
+
+FIRE_PIN = 19
+BARE = 'site = "spa"\nunit = "door"\n'
+
+
+def lines(report, grade):
+    return dict(re.findall(rf"^{grade} +(\w+(?: key)?) +(.*)$", report, re.MULTILINE))
+
+
+def faults(path, settings=None):
+    if settings:
+        path.write_text(settings)
+    return {finding.part: finding.text for finding in examine(path) if finding.grade == "FAULT"}
+
+
+@pytest.fixture
+def entrance(tmp_path):
+    sections = f'[door]\nfire_pin = {FIRE_PIN}\n[wristband]\npath = "reader"'
+    entrance = Entrance(tmp_path, "spi", after=sections)
+    with entrance.bridge:
+        yield entrance
+
+
+def test_a_sound_unit_passes_stopped_and_running_and_its_door_stays_shut(entrance, tmp_path):
+    entrance.header.close_switch(FIRE_PIN)
+    with SerialDevice(tmp_path / "reader"):
+        stopped = entrance.command("doctor")
+        with entrance.running():
+            running = entrance.command("doctor")
+    for status, report in (stopped, running):
+        assert status == 0, report
+        assert lines(report, "ok").keys() >= {"settings", "store", "mat", "sensors", "door", "wristband"}
+        assert "over spi, from firmware 1.0.0+host" in report
+    assert entrance.header.pulses(DoorSettings().relay_pin) == 0
+
+
+def test_every_faulty_device_of_a_stopped_unit_is_named(entrance):
+    entrance.bridge.board.absent_adcs = 1 << 3
+    status, report = entrance.command("doctor")
+    found = lines(report, "FAULT")
+    assert status == 1
+    assert found.keys() == {"sensors", "door", "wristband"}
+    assert "ADC 3 does not answer" in found["sensors"]
+    assert "fire loop is open" in found["door"]
+    assert entrance.header.pulses(DoorSettings().relay_pin) == 0
+
+
+def test_a_running_unit_s_faults_are_passed_on(entrance):
+    with entrance.running():
+        entrance.bridge.power_off()
+        until(lambda: not entrance.status().working["mat"])
+        found = lines(entrance.command("doctor")[1], "FAULT")
+    assert "Check its power and its ready wire" in found["mat"]
+    assert "Plug in the wristband reader" in found["wristband"]
+
+
+def test_a_stuck_sensor_is_located(tmp_path):
+    doorway = Doorway(0)
+    doorway.break_sensor(100, "stuck")
+    write_recording(tmp_path / "mat.wav", doorway.idle(2), doorway.geometry)
+    found = faults(tmp_path / "unit.toml", f'{BARE}[mat]\nsource = "replay"\npath = "mat.wav"')
+    assert "channel 100 (inner mat, column 1, row 1; ADC 6, input 4) is stuck" in found["sensors"]
+
+
+def test_bad_settings_are_the_only_finding(tmp_path):
+    assert "Did you mean model?" in faults(tmp_path / "unit.toml", f'{BARE}modle = "x"')["settings"]
+
+
+def test_a_bad_model_and_a_bad_scanner_do_not_hide_a_lost_key(tmp_path):
+    path = tmp_path / "unit.toml"
+    assert faults(path, BARE) == {}
+    solegate("wristband", "assign", "Ann", "ABCD", "--config", path)
+    (tmp_path / "state/store.key").unlink()
+    found = faults(path, f'{BARE}model = "nowhere"\n[scanner]\ndevice = "test:9"')
+    assert found.keys() == {"model", "store", "scanner"}
+    assert "store.key is missing" in found["store"]
+
+
+def test_damage_deep_in_the_store_is_found(tmp_path):
+    assert faults(tmp_path / "unit.toml", BARE) == {}
+    with (tmp_path / "state/solegate.db").open("r+b") as file:
+        file.seek(-4096, 2)
+        file.write(b"\xff" * 4096)
+    assert "is damaged" in faults(tmp_path / "unit.toml")["store"]
+
+
+def test_a_simulated_model_at_a_real_mat_is_a_fault(tmp_path):
+    doorway = Doorway(0)
+    strides = {str(seed): [doorway.stride(Walker(seed)) for _ in range(5)] for seed in range(8)}
+    write_model(tmp_path / "model", {"mat": train_mat(strides, "plda", simulated=True)})
+    found = faults(tmp_path / "unit.toml", f'{BARE}model = "model"\n[mat]\nsource = "serial"\npath = "usb"')
+    assert "simulated feet" in found["model"]
+    assert "Check the bridge's USB cable" in found["mat"]
+
+
+@pytest.mark.parametrize(("free_mb", "grade"), [(10, "FAULT"), (500, "note"), (5000, "ok")])
+def test_a_filling_disk_is_noted_before_it_is_a_fault(tmp_path, monkeypatch, free_mb, grade):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 10**6))
+    assert [finding.grade for finding in system.disk(tmp_path / "not/yet")] == [grade]
+
+
+@pytest.mark.parametrize(("flag", "findings"), [("Y\n", 1), ("N\n", 0)])
+def test_a_kernel_that_keeps_a_dead_process_s_outputs_is_a_fault(tmp_path, flag, findings):
+    (tmp_path / "pinctrl_rp1/parameters").mkdir(parents=True)
+    (tmp_path / "pinctrl_rp1/parameters/persist_gpio_outputs").write_text(flag)
+    assert len(list(system.pins_after_a_crash(tmp_path))) == findings

@@ -1,0 +1,1 @@
+"""`solegate doctor`: what is wrong with a unit, and what to do about it."""

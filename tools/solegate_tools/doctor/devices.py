@@ -1,0 +1,129 @@
+"""Trying a stopped unit's devices. Nothing here releases the lock or publishes a message."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from threading import Event
+
+from solegate.config import Config
+from solegate.door.door import claim_pins, read_switches
+from solegate.door.settings import DoorSettings, WristbandSettings
+from solegate.door.wristband import fault_of, open_reader
+from solegate.kernel.bridge import ADC_INPUTS
+from solegate.mat.detection import Detector
+from solegate.mat.geometry import Geometry
+from solegate.mat.settings import MatSettings
+from solegate.mat.sources import open_source
+from solegate.mat.stream import Gap
+from solegate.sole.settings import ScannerSettings
+from solegate_tools.desk import Desk
+from solegate_tools.doctor.finding import Finding, Findings, guarded
+from solegate_tools.live_mat import locate
+
+LISTEN_S = 1.6  # the detector's first two reviews of the sensors
+SENSORS_NAMED = 8
+SENSOR_CURES = {
+    "dead": "Check its disc and its solder joints.",
+    "stuck": "Look for a short, or water, between it and its amplifier.",
+    "noisy": "Check its screen and its earth, and look for water.",
+}
+BRIDGE_HISTORY = {
+    "damaged_blocks": "{:,} blocks arrived damaged. If that grows, shorten the wires or lower mat.bridge.spi_hz.",
+    "overruns": "{:,} blocks were not fetched in time. If that grows, look for what is overloading the Pi.",
+    "watchdog_resets": "The bridge has hung {:,} times since it was powered. Check its supply, then flash it again.",
+}
+
+
+def try_all(config: Config) -> Findings:
+    if config.mat:
+        yield from guarded("mat", _mat(config.mat))
+    if config.scanner:
+        yield from guarded("scanner", _scanner(config.scanner))
+    if config.door:
+        yield from guarded("door", _door(config.door))
+    if config.wristband:
+        yield _wristband(config.wristband)
+    if config.mqtt:
+        yield from guarded("broker", _broker(config))
+
+
+def describe_source(health: Mapping[str, str | int]) -> str:
+    return (
+        f"samples arrive over {health['link']}, from firmware {health['firmware']}"
+        if "firmware" in health
+        else "a replay"
+    )
+
+
+def bridge_history(health: Mapping[str, str | int]) -> Findings:
+    return (
+        Finding("note", "mat", text.format(health[name])) for name, text in BRIDGE_HISTORY.items() if health.get(name)
+    )
+
+
+def sensors(faults: Mapping[int, str], geometry: Geometry) -> Findings:
+    if not faults:
+        yield Finding("ok", "sensors", f"none of {geometry.channels} is known to be bad")
+    singles = dict(sorted(faults.items()))
+    for adc, first in enumerate(range(0, geometry.channels, ADC_INPUTS)):
+        channels = range(geometry.channels)[first : first + ADC_INPUTS]
+        if all(faults.get(channel) == "dead" for channel in channels):
+            singles = {channel: kind for channel, kind in singles.items() if channel not in channels}
+            yield Finding("FAULT", "sensors", f"ADC {adc} does not answer. Check its power and its wire to GP{adc}.")
+    for channel, kind in list(singles.items())[:SENSORS_NAMED]:
+        yield Finding("FAULT", "sensors", f"The sensor on {locate(channel, geometry)} is {kind}. {SENSOR_CURES[kind]}")
+    if (more := len(singles) - SENSORS_NAMED) > 0:
+        yield Finding("FAULT", "sensors", f"{more} more are bad. With so many, check the front end's supply first.")
+
+
+def _mat(settings: MatSettings) -> Findings:
+    source, detector = open_source(settings.model_copy(update={"speed": 0})), Detector(settings.geometry)
+    for samples in source.read(Event()):
+        if isinstance(samples, Gap):
+            yield Finding("FAULT", "mat", samples.cause)
+            return
+        detector.feed(samples)
+        if detector.now_s >= LISTEN_S:
+            break
+    yield Finding("ok", "mat", describe_source(source.health()))
+    yield from bridge_history(source.health())
+    yield from sensors(detector.faults(), settings.geometry)
+
+
+def _scanner(settings: ScannerSettings) -> Findings:
+    from solegate.sole.scanner import Scanner
+
+    with closing(Scanner(settings)) as scanner:
+        yield Finding("ok", "scanner", scanner.check())
+
+
+def _door(settings: DoorSettings) -> Findings:
+    with closing(claim_pins(settings)) as pins:
+        switches = read_switches(pins, settings)
+    yield Finding("ok", "door", f"its pins are free, and the relay on GPIO {settings.relay_pin} is at rest")
+    if switches.fire:
+        yield Finding(
+            "FAULT", "door", "The fire loop is open, which releases the door. With no alarm, check its wires."
+        )
+    if switches.door_open:
+        yield Finding("note", "door", "It reads as open. If it is shut, check the contact's magnet and wires.")
+    for button, pressed in (("exit", switches.exit_pressed), ("scan", switches.scan_pressed)):
+        if pressed:
+            yield Finding("FAULT", "door", f"The {button} button reads as pressed. Wire its normally open contact.")
+
+
+def _wristband(settings: WristbandSettings) -> Finding:
+    try:
+        open_reader(settings).close()
+    except OSError as error:
+        return Finding("FAULT", "wristband", fault_of(settings, error).cause)
+    return Finding("ok", "wristband", f"{settings.path} opens")
+
+
+def _broker(config: Config) -> Findings:
+    with Desk(config) as desk:
+        peers = desk.online
+    yield Finding("ok", "broker", f"it lets us in, and {len(peers)} units are online")
+    cipher = config.site_cipher
+    if others := [unit for unit, status in peers.items() if cipher and status.site_key != cipher.fingerprint]:
+        text = f"It is not that of {', '.join(others)}. Give the outdated unit its new file from `solegate site`."
+        yield Finding("FAULT", "site key", text)
