@@ -11,7 +11,7 @@ from PIL import Image
 
 from solegate.arrays import Doubles, Floats, Mask, Pixels
 from solegate.errors import SolegateError
-from solegate.sole.packing import pack, unpack
+from solegate.packing import pack, unpack
 
 PX_PER_MM = 3
 MAX_LENGTH_MM = 360  # shoe size 55
@@ -45,10 +45,15 @@ class Sole:
         moments = cv2.moments(self.mask.view(np.uint8))
         return np.array([moments["m10"], moments["m01"]], np.float32) / np.float32(moments["m00"])
 
+    def frame(self, shape: tuple[int, int], px_per_mm: float) -> Doubles:
+        """From (x, y, 1) in a frame that is centred on this sole to its own pixels."""
+        step = PX_PER_MM / px_per_mm
+        left, top = self.centre - step * np.array(shape[::-1]) / 2
+        return np.array([[step, 0, left], [0, step, top], [0, 0, 1]])
+
     def centred(self, image: Floats, shape: tuple[int, int], px_per_mm: float) -> Floats:
         """An image of this sole, moved to the middle of a frame that is the same for every foot."""
-        step = PX_PER_MM / px_per_mm
-        to_sole = np.c_[step * np.eye(2), self.centre - step * np.array(shape[::-1]) / 2]
+        to_sole = self.frame(shape, px_per_mm)[:2]
         return np.asarray(cv2.warpAffine(image, to_sole, shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP))
 
     def to_bytes(self) -> bytes:
@@ -64,11 +69,12 @@ class Sole:
             if oldest_reader > FORMAT:
                 raise SolegateError("This sole was enrolled by a newer Solegate. Update the program first.")
             pixels, mask = _decode(jpeg, "JPEG"), _decode(png, "PNG") > 0
-            if pixels.shape != mask.shape or not mask.any():
-                raise ValueError("the mask does not fit the picture")
+            to_bed_mm = np.reshape([*pose, 0, 0, 1], (3, 3))
+            if pixels.shape != mask.shape or not mask.any() or not abs(np.linalg.det(to_bed_mm)) > 0:
+                raise ValueError("its parts do not fit")
         except (struct.error, OSError, ValueError, SyntaxError, Image.DecompressionBombError):
             raise SolegateError("An enrolled sole is damaged. Enrol the guest again.") from None
-        return cls("left" if left else "right", pixels, mask, np.reshape([*pose, 0, 0, 1], (3, 3)), ridges)
+        return cls("left" if left else "right", pixels, mask, to_bed_mm, ridges)
 
 
 def _encode(image: Pixels | Mask, kind: str, **options: int) -> bytes:

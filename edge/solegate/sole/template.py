@@ -7,9 +7,9 @@ from typing import get_args
 import numpy as np
 
 from solegate.arrays import Floats
+from solegate.packing import pack, unpack
 from solegate.sole.matchers import creases, minutiae, shape, silhouette, soleprint, toelength
 from solegate.sole.matchers.matcher import Matcher, as_bytes, as_vector
-from solegate.sole.packing import pack, unpack
 from solegate.sole.sole import Side, Sole
 
 SIDES: tuple[Side, ...] = get_args(Side)
