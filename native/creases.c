@@ -105,6 +105,12 @@ INLINE void slide(const sg_creases *probe, Padded enrolled[2][2], int column, co
     }
 }
 
+INLINE void bar(Scores *scores, const int32_t *move) {
+    for (int64_t x = (int64_t)move[0] + REACH - 1; x <= (int64_t)move[0] + REACH + 1; x++)
+        for (int64_t y = (int64_t)move[1] + REACH - 1; y <= (int64_t)move[1] + REACH + 1; y++)
+            if (x >= 0 && x < MOVES && y >= 0 && y < MOVES) scores->at[x][y] = 0;
+}
+
 /* The best of the moves near one along an axis, less the cost of stretching. */
 INLINE int16_t relaxed(const int16_t *score, int step, int16_t stiffness) {
     int16_t best = *score;
@@ -156,7 +162,8 @@ INLINE int patch_at(int rank, int *parent) {
     return start + column;
 }
 
-VECTORISED double sg_match_creases(const sg_creases *probe, const sg_creases *enrolled, int stiffness, int32_t *moves) {
+VECTORISED double sg_match_creases(const sg_creases *probe, const sg_creases *enrolled, int stiffness,
+                                   const int32_t *barred, int32_t *moves) {
     _Alignas(32) Scores scores[PATCHES];
     _Alignas(32) Padded padded[2][2];
     int area[PATCHES], probe_area = 0, enrolled_area = 0, parent;
@@ -169,6 +176,7 @@ VECTORISED double sg_match_creases(const sg_creases *probe, const sg_creases *en
     }
     for (int phase = 0; phase < 4; phase++) pad(enrolled->dark[phase / 2][phase % 2], padded[phase / 2][phase % 2]);
     for (int column = 0; column < COLUMNS; column++) slide(probe, padded, column, area, scores);
+    for (int patch = 0; barred && patch < PATCHES; patch++) bar(&scores[patch], barred + 2 * patch);
     for (int rank = PATCHES - 1; rank > 0; rank--) {
         int patch = patch_at(rank, &parent);
         if (matters[patch]) pass_on(&scores[patch], stiffness, &scores[parent]), matters[parent] = true;

@@ -13,5 +13,7 @@ typedef struct {
 
 /* The most that the probe's agreeing pixels can outnumber its others, as a share of the two skins' geometric mean.
    Each patch moves by -16 to 15 pixels, and pays `stiffness` (0 to 64) times the square of each difference from its
-   neighbour's move. `moves`, unless NULL, receives (x, y) for each patch, row by row. */
-double sg_match_creases(const sg_creases *probe, const sg_creases *enrolled, int stiffness, int32_t *moves);
+   neighbour's move. `barred` and `moves` are NULL, or hold (x, y) for each patch, row by row: a move that earns
+   nothing, nor do those within a pixel of it; and room for the moves that were made. */
+double sg_match_creases(const sg_creases *probe, const sg_creases *enrolled, int stiffness, const int32_t *barred,
+                        int32_t *moves);

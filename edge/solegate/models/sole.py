@@ -1,6 +1,7 @@
 """The sole's recogniser."""
 
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
@@ -37,6 +38,7 @@ Probe = tuple[Foot, ...]
 
 
 class SoleDetails(BaseModel):
+    features: Literal[1] = 1  # raise it when a matcher changes, because the scales below then no longer fit
     scales: dict[str, Scale]  # by matcher
     calibration: Calibration  # of the fused score of one foot against one scan
 

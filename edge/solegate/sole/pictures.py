@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from solegate.arrays import Floats, Pixels
-from solegate.kernel.creases import PATCH, SHAPE, find_moves
+from solegate.kernel.creases import PATCH, SHAPE
 from solegate.sole.imaging import blur
 from solegate.sole.matchers import creases, eigenfeet, shape, silhouette, soleprint, toelength
 from solegate.sole.sole import PX_PER_MM, Sole
@@ -35,7 +35,7 @@ def matcher_pictures(sole: Sole) -> dict[str, Pixels]:
 def match_picture(probe: Sole, enrolled: Sole) -> Pixels:
     """The probe in RGB, orange where its creases agree with the enrolled sole's, with each patch's move in blue."""
     (dark, skin), (enrolled_dark, _) = creases.crease_map(probe), creases.crease_map(enrolled)
-    moves = find_moves(creases.describe(probe), creases.describe(enrolled), creases.STIFFNESS)
+    moves = creases.moves(creases.describe(probe), creases.describe(enrolled))
     y, x = np.indices(SHAPE)
     move = moves[y // PATCH, x // PATCH]
     moved = np.pad(enrolled_dark, PATCH)[y + move[..., 1] + PATCH, x + move[..., 0] + PATCH]

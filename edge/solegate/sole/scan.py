@@ -33,7 +33,9 @@ class Scan:
 def read_scan(path: Path, dpi: float | None = None) -> Scan:
     """`dpi` overrides the file's own resolution. Size and resolution are checked before any pixel is decoded."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as image:
+        # Given a path, Pillow maps the file into memory, and then turns a TIFF wrongly.
+        with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+            image = Image.open(file, formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             across, down = _resolution(path, image, dpi)

@@ -1,5 +1,7 @@
 """Where on the bed something lies, and which pixels belong to which foot."""
 
+from itertools import product
+
 import cv2
 import numpy as np
 
@@ -113,12 +115,13 @@ def _separate(body: Mask, contrast: Pixels, skin: float) -> list[Mask]:
     width_mm, length_mm = _sides_mm(body)
     if width_mm < WIDEST_FOOT * length_mm:
         return [body]
-    for share in np.arange(0.4, 1, 0.1):
-        cores = regions(opened(body & (contrast > share * skin), 8 * PX_PER_MM), np.count_nonzero(body) / 6)
+    for contact_mm, share in product((16, 44), (0.4, 0.55, 0.7, 0.85)):
+        bright = opened(body & (contrast > share * skin), contact_mm / 2 * PX_PER_MM)
+        cores = regions(bright, np.count_nonzero(body) / 6)
         if len(cores) == 2:
             off_midline_mm = (_from_axis(cores[1]) - _from_axis(cores[0])) / 2 / PX_PER_MM
             owner = _flood(contrast, (off_midline_mm > 8) + 2 * (off_midline_mm < -8))
-            return [regions(opened(body & (owner == n), 2 * PX_PER_MM), 0)[0] for n in (1, 2)]
+            return [foot for n in (1, 2) for foot in regions(opened(body & (owner == n), 2 * PX_PER_MM), 100)[:1]]
     return [body]
 
 

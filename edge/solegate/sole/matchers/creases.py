@@ -5,10 +5,11 @@ contrast, and leave most of those bits alone. Two maps are compared in patches o
 against their neighbours, as skin does under load.
 """
 
+import cv2
 import numpy as np
 
 from solegate.arrays import Mask
-from solegate.kernel.creases import SHAPE, match_maps, pack_map
+from solegate.kernel.creases import GRID, MAP_BYTES, PATCH, SHAPE, Moves, find_moves, match_maps, pack_map, unpack_skin
 from solegate.sole.imaging import blur, inset
 from solegate.sole.sole import PX_PER_MM, Sole
 
@@ -17,6 +18,9 @@ FINE_MM, COARSE_MM = 0.4, 0.8  # passes wavelengths of about 2 to 5 mm, and none
 CONTRAST_MM = 1.5
 RIM_MM = 3  # the outline is for other matchers to judge
 STIFFNESS = 1  # stiffer is a little better on still feet, and far worse on stretched ones
+STRANGER = 0.12  # strangers stay below this on clean glass
+BEHIND_TOES = slice(75, None)  # rows of the half-size skin
+UNMOVED = 0.07  # share of that area by which outlines differ: under 0.05 for a still foot, 0.2 for two people
 
 
 def crease_map(sole: Sole) -> tuple[Mask, Mask]:
@@ -31,9 +35,31 @@ def crease_map(sole: Sole) -> tuple[Mask, Mask]:
 
 
 def describe(sole: Sole) -> bytes:
-    return pack_map(*crease_map(sole))
+    """The map, and where it lay on the glass."""
+    return pack_map(*crease_map(sole)) + (sole.to_bed_mm @ sole.frame(SHAPE, MAP_PX_PER_MM)).tobytes()
 
 
 def compare(probe: bytes, enrolled: bytes) -> float:
     """The correlation of the two maps: about 0.1 for strangers, and 0.5 for one foot."""
-    return match_maps(probe, enrolled, STIFFNESS)
+    maps = probe[:MAP_BYTES], enrolled[:MAP_BYTES]
+    score = match_maps(*maps, STIFFNESS)
+    return score if score < STRANGER else match_maps(*maps, STIFFNESS, _glass_moves(probe, enrolled))
+
+
+def moves(probe: bytes, enrolled: bytes) -> Moves:
+    return find_moves(probe[:MAP_BYTES], enrolled[:MAP_BYTES], STIFFNESS, _glass_moves(probe, enrolled))
+
+
+def _glass_moves(probe: bytes, enrolled: bytes) -> Moves | None:
+    """Limescale on the glass shows through every sole, and would match any two. These moves would line it up.
+
+    None if the outlines lie on each other too: then it is a foot that has not moved, and they are its own moves.
+    """
+    probe_to_bed, enrolled_to_bed = (np.frombuffer(each[MAP_BYTES:]).reshape(3, 3) for each in (probe, enrolled))
+    to_enrolled = np.linalg.solve(enrolled_to_bed, probe_to_bed)[:2]
+    skin, enrolled_skin = unpack_skin(probe[:MAP_BYTES]), unpack_skin(enrolled[:MAP_BYTES])
+    laid_over = cv2.warpAffine(skin.view(np.uint8), to_enrolled * [1, 1, 0.5], skin.shape[::-1]) > 0
+    if (laid_over ^ enrolled_skin)[BEHIND_TOES].sum() < UNMOVED * enrolled_skin[BEHIND_TOES].sum():
+        return None
+    centres = PATCH * (np.indices(GRID)[::-1].transpose(1, 2, 0) + 0.5)
+    return np.ascontiguousarray(np.rint(centres @ to_enrolled[:, :2].T + to_enrolled[:, 2] - centres), np.int32)
