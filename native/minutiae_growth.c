@@ -10,19 +10,25 @@
 #include "minutiae.h"
 #include "simd.h"
 
-static const float ACROSS_MM = 0.12f; /* how far a minutia strays between captures, across its ridge */
-static const float ALONG_MM = 0.2f;   /* and along it */
-static const float STRETCH = 0.06f;   /* how fast a prediction worsens with distance from the nearest pair */
-static const float TURN = 0.15f;      /* how far its direction strays, in radians */
-static const float CHANCE = 0.2f;     /* minutiae for each mm2 and radian that another's skin offers */
-static const float REFOUND = 0.85f;   /* the share of clear minutiae that a second capture shows too */
-static const float FLOW_TURN = 0.2f;
-static const float FLOW_CHANCE = 0.6f;
-static const float FLOW_TRUST = 0.95f;
-static const float LEVER_MM2 = 4.0f; /* a pair's directions tell the turn as well as two pairs 2 mm apart */
-static const float NEAR_MM2 = 2.0f;
-static const float GIVE_UP = 6.0f;
-static const float PEAK = 0.0f;
+/* The same skin, captured again. All constants here were tuned on FVC2004 DB2_B and on eight people's soles. */
+static const float REFOUND = 0.85f;   /* the share of clear minutiae that show again */
+static const float ACROSS_MM = 0.12f; /* how far one strays across its ridge, */
+static const float ALONG_MM = 0.3f;   /* and along it, */
+static const float STRETCH = 0.06f;   /* and further by this share of its distance from the nearest pair */
+static const float TURN = 0.1f;       /* how far its direction strays, in radians */
+static const float FLOW_TURN = 0.3f;  /* and that of the flow around it */
+static const float FLOW_TRUST = 0.8f; /* the share of clear flow that is read rightly */
+
+/* Another's skin. */
+static const float CHANCE = 0.12f;     /* minutiae for each mm2 and radian, */
+static const float CROWDING = 0.05f;   /* and this many more for each other one of like direction */
+static const float CROWD_MM = 3.0f;    /* within this distance: a crease or an edge leaves a row of them */
+static const float FLOW_CHANCE = 0.6f; /* how often its flow agrees anyway */
+
+static const float NEAR_MM2 = 2.0f;  /* pairs closer than the root of this count about alike in a prediction */
+static const float LEVER_MM2 = 4.0f; /* a pair's directions tell the turn as well as its place does from 2 mm away */
+static const float GIVE_UP = 10.0f;  /* a pairing is abandoned when its evidence has fallen this far from its peak */
+static const float CERTAIN = 100.0f; /* and needs no second look beyond this */
 
 /* For each minutia of a, weighted sums over the pairs so far; p is a pair's place in a, and q its place in b. */
 enum { WEIGHT, P_X, P_Y, Q_X, Q_Y, TURN_X, TURN_Y, GAP_MM2, SUMS };
@@ -30,7 +36,7 @@ enum { X, Y, COS, SIN, CLARITY, FIELDS };
 
 typedef struct {
     const sg_print *a, *b;
-    float *of_a[FIELDS], *of_b[FIELDS], *sums[SUMS], *misfits, *taken;
+    float **of_a, **of_b, *sums[SUMS], *misfits, *taken;
     int32_t *partners;
 } pairing;
 
@@ -38,13 +44,18 @@ typedef struct {
     float x, y, cos, sin, across_mm2, along_mm2;
 } prediction;
 
+/* -1 if none is finite. Floats that are not negative sort as their bits do, and a least integer vectorises well. */
 INLINE int index_of_least(const float *values, int count) {
-    float least = INFINITY;
-#pragma omp simd reduction(min : least)
-    for (int i = 0; i < count; i++) least = values[i] < least ? values[i] : least;
-    for (int i = 0; i < count && least < INFINITY; i++)
-        if (values[i] == least) return i;
-    return -1;
+    typedef uint32_t __attribute__((may_alias)) bits;
+    const bits *keys = (const bits *)values;
+    const uint32_t infinity = 0x7F800000;
+    uint32_t least = infinity, index = UINT32_MAX;
+    for (int i = 0; i < count; i++) least = keys[i] < least ? keys[i] : least;
+    for (int i = 0; i < count; i++) {
+        const uint32_t candidate = (uint32_t)i | -(uint32_t)(keys[i] != least);
+        index = candidate < index ? candidate : index;
+    }
+    return least < infinity ? (int)index : -1;
 }
 
 INLINE void pair_up(pairing *g, int i, int j) {
@@ -87,19 +98,22 @@ INLINE prediction predict(const pairing *g, int i) {
     };
 }
 
-/* The free minutia of b that fits a prediction best. Its squared misfit, in standard deviations, is left in misfits. */
-INLINE int closest(const pairing *g, prediction p) {
+/* Fill misfits with each free minutia's squared distance from a prediction, in sigmas. Returns the crowd there. */
+INLINE float survey(const pairing *g, prediction p) {
     float *const *b = g->of_b;
-    const float per_across = 1 / p.across_mm2, per_along = 1 / p.along_mm2;
+    const float per_across = 1 / p.across_mm2, per_along = 1 / p.along_mm2, per_turn = 1 / (TURN * TURN);
     const int count = g->b->count;
-#pragma omp simd
+    float crowd = 0;
+#pragma omp simd reduction(+ : crowd)
     for (int j = 0; j < count; j++) {
         const float dx = b[X][j] - p.x, dy = b[Y][j] - p.y;
         const float along = dx * p.cos + dy * p.sin, across = dy * p.cos - dx * p.sin;
-        const float turn = 2 - 2 * (b[COS][j] * p.cos + b[SIN][j] * p.sin);
-        g->misfits[j] = along * along * per_along + across * across * per_across + turn / (TURN * TURN) + g->taken[j];
+        const float turn = fabsf(2 - 2 * (b[COS][j] * p.cos + b[SIN][j] * p.sin));
+        g->misfits[j] = along * along * per_along + across * across * per_across + turn * per_turn + g->taken[j];
+        const float nearness = 1 - (dx * dx + dy * dy) * (1 / (CROWD_MM * CROWD_MM)) - 2 * turn;
+        crowd += nearness > 0 ? nearness * nearness : 0;
     }
-    return index_of_least(g->misfits, count);
+    return crowd;
 }
 
 /* Look in b for minutia i of a, pair it if it is there, and return the evidence. */
@@ -114,17 +128,18 @@ INLINE float look_for(pairing *g, int i) {
     const float askew = p.cos * sinf(angle) - p.sin * cosf(angle), trust = FLOW_TRUST * sqrtf(clarity);
     const float flow = 1 - trust + trust * expf(-askew * askew / (2 * FLOW_TURN * FLOW_TURN)) / FLOW_CHANCE;
 
-    const int j = closest(g, p);
+    const float others = survey(g, p) - 1, chance = CHANCE + (others > 0 ? CROWDING * others : 0);
+    const int j = index_of_least(g->misfits, g->b->count);
     const float volume = 15.75f * sqrtf(p.across_mm2 * p.along_mm2) * TURN; /* of a Gaussian: (2 pi)^1.5 sigmas */
     const float missed = 1 - REFOUND * clarity;
-    const float found = j < 0 ? 0 : REFOUND * clarity * expf(-g->misfits[j] / 2) / (volume * CHANCE);
+    const float found = j < 0 ? 0 : REFOUND * clarity * expf(-g->misfits[j] / 2) / (volume * chance);
     if (found > missed) pair_up(g, i, j);
     return logf(flow * (missed + found));
 }
 
 INLINE float grow(pairing *g, int i, int j) {
     const int count = g->a->count;
-    memset(g->sums[0], 0, (size_t)SUMS * count * sizeof(float));
+    for (int sum = 0; sum < SUMS; sum++) memset(g->sums[sum], 0, count * sizeof(float));
     memset(g->taken, 0, g->b->count * sizeof(float));
     for (int k = 0; k < count; k++) g->partners[k] = -1, g->sums[GAP_MM2][k] = 1e9f;
     pair_up(g, i, j);
@@ -135,7 +150,7 @@ INLINE float grow(pairing *g, int i, int j) {
         evidence += look_for(g, i);
         peak = evidence > peak ? evidence : peak;
     }
-    return evidence + PEAK * (peak - evidence);
+    return evidence;
 }
 
 /* Lay a print out field by field, which is what vectorises. Returns the memory that is left. */
@@ -149,24 +164,39 @@ INLINE float *lay_out(const sg_print *print, float **fields, float *memory) {
     return memory;
 }
 
-VECTORISED float sg_grow_pairing(const sg_print *a, const sg_print *b, const int32_t *seeds, int count,
-                                 int32_t *partners) {
-    float *memory = malloc(((size_t)(FIELDS + SUMS) * a->count + (size_t)(FIELDS + 2) * b->count + 1) * sizeof(float));
-    pairing g = {.a = a, .b = b, .partners = malloc((a->count + 1) * sizeof(int32_t))};
-    float best = NAN;
-    if (memory && g.partners) {
-        float *rest = lay_out(b, g.of_b, lay_out(a, g.of_a, memory));
-        for (int sum = 0; sum < SUMS; sum++, rest += a->count) g.sums[sum] = rest;
-        g.misfits = rest, g.taken = rest + b->count;
-        best = -GIVE_UP;
-        for (int i = 0; i < a->count; i++) partners[i] = -1;
-        for (int seed = 0; seed < count; seed++) {
-            const int i = seeds[2 * seed], j = seeds[2 * seed + 1];
-            if (partners[i] == j) continue; /* it would grow into much the same pairing */
-            const float evidence = grow(&g, i, j);
-            if (evidence > best) best = evidence, memcpy(partners, g.partners, a->count * sizeof(int32_t));
+INLINE float best_pairing(pairing *g, const int32_t *seeds, int count, int32_t *partners) {
+    float best = -INFINITY;
+    const int32_t *winner = NULL;
+    for (int i = 0; i < g->a->count; i++) partners[i] = -1;
+    for (const int32_t *seed = seeds; seed < seeds + 2 * count; seed += 2) {
+        if (seed[0] < 0 || seed[0] >= g->a->count || seed[1] < 0 || seed[1] >= g->b->count) continue;
+        if (partners[seed[0]] == seed[1]) continue; /* it would grow into much the same pairing */
+        const float evidence = grow(g, seed[0], seed[1]);
+        if (evidence > best) {
+            best = evidence, winner = seed;
+            memcpy(partners, g->partners, g->a->count * sizeof *partners);
         }
     }
+    if (!winner) return -GIVE_UP;
+    if (best > CERTAIN) return best;
+    /* A minutia that only b has tells against the pairing only when it is looked for in a. */
+    pairing back = *g;
+    back.a = g->b, back.b = g->a, back.of_a = g->of_b, back.of_b = g->of_a;
+    return (best + grow(&back, winner[1], winner[0])) / 2;
+}
+
+VECTORISED float sg_grow_pairing(const sg_print *a, const sg_print *b, const int32_t *seeds, int count,
+                                 int32_t *partners) {
+    const size_t most = 1 + (a->count > b->count ? a->count : b->count);
+    float *memory = malloc((2 * FIELDS + SUMS + 2) * most * sizeof(float));
+    float *of_a[FIELDS], *of_b[FIELDS], evidence = NAN;
+    pairing g = {.a = a, .b = b, .of_a = of_a, .of_b = of_b, .partners = malloc(most * sizeof(int32_t))};
+    if (memory && g.partners) {
+        float *rest = lay_out(b, of_b, lay_out(a, of_a, memory));
+        for (int sum = 0; sum < SUMS; sum++, rest += most) g.sums[sum] = rest;
+        g.misfits = rest, g.taken = rest + most;
+        evidence = best_pairing(&g, seeds, count, partners);
+    }
     free(memory), free(g.partners);
-    return best;
+    return evidence;
 }

@@ -5,7 +5,7 @@
 #include "minutiae.h"
 #include "simd.h"
 
-enum { NEIGHBOURS = 8 };
+enum { NEIGHBOURS = 8, TRIED = 48 }; /* of two large prints, a sample of at least this many holds seeds enough */
 static const float SLACK_MM = 0.5f;    /* how far a neighbour may be from its place, */
 static const float SLACK_SHARE = 0.15f; /* and this share of its distance besides */
 static const float SLACK_TURN = 0.6f;  /* radians */
@@ -25,17 +25,17 @@ INLINE void rank(float *merits, int *entries, int length, float merit, int entry
     merits[place] = merit, entries[place] = entry;
 }
 
-INLINE void find_stars(const sg_print *print, star *stars) {
+INLINE void find_stars(const sg_print *print, int stride, star *stars) {
     const float(*points)[4] = (const float(*)[4])print->points;
     for (int i = 0; i < print->count; i++) stars[i].own_cos = cosf(points[i][2]), stars[i].own_sin = sinf(points[i][2]);
-    for (int i = 0; i < print->count; i++) {
+    for (int i = 0; i < print->count; i += stride) {
         float nearness[NEIGHBOURS];
         int nearest[NEIGHBOURS] = {0};
         for (int k = 0; k < NEIGHBOURS; k++) nearness[k] = -INFINITY;
-        /* Points come in rows, so looking outwards from i finds the nearest first and seldom has to insert. */
         for (int step = -1; step <= 1; step += 2) {
             for (int j = i + step; j >= 0 && j < print->count; j += step) {
                 const float dx = points[j][0] - points[i][0], dy = points[j][1] - points[i][1];
+                if (-dy * dy < nearness[NEIGHBOURS - 1]) break; /* the rest are further still */
                 rank(nearness, nearest, NEIGHBOURS, -(dx * dx + dy * dy), j);
             }
         }
@@ -75,14 +75,15 @@ VECTORISED int sg_likely_pairs(const sg_print *a, const sg_print *b, float max_t
     star *a_stars = calloc((size_t)a->count + b->count + 1, sizeof(star));
     if (!a_stars) return -1;
     star *b_stars = a_stars + a->count;
-    find_stars(a, a_stars);
-    find_stars(b, b_stars);
+    const int fewer = a->count < b->count ? a->count : b->count, stride = fewer > TRIED ? fewer / TRIED : 1;
+    find_stars(a, stride, a_stars);
+    find_stars(b, 1, b_stars);
 
     float merits[wanted];
     int entries[wanted], found = 0;
     for (int k = 0; k < wanted; k++) merits[k] = 0, entries[k] = 0;
     const float least_cos = cosf(max_turn);
-    for (int i = 0; i < a->count; i++) {
+    for (int i = 0; i < a->count; i += stride) {
         for (int j = 0; j < b->count; j++) {
             const float dx = a->points[4 * i] - b->points[4 * j], dy = a->points[4 * i + 1] - b->points[4 * j + 1];
             const float cos = a_stars[i].own_cos * b_stars[j].own_cos + a_stars[i].own_sin * b_stars[j].own_sin;

@@ -15,7 +15,7 @@ Pairs = NDArray[np.int32]
 
 
 class Print:
-    """Points (x_mm, y_mm, direction, clarity) and a map of (angle, clarity), as the kernel reads them."""
+    """Points (x_mm, y_mm, direction, clarity) in order of y, and a map of (angle, clarity), for the kernel."""
 
     def __init__(self, points: Floats, flow: Pixels, cell_mm: float) -> None:
         if points.shape[1:] != (4,) or flow.shape[2:] != (2,) or len(points) > MAX_MINUTIAE:
@@ -40,8 +40,8 @@ def likely_pairs(a: Print, b: Print, wanted: int, max_turn: float, max_shift_mm:
 def grow_pairing(a: Print, b: Print, seeds: Pairs) -> tuple[float, Pairs]:
     """The best pairing that grows from a seed: its log likelihood ratio, and each of a's partners in b, or -1."""
     seeds = np.ascontiguousarray(seeds, np.int32)
-    if seeds.shape[1:] != (2,) or (seeds.view(np.uint32) >= (a.count, b.count)).any():
-        raise ValueError("a seed is not a minutia of each print")
+    if seeds.shape[1:] != (2,):
+        raise ValueError(f"seeds are pairs of indices, not {seeds.shape}")
     partners = np.empty(a.count, np.int32)
     evidence: float = lib.sg_grow_pairing(
         a.struct, b.struct, ffi.from_buffer("int32_t[]", seeds), len(seeds), ffi.from_buffer("int32_t[]", partners)

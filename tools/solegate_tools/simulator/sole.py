@@ -3,9 +3,11 @@
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 from numpy.random import Generator
 from PIL import Image
 
+from solegate.arrays import Pixels
 from solegate.sole.scan import Scan
 from solegate_tools.simulator.sole_bed import BED_MM, Placed, scan_bed
 from solegate_tools.simulator.sole_others import invent_hand, invent_shoe, invent_sock
@@ -46,3 +48,11 @@ def write_scan(path: Path, scan: Scan) -> Path:
     """In the format of the path's suffix. SANE's `pnm` back end reads .pgm, the only one that holds no resolution."""
     Image.fromarray(scan.pixels).save(path, dpi=(scan.dpi, scan.dpi), compress_level=1)
     return path
+
+
+def ball_of(seed: int, rng: Generator, dpi: float = 300, side_mm: float = 55, turn_deg: float = 0) -> Pixels:
+    """A square of ridges from the ball of a right foot."""
+    scan = scan_bed([Placed(invent_sole(seed, False), rng.uniform(-2, 2), rng.uniform(-2, 2), turn_deg)], rng, dpi)
+    left, top = ((BED_MM - side_mm) / 2 + np.array([8, -42])) * scan.px_per_mm
+    side = round(side_mm * scan.px_per_mm)
+    return scan.pixels[round(top) :, round(left) :][:side, :side].copy()

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from solegate.sole.sole import Sole
 
 MIN_MINUTIAE = 12
+MIN_READABLE_MM2 = 50  # blurred noise reaches half of this, and a dry ball has ten to fifty times as much
 # Balls come aligned by the foot's outline, so this much only allows for that alignment's error.
 MAX_TURN_DEG = 35
 MAX_SHIFT_MM = 15
@@ -21,7 +22,8 @@ MAX_SHIFT_MM = 15
 def read_ball(pixels: Pixels, dpi: float, mask: Mask) -> bytes:
     """Empty if too few ridges can be read to judge by."""
     minutiae = find_minutiae(pixels, dpi, mask)
-    return minutiae.to_bytes() if len(minutiae) >= MIN_MINUTIAE else b""
+    readable = len(minutiae) >= MIN_MINUTIAE and minutiae.readable_mm2() >= MIN_READABLE_MM2
+    return minutiae.to_bytes() if readable else b""
 
 
 def describe(sole: Sole) -> bytes:

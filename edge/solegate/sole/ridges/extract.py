@@ -1,8 +1,10 @@
 """Minutiae from an image of ridges.
 
 Where a ridge ends or forks, one side has a ridge more than the other, so the wave's phase gains a whole turn on a walk
-round the place. Looking for that needs no threshold and no thinning, and it does not matter whether ridges are bright,
-dark or lit from one side, all of which happen on a flatbed.
+round the place (Larkin and Fletcher's spiral). Looking for that needs no threshold and no thinning, and it does not
+matter whether ridges are bright, dark or lit from one side, all of which happen on a flatbed.
+
+The constants were tuned on FVC2004 DB2_B and on flatbed scans of eight people's soles.
 """
 
 import cv2
@@ -11,13 +13,20 @@ import numpy as np
 from solegate.arrays import Floats, Mask, Pixels
 from solegate.kernel.gabor import STEP
 from solegate.sole.ridges.minutiae import CELL_PX, DPI, PX_PER_MM, Minutiae
-from solegate.sole.ridges.wave import TURN, P, Wave, halve, smooth, trace_wave
+from solegate.sole.ridges.wave import TURN, Wave, halve, smooth, trace_wave
 
-P.update(shade=0.25, contrast=0.6, floor=0.2, clip=2.0, clar=0.7, lo=0.15, hi=0.5, keep=0.15, dipole=0.5)
+SHADING_MM = 0.18  # the blur that leaves shading and takes away ridges
+FAINTEST = 0.4  # detail that is weaker than this share of the image's usual contrast is not amplified
+SATURATION = 0.8  # the share of the local contrast at which the relief is cut off
+NOISE_AMPLITUDE, CLEAR_AMPLITUDE = 0.09, 0.27  # of the wave in that relief: clarity 0 and 1
+MIN_CLARITY = 0.15
+PAIR_MM = 0.5
 
 
 def find_minutiae(pixels: Pixels, dpi: float, mask: Mask | None = None) -> Minutiae:
     """`mask` is where the skin is."""
+    if min(pixels.shape) * DPI / dpi < CELL_PX:
+        return Minutiae(np.zeros((0, 4), np.float32), np.zeros((0, 0, 2), np.uint8))
     grey = _resample(pixels, dpi)
     skin = np.ones_like(grey) if mask is None else _resample(mask.astype(np.uint8), dpi)
     wave = trace_wave(_relief(grey, skin))
@@ -27,45 +36,53 @@ def find_minutiae(pixels: Pixels, dpi: float, mask: Mask | None = None) -> Minut
 
 def _resample(pixels: Pixels, dpi: float) -> Floats:
     """At the working resolution, and cut to whole cells."""
-    if dpi != DPI:
-        method = cv2.INTER_AREA if dpi > DPI else cv2.INTER_CUBIC
-        pixels = np.asarray(cv2.resize(pixels, None, fx=DPI / dpi, fy=DPI / dpi, interpolation=method))
-    rows, columns = (side - side % CELL_PX for side in pixels.shape)
-    return pixels[:rows, :columns].astype(np.float32)
+    method = cv2.INTER_AREA if dpi > DPI else cv2.INTER_CUBIC
+    scaled = cv2.resize(pixels, None, fx=DPI / dpi, fy=DPI / dpi, interpolation=method)
+    rows, columns = (side - side % CELL_PX for side in scaled.shape)
+    return scaled[:rows, :columns].astype(np.float32)
 
 
 def _relief(grey: Floats, skin: Floats) -> Floats:
-    """The fine detail alone, at the same contrast everywhere, with glints and dirt cut down to the ridges' height."""
-    detail = (grey - cv2.GaussianBlur(grey, (0, 0), P["shade"] * PX_PER_MM)) * skin
-    contrast = smooth(halve(np.abs(detail)), P["contrast"])
-    contrast = np.hypot(contrast, P["floor"] * float(np.quantile(contrast[::4, ::4], 0.8)) + 0.1)
-    return (detail / cv2.resize(contrast, grey.shape[::-1])).clip(-P["clip"], P["clip"])
+    """The fine detail alone, from -1 to 1 everywhere, so that glints and dirt weigh no more than ridges."""
+    detail = (grey - cv2.GaussianBlur(grey, (0, 0), SHADING_MM * PX_PER_MM)) * skin
+    contrast = smooth(halve(np.abs(detail)), sigma_mm=0.35)
+    floor = FAINTEST * float(np.quantile(contrast[::4, ::4], 0.8)) + 0.1
+    limit = cv2.resize(SATURATION * np.sqrt(contrast**2 + floor**2), grey.shape[::-1])
+    return np.asarray((detail / limit).clip(-1, 1))
 
 
 def _clarity(wave: Wave) -> Floats:
-    return ((smooth(wave.amplitude, P["clar"]) - P["lo"]) / (P["hi"] - P["lo"])).clip(0, 1)
+    """It falls a little before the ridges do, since every ridge seems to end at the edge of what can be read."""
+    amplitude = cv2.erode(smooth(wave.amplitude, sigma_mm=0.7), np.ones((5, 5), np.uint8))
+    return np.asarray(((amplitude - NOISE_AMPLITUDE) / (CLEAR_AMPLITUDE - NOISE_AMPLITUDE)).clip(0, 1))
 
 
 def _spirals(wave: Wave, clarity: Floats) -> Floats:
-    """Walk round each square of four samples, and keep those where the phase does not come back to where it began."""
-    right_sign, down_sign = wave.right_sign[:-1, :-1], wave.down_sign[:-1, :-1]
-    clockwise = wave.right[:-1, :-1] + right_sign * wave.down[:-1, 1:]
-    anticlockwise = wave.down[:-1, :-1] + down_sign * wave.right[1:, :-1]
+    """Cross each square of four samples by both ways round, and keep those where the phases then differ."""
+    right, down = wave.right, wave.down
+    corner, beside, below = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, :-1]
+    clockwise = right.advance[corner] + right.sign[corner] * down.advance[beside]
+    anticlockwise = down.advance[corner] + down.sign[corner] * right.advance[below]
     gain = clockwise - anticlockwise
-    # Round a core or a delta the normal itself turns over, and the walk means nothing.
-    regular = right_sign * wave.down_sign[:-1, 1:] == down_sign * wave.right_sign[1:, :-1]
-    y, x = np.nonzero((np.abs(gain) > np.pi) & regular & (clarity[:-1, :-1] > P["keep"]))
+    # Round a core or a delta the normal itself turns over, and the gain means nothing.
+    regular = right.sign[corner] * down.sign[beside] == down.sign[corner] * right.sign[below]
+    y, x = np.nonzero((np.abs(gain) > np.pi) & regular & (clarity[corner] > MIN_CLARITY))
     direction = (wave.flow.normal[y, x] - np.sign(gain[y, x]) * np.pi / 2) % TURN
     x_mm, y_mm = (np.array([x, y]) + 1) * STEP / PX_PER_MM
     return np.column_stack([x_mm, y_mm, direction, clarity[y, x]]).astype(np.float32)
 
 
 def _without_pairs(points: Floats) -> Floats:
-    """A scratch or a speck makes two minutiae close together that cancel out."""
-    x, y, direction, _ = points.T
-    close = (x[:, None] - x) ** 2 + (y[:, None] - y) ** 2 < P["dipole"] ** 2
-    first, second = np.nonzero(close)
-    return np.delete(points, first[np.cos(direction[first] - direction[second]) < 0], axis=0)
+    """A scratch or a speck makes two minutiae close together that face each other. `points` are in order of y."""
+    paired = np.zeros(len(points), bool)
+    for apart in range(1, len(points)):
+        dx, dy, turn, _ = (points[apart:] - points[:-apart]).T
+        if dy.min() >= PAIR_MM:
+            break
+        found = (np.hypot(dx, dy) < PAIR_MM) & (np.cos(turn) < 0)
+        paired[apart:] |= found
+        paired[:-apart] |= found
+    return np.delete(points, paired, axis=0)
 
 
 def _flow_cells(wave: Wave, clarity: Floats) -> Pixels:

@@ -1,6 +1,6 @@
 """Ridges as a wave, whose phase goes once round from each ridge to the next.
 
-Maps here hold a sample for every STEP x STEP pixels, and vectors are complex numbers, x + iy.
+Maps here hold a sample for every STEP x STEP pixels. The constants that are not anatomy were tuned on FVC2004 DB2_B.
 """
 
 from dataclasses import dataclass
@@ -8,79 +8,71 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from solegate.arrays import Floats
 from solegate.kernel.gabor import SIDE, STEP, steered_filter
 from solegate.sole.ridges.minutiae import PX_PER_MM
 
-P: dict[str, float] = {
-    "tensor": 0.9,
-    "across": 0.5,
-    "along": 0.6,
-    "usual": 0.52,
-    "re_angle": 0.7,
-    "re_freq": 1.2,
-    "passes": 2,
-    "first_across": 0.4,
-    "pre": 0.7,
-}
-_ANGLES = 32
-_PERIODS_PX = np.geomspace(0.35, 0.9, 8) * PX_PER_MM
 TURN = 2 * np.pi
+USUAL_PERIOD_MM = 0.52
+PERIODS_MM = np.geomspace(0.35, 0.9, 8)  # a filter is made for each of these,
+ANGLES = 32  # at each of this many angles
+ACROSS_PERIODS = 0.4  # a filter's sigma across the ridges
+ALONG_MM = 0.6  # and along them: long enough to bridge a pore or a wrinkle
 
 
 @dataclass(frozen=True)
 class Flow:
     normal: Floats  # the angle across the ridges, from 0 to pi
-    frequency: Floats  # in radians a pixel
+    frequency: Floats  # in radians a sample
+
+
+@dataclass(frozen=True)
+class Steps:
+    """From each sample to the next along one axis. Phase is measured along the normal, which wraps from pi to 0."""
+
+    advance: Floats  # of the phase
+    sign: Floats  # -1 where the next sample's normal points the other way
 
 
 @dataclass(frozen=True)
 class Wave:
-    """The phase is measured along the flow's normal, so it changes sign wherever that wraps from pi to 0."""
-
     flow: Flow
     amplitude: Floats
-    right: Floats  # how far the phase advances to the next sample on the right
-    down: Floats
-    right_sign: Floats  # -1 where that sample's normal points the other way
-    down_sign: Floats
-    surprise: Floats
+    right: Steps
+    down: Steps
 
 
 def trace_wave(relief: Floats) -> Wave:
-    wave = _demodulate(relief, _flow_of_slopes(relief), P["first_across"])
-    for _ in range(int(P["passes"]) - 1):
-        wave = _demodulate(relief, _flow_of_phase(wave), P["across"])
-    return wave
+    """The image's slopes give a rough flow. The wave found along that gives a better one."""
+    rough = _demodulate(relief, _flow_of_slopes(relief))
+    return _demodulate(relief, _flow_of_phase(rough))
 
 
 def smooth(samples: Floats, sigma_mm: float) -> Floats:
-    """A wide Gaussian, taken at a quarter of the size, where it is cheap."""
-    rows, columns = samples.shape
-    small = cv2.resize(samples, (columns // 2, rows // 2), interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.resize(cv2.GaussianBlur(small, (0, 0), sigma_mm * PX_PER_MM / STEP / 2), (columns, rows)))
+    """A wide Gaussian, taken at half the size, where it is cheap."""
+    blurred = cv2.GaussianBlur(halve(samples), (0, 0), sigma_mm * PX_PER_MM / STEP / 2)
+    return np.asarray(cv2.resize(blurred, samples.shape[::-1]))
 
 
 def halve(image: Floats) -> Floats:
-    return np.asarray(cv2.resize(image, None, fx=1 / STEP, fy=1 / STEP, interpolation=cv2.INTER_AREA))
+    return np.asarray(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
 
 
 def _flow_of_slopes(relief: Floats) -> Flow:
-    soft = cv2.GaussianBlur(relief, (0, 0), P["pre"])
+    soft = cv2.GaussianBlur(relief, (0, 0), 0.7)
     dx, dy = cv2.Scharr(soft, -1, 1, 0), cv2.Scharr(soft, -1, 0, 1)
-    normal = _mean_axis(halve(dx * dx - dy * dy), halve(2 * dx * dy), P["tensor"])
-    return Flow(normal, np.full_like(normal, TURN / (P["usual"] * PX_PER_MM)))
+    normal = _mean_axis(halve(dx * dx - dy * dy), halve(2 * dx * dy), sigma_mm=0.9)
+    return Flow(normal, np.full_like(normal, _frequency(USUAL_PERIOD_MM)))
 
 
 def _flow_of_phase(wave: Wave) -> Flow:
-    weight: Floats = wave.amplitude**2 + 1e-9
-    dx, dy = wave.right, wave.down
-    square = np.asarray(dx * dx + dy * dy + 1e-9)
-    normal = _mean_axis(
-        np.asarray(weight / square * (dx * dx - dy * dy)), np.asarray(weight / square * 2 * dx * dy), P["re_angle"]
-    )
-    return Flow(normal, smooth(weight * np.sqrt(square), P["re_freq"]) / smooth(weight, P["re_freq"]) / STEP)
+    dx, dy = wave.right.advance, wave.down.advance
+    energy, frequency = np.asarray(wave.amplitude**2 + 1e-9), np.sqrt(dx * dx + dy * dy + 1e-9)
+    weight = energy / frequency**2
+    normal = _mean_axis(weight * (dx * dx - dy * dy), weight * 2 * dx * dy, sigma_mm=0.7)
+    return Flow(normal, smooth(energy * frequency, sigma_mm=1.2) / smooth(energy, sigma_mm=1.2))
 
 
 def _mean_axis(cosine: Floats, sine: Floats, sigma_mm: float) -> Floats:
@@ -88,32 +80,38 @@ def _mean_axis(cosine: Floats, sine: Floats, sigma_mm: float) -> Floats:
     return np.asarray((np.arctan2(-smooth(sine, sigma_mm), -smooth(cosine, sigma_mm)) + np.pi) / 2)
 
 
-def _demodulate(relief: Floats, flow: Flow, across: float) -> Wave:
-    angle = np.minimum((flow.normal * (_ANGLES / np.pi)).astype(np.int32), _ANGLES - 1)
-    steps = np.log(float(TURN / _PERIODS_PX[0]) / flow.frequency) / float(np.log(_PERIODS_PX[1] / _PERIODS_PX[0]))
-    period = np.rint(steps).clip(0, len(_PERIODS_PX) - 1).astype(np.int32)
-    response = steered_filter(relief, _gabors(across, P["along"]), period * _ANGLES + angle)
+def _demodulate(relief: Floats, flow: Flow) -> Wave:
+    response = steered_filter(relief, _gabors(), _nearest_gabor(flow))
     phase = np.angle(response)
-    right, right_sign, s1 = _advance(phase, flow.normal, STEP * flow.frequency * np.cos(flow.normal), axis=1)
-    down, down_sign, s2 = _advance(phase, flow.normal, STEP * flow.frequency * np.sin(flow.normal), axis=0)
-    return Wave(flow, np.abs(response), right, down, right_sign, down_sign, s1 * s1 + s2 * s2)
+    right = _steps(phase, flow.normal, flow.frequency * np.cos(flow.normal), axis=1)
+    down = _steps(phase, flow.normal, flow.frequency * np.sin(flow.normal), axis=0)
+    return Wave(flow, np.abs(response), right, down)
 
 
-def _advance(phase: Floats, normal: Floats, expected: Floats, axis: int) -> tuple[Floats, Floats, Floats]:
+def _steps(phase: Floats, normal: Floats, expected: Floats, axis: int) -> Steps:
     """A step in phase is known only up to whole turns. Take the one that is nearest to what the flow expects."""
     sign = np.copysign(np.float32(1), np.pi / 2 - np.abs(np.roll(normal, -1, axis) - normal))
-    step = sign * np.roll(phase, -1, axis) - phase
-    step -= TURN * np.rint((step - expected) / TURN)
-    return step, sign, step - expected
+    advance = sign * np.roll(phase, -1, axis) - phase
+    return Steps(advance - TURN * np.rint((advance - expected) / TURN), sign)
+
+
+def _frequency(period_mm: float) -> float:
+    return float(TURN * STEP / (period_mm * PX_PER_MM))
+
+
+def _nearest_gabor(flow: Flow) -> NDArray[np.int32]:
+    period = np.log(_frequency(PERIODS_MM[0]) / flow.frequency) / float(np.log(PERIODS_MM[1] / PERIODS_MM[0]))
+    angle = np.minimum(np.floor(flow.normal * (ANGLES / np.pi)), ANGLES - 1)
+    return np.asarray(np.rint(period).clip(0, len(PERIODS_MM) - 1) * ANGLES + angle, np.int32)
 
 
 @cache
-def _gabors(across_periods: float, along_mm: float) -> Floats:
-    y, x = np.indices((SIDE, SIDE)) - (SIDE - 1) / 2
-    angle = (np.arange(_ANGLES)[:, None, None] + 0.5) * np.pi / _ANGLES
-    across = (x * np.cos(angle) + y * np.sin(angle)) / _PERIODS_PX[:, None, None, None]
-    along = (y * np.cos(angle) - x * np.sin(angle)) / PX_PER_MM
-    bell = np.exp(-((across / across_periods) ** 2 + (along / along_mm) ** 2) / 2)
+def _gabors() -> Floats:
+    y_mm, x_mm = (np.indices((SIDE, SIDE)) - (SIDE - 1) / 2) / PX_PER_MM
+    angle = (np.arange(ANGLES)[:, None, None] + 0.5) * np.pi / ANGLES
+    across = (x_mm * np.cos(angle) + y_mm * np.sin(angle)) / PERIODS_MM[:, None, None, None]
+    along_mm = y_mm * np.cos(angle) - x_mm * np.sin(angle)
+    bell = np.exp(-((across / ACROSS_PERIODS) ** 2 + (along_mm / ALONG_MM) ** 2) / 2)
     bell /= bell.sum((2, 3), keepdims=True)
     carrier = np.exp(-1j * TURN * across)
     kernels = bell * (carrier - (bell * carrier).sum((2, 3), keepdims=True))  # blind to an even grey
