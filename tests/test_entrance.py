@@ -8,8 +8,9 @@ from solegate.control import commands
 from solegate.control.client import ask
 from solegate.door.settings import DoorSettings
 from solegate.models.folder import write_model
+from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.walker import Walker
-from tests.support.entrance import Entrance, mat_part, until
+from tests.support.entrance import Entrance, mat_part
 from tests.support.serial_port import SerialDevice
 
 PINS = DoorSettings()
@@ -26,7 +27,7 @@ def model(tmp_path_factory):
 def verdict_on(entrance, counts):
     before = len(entrance.journal("decision"))
     entrance.bridge.play(counts)
-    [verdict] = until(lambda: entrance.journal("decision")[before:])
+    [verdict] = wait_for("a verdict", lambda: entrance.journal("decision")[before:])
     return verdict
 
 
@@ -41,7 +42,7 @@ def test_a_guest_s_stride_pulses_the_relay_and_a_stranger_s_does_not(tmp_path, m
 
         verdict = verdict_on(entrance, entrance.doorway.walk(ANN))
         assert (verdict["decision"], verdict["guest"]) == ("accept", "Ann")
-        until(lambda: header.pulses(PINS.relay_pin) == 1 and header.is_low(PINS.relay_pin))
+        wait_for("the pulse to end", lambda: header.pulses(PINS.relay_pin) == 1 and header.is_low(PINS.relay_pin))
         assert entrance.status().source.items() >= {"link": link, "damaged_blocks": 0, "lost_scans": 0}.items()
 
 
@@ -59,11 +60,12 @@ def test_a_stride_across_a_lost_block_is_not_scored_and_a_power_cut_is_survived(
         assert entrance.header.pulses(PINS.relay_pin) == 0
 
         bridge.power_off()
-        until(
-            lambda: any("Check" in fault.cause and "damaged" not in fault.cause for fault in entrance.status().faults)
+        wait_for(
+            "the fault",
+            lambda: any("Check" in fault.cause and "damaged" not in fault.cause for fault in entrance.status().faults),
         )
         bridge.power_on("1.0.1+again")
-        until(lambda: entrance.status().source["firmware"] == "1.0.1+again")
+        wait_for("the new firmware", lambda: entrance.status().source["firmware"] == "1.0.1+again")
         assert verdict_on(entrance, entrance.doorway.walk(ANN))["decision"] == "accept"
 
 
@@ -75,9 +77,9 @@ def test_a_wristband_alone_opens_for_longer_and_stopping_rests_the_relay(tmp_pat
         with entrance.bridge, entrance.running() as unit:
             ask(entrance.config, commands.AssignWristband(guest="Bo", wristband="04A1B2C3"))
             ask(entrance.config, commands.SetPass(guest="Bo", longer=True))
-            until(reader.is_being_read)
+            wait_for("the reader to be read", reader.is_being_read)
             reader.tap("04:a1:b2:c3")
-            until(lambda: header.pulses(PINS.heartbeat_pin) > 5)
+            wait_for("the heartbeat", lambda: header.pulses(PINS.heartbeat_pin) > 5)
             assert header.is_high(PINS.relay_pin)
             unit.send_signal(signal.SIGTERM)
             assert unit.wait() == 0
@@ -90,7 +92,7 @@ def test_a_killed_unit_s_heartbeat_stops_and_the_next_start_rests_the_relay(tmp_
     with entrance.bridge:
         with entrance.running() as unit:
             header.close_switch(PINS.exit_pin)
-            until(lambda: "exit_button" in [event["type"] for event in entrance.journal("type")])
+            wait_for("the exit button", lambda: "exit_button" in [event["type"] for event in entrance.journal("type")])
             header.open_switch(PINS.exit_pin)
             unit.kill()
         assert header.is_high(PINS.relay_pin)  # which is why the wiring also asks for the heartbeat

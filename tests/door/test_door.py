@@ -7,7 +7,7 @@ import pytest
 from solegate.door.door import Door
 from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault
-from tests.support.entrance import until
+from solegate_tools.rehearsal import wait_for
 from tests.support.gpio import Header
 
 PINS = DoorSettings(contact_pin=13, fire_pin=19)
@@ -33,9 +33,9 @@ def test_the_relay_goes_on_at_once_and_beats_until_its_time_is_up(header, rig):
     assert header.is_low(PINS.relay_pin)
     rig.door.unlock()
     assert header.is_high(PINS.relay_pin)
-    until(lambda: header.pulses(PINS.heartbeat_pin) >= 3)
+    wait_for("the heartbeat", lambda: header.pulses(PINS.heartbeat_pin) >= 3)
     rig.now = PINS.open_s
-    until(lambda: header.is_low(PINS.relay_pin) and header.is_low(PINS.heartbeat_pin))
+    wait_for("the relay to rest", lambda: header.is_low(PINS.relay_pin) and header.is_low(PINS.heartbeat_pin))
     assert header.pulses(PINS.relay_pin) == 1
 
 
@@ -51,7 +51,7 @@ def test_an_exception_leaves_the_relay_at_rest_and_nothing_raises_it_after(heade
 def test_the_relay_rests_if_the_thread_dies(header):
     with Door(PINS, lambda event: 1 / 0) as door:
         header.close_switch(PINS.exit_pin)
-        until(lambda: door.fault and header.is_low(PINS.relay_pin))
+        wait_for("the fault", lambda: door.fault and header.is_low(PINS.relay_pin))
         door.unlock()
         assert (header.pulses(PINS.relay_pin), header.is_high(PINS.relay_pin)) == (1, False)
 
@@ -76,7 +76,7 @@ def test_a_verdict_is_seen_and_heard_and_then_ends(header, rig):
     lamps = (PINS.green_pin, PINS.amber_pin, PINS.red_pin, PINS.buzzer_pin)
     assert [header.is_high(pin) for pin in lamps] == [False, False, True, True]
     rig.now = 2
-    until(lambda: all(map(header.is_low, lamps)))
+    wait_for("the lamps to go out", lambda: all(map(header.is_low, lamps)))
 
 
 @pytest.mark.parametrize("pin", [PINS.green_pin, PINS.exit_pin])
@@ -84,9 +84,9 @@ def test_a_failing_pin_is_reported_and_does_not_hold_the_relay(header, rig, pin)
     rig.door.unlock()
     header.break_pin(pin)
     rig.now = 10
-    until(lambda: header.is_low(PINS.relay_pin) and f"GPIO {pin}" in (rig.door.fault or ""))
+    wait_for("the fault", lambda: header.is_low(PINS.relay_pin) and f"GPIO {pin}" in (rig.door.fault or ""))
     header.break_pin(pin, broken=False)
-    until(lambda: rig.door.fault is None)
+    wait_for("the fault to clear", lambda: rig.door.fault is None)
 
 
 def test_a_pin_that_is_taken_stops_the_start_and_frees_the_rest(header):

@@ -7,7 +7,7 @@ import pytest
 
 from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
-from tests.support.entrance import until
+from solegate_tools.rehearsal import wait_for
 from tests.support.serial_port import SerialDevice
 
 
@@ -19,7 +19,7 @@ def rig(tmp_path):
         rig.settings = WristbandSettings(path=reader.path)
         thread = Thread(target=lambda: [taps.put(tap) for tap in read_taps(rig.settings, stop, lambda: rig.now)])
         thread.start()
-        until(reader.is_being_read)
+        wait_for("the port to be read", reader.is_being_read)
         yield rig
         stop.set()
     thread.join()
@@ -44,9 +44,9 @@ def test_an_unplugged_reader_is_reported_and_found_again(rig):
     rig.reader.unplug()
     assert "Plug in the wristband reader" in rig.next().cause
     rig.reader.plug_in()
-    until(rig.reader.is_being_read)
+    wait_for("the port to be read", rig.reader.is_being_read)
     rig.reader.tap("CCCC")
-    assert until(lambda: not isinstance(tap := rig.next(), ReaderFault) and tap) == "CCCC"
+    assert wait_for("a tap", lambda: not isinstance(tap := rig.next(), ReaderFault) and tap) == "CCCC"
 
 
 def test_a_second_reader_of_the_port_is_refused(rig):

@@ -3,32 +3,23 @@
 import os
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from solegate.config import load_config
 from solegate.control import commands
 from solegate.control.client import NotRunning, ask
 from solegate.messages import Status
 from solegate.models.folder import Part
+from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.training.mat import train_mat
 from tests.support.bridge import VirtualBridge
 
 SOLEGATE = [sys.executable, "-m", "solegate_tools"]
-Found = TypeVar("Found")
-
-
-def until(look: Callable[[], Found | None], seconds: float = 60) -> Found:
-    deadline = time.monotonic() + seconds
-    while not (found := look()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
-    return found
 
 
 def mat_part() -> Part:
@@ -64,7 +55,7 @@ class Entrance:
     def running(self) -> Iterator[subprocess.Popen[str]]:
         with self.start("run") as unit:
             try:
-                until(lambda: unit.poll() is not None or self._is_reading())
+                wait_for("samples to reach the unit", lambda: unit.poll() is not None or self._is_reading())
                 assert unit.returncode is None, "the unit did not start"
                 yield unit
             finally:

@@ -12,8 +12,8 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Block, Gap
+from solegate_tools.rehearsal import wait_for
 from tests.support.bridge import VirtualBridge
-from tests.support.entrance import until
 
 RAMP = np.arange(4000, dtype=np.int16)[:, None] + np.full(176, -2000, np.int16)
 
@@ -59,7 +59,7 @@ def test_a_path_that_is_no_spi_device_is_named(tmp_path):
 def test_what_waited_too_long_in_the_bridge_is_dropped(bridge, monkeypatch):
     items = read(bridge.usb.path)
     next_of(Block, items)
-    until(lambda: bridge.board.waiting)  # the port is full, and nobody is reading
+    wait_for("the port to fill", lambda: bridge.board.waiting)
     monotonic = time.monotonic
     monkeypatch.setattr(
         "solegate.mat.sources.bridge.time", SimpleNamespace(monotonic=lambda: monotonic() + 60, sleep=time.sleep)

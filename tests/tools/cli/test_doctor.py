@@ -9,11 +9,12 @@ from solegate.mat.recording import write_recording
 from solegate.models.folder import write_model
 from solegate_tools.doctor import system
 from solegate_tools.doctor.examine import examine
+from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.training.mat import train_mat
 from tests.support.cohorts import solegate
-from tests.support.entrance import Entrance, until
+from tests.support.entrance import Entrance
 from tests.support.serial_port import SerialDevice
 
 FIRE_PIN = 19
@@ -65,7 +66,7 @@ def test_every_faulty_device_of_a_stopped_unit_is_named(entrance):
 def test_a_running_unit_s_faults_are_passed_on(entrance):
     with entrance.running():
         entrance.bridge.power_off()
-        until(lambda: not entrance.status().working["mat"])
+        wait_for("the fault", lambda: not entrance.status().working["mat"])
         found = lines(entrance.command("doctor")[1], "FAULT")
     assert "Check its power and its ready wire" in found["mat"]
     assert "Plug in the wristband reader" in found["wristband"]
@@ -121,3 +122,27 @@ def test_a_kernel_that_keeps_a_dead_process_s_outputs_is_a_fault(tmp_path, flag,
     (tmp_path / "pinctrl_rp1/parameters").mkdir(parents=True)
     (tmp_path / "pinctrl_rp1/parameters/persist_gpio_outputs").write_text(flag)
     assert len(list(system.pins_after_a_crash(tmp_path))) == findings
+
+
+def test_a_stopped_unit_s_broker_and_site_key_are_tried(spa):
+    spa.start("door-1", model=None, mat=False)
+    spa.desk("door-1")
+    path = spa.settings("door-2", model=None, mat=False)
+    assert faults(path).keys() == {"wristband"}
+    spa.settings("door-2", model=None, mat=False, more=f'site_key = "{"0" * 64}"')
+    assert "not that of door-1" in faults(path)["site key"]
+    spa.stop_broker()
+    assert faults(path).keys() == {"wristband", "broker"}
+
+
+def test_a_desk_hears_of_faults_and_of_absent_units(spa):
+    with spa.unit("door-2", model=None, mat=False):
+        spa.desk("door-2")
+    door = spa.start("door-1", model=None, mat=False)
+    spa.desk("door-1")
+    door.reader.unplug()
+    wait_for("the fault", lambda: "wristband" in door.faults)
+    assert {finding.part for finding in examine(spa.file("desk"), "door-1") if finding.grade == "FAULT"} == {
+        "wristband"
+    }
+    assert "door-2 is offline" in faults(spa.file("desk"))["unit"]

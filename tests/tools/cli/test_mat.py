@@ -8,11 +8,12 @@ import pytest
 
 from solegate.errors import SolegateError
 from solegate.mat.recording import read_counts, read_strides, write_recording
+from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from tests.support.bootloader import Bootloader, firmware_file
 from tests.support.cohorts import solegate
-from tests.support.entrance import Entrance, until
+from tests.support.entrance import Entrance
 
 
 @pytest.fixture(params=["spi stopped", "spi running", "serial running"])
@@ -28,7 +29,7 @@ def entrance(request, tmp_path):
 def test_record_keeps_every_sample_and_ends_at_a_gap(entrance, tmp_path):
     out, walk = tmp_path / "walk.wav", entrance.doorway.walk(Walker(1))
     with entrance.start("record", out, stderr=subprocess.PIPE) as recorder:
-        until(out.exists)
+        wait_for("the recording to start", out.exists)
         entrance.bridge.play(walk)
         entrance.bridge.play(entrance.doorway.idle(0.1))
         entrance.bridge.lose_a_block()

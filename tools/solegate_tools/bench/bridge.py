@@ -21,10 +21,11 @@ from solegate.errors import SolegateError
 from solegate.models.folder import write_model
 from solegate.sole.soles import find_soles
 from solegate_tools.bench.figures import Figure
+from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.sole import scan_of, write_scan
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.training.sole import train_sole
-from tests.support.entrance import Entrance, mat_part, until
+from tests.support.entrance import Entrance, mat_part
 
 IDLE_S = 10
 DPI = 300
@@ -81,7 +82,7 @@ def _soak(entrance: Entrance, link: Link, minutes: float) -> Iterator[Figure]:
             with suppress(SolegateError):
                 ask(entrance.config, commands.Scan())
             time.sleep(0.1)
-        until(lambda: entrance.bridge.has_played)
+        wait_for("the last walker", lambda: entrance.bridge.has_played)
         time.sleep(1)
         health, methods = entrance.status().source, Counter(each["method"] for each in entrance.journal("decision"))
     scans, title = methods.pop("scan", 0), f"{minutes:g} min at full rate on {link}"

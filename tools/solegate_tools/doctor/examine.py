@@ -9,36 +9,46 @@ from solegate.control.client import NotRunning, ask, result_of
 from solegate.errors import SolegateError
 from solegate.messages import Status
 from solegate.service import stopped_unit
+from solegate_tools.contact import reach
 from solegate_tools.doctor import devices, system
 from solegate_tools.doctor.finding import Finding, Findings, guarded
 
 
-def examine(path: Path) -> Findings:
-    return guarded("settings", _examine(path))
+def examine(path: Path, unit: str | None = None) -> Findings:
+    return guarded("settings", _examine(path, unit))
 
 
-def _examine(path: Path) -> Findings:
+def _examine(path: Path, unit: str | None) -> Findings:
     config = load_config(path)
+    if config.unit is None or unit not in (None, config.unit):
+        yield from guarded("broker", _from_a_desk(path, unit))
+        return
     yield Finding("ok", "settings", f"{path}: {config.name}, a {config.role} of {config.site}")
     yield from guarded("disk", system.disk(config.state_dir))
     yield from guarded("model", system.model(config))
     if config.door:
         yield from system.pins_after_a_crash()
-    yield from guarded("unit", _unit(config))
+    yield from guarded("unit", _on_this_machine(config))
 
 
-def _unit(config: Config) -> Findings:
+def _from_a_desk(path: Path, unit: str | None) -> Findings:
+    with reach(path, unit) as contact:
+        for each in contact.everywhere(only=unit):
+            yield from _reported(each.ask(commands.Status(thorough=True)))
+        absent = contact.desk.units.keys() - contact.desk.online.keys() if contact.desk and not unit else ()
+    for name in sorted(absent):
+        yield Finding("FAULT", "unit", f"{name} is offline. Check its power and network, then run this there.")
+
+
+def _on_this_machine(config: Config) -> Findings:
     with suppress(NotRunning):
-        status = ask(config, commands.Status(thorough=True))
-        yield Finding("ok", "unit", f"Solegate {status.version} is running")
-        yield from _reported(status, config)
+        yield from _detailed(ask(config, commands.Status(thorough=True)), config)
         return
-    yield Finding("note", "unit", "It is not running. Start it with `systemctl start solegate`.")
-    yield from guarded("store", _stopped_store(config))
+    yield from guarded("store", _stopped(config))
     yield from devices.try_all(config)
 
 
-def _stopped_store(config: Config) -> Findings:
+def _stopped(config: Config) -> Findings:
     command = commands.Status(thorough=True)
 
     def status_with(settings: Config) -> Status:
@@ -49,33 +59,40 @@ def _stopped_store(config: Config) -> Findings:
         status = status_with(config)
     except SolegateError:  # a bad model has had its own line
         status = status_with(config.model_copy(update={"model": None}))
-    yield from _reported(status, config)
+    yield from _detailed(status, config)
 
 
-def _reported(status: Status, config: Config) -> Findings:
-    undelivered = status.last_seq - status.delivered_seq if config.mqtt else 0
+def _detailed(status: Status, config: Config) -> Findings:
+    """Here the model has been checked already, and the settings say where each sensor lies."""
+    yield from (finding for finding in _reported(status) if finding.part not in ("model", "sensors"))
+    if status.working.get("mat"):
+        yield from devices.sensors(status.sensors, config.geometry)
+    if config.mqtt and status.state != "online" and status.last_seq > status.delivered_seq:
+        yield Finding(
+            "note", "outbox", "Messages wait. Start the unit and run this again, to see the broker take them."
+        )
+
+
+def _reported(status: Status) -> Findings:
+    if status.state == "online":
+        yield Finding("ok", "unit", f"{status.unit} is running Solegate {status.version}")
+    else:
+        yield Finding("note", "unit", "It is not running. Start it with `systemctl start solegate`.")
     well = {
-        "store": f"{status.guests:,} guests; it is sound, and the key opens it",
+        "store": f"sound, and the key opens it; guests: {status.guests:,}",
+        "model": str(status.model),
         "mat": devices.describe_source(status.source),
-        "broker": f"connected, with {undelivered:,} messages undelivered",
+        "broker": f"connected; undelivered messages: {status.last_seq - status.delivered_seq:,}",
     }
     faults = {fault.part: fault.cause for fault in status.faults}
     for part, works in status.working.items():
-        if part in faults or part == "model":
-            continue
         if works:
             yield Finding("ok", part, well.get(part, "working"))
-        else:
+        elif part not in faults:
             yield Finding("note", part, "It has not answered yet. Run this again in a few seconds.")
-    # The model has been checked already, and the sensors get a line each.
-    yield from (Finding("FAULT", part, cause) for part, cause in faults.items() if part not in ("model", "sensors"))
-    if status.working.get("mat"):
-        yield from devices.bridge_history(status.source)
-        yield from devices.sensors(status.sensors, config.geometry)
+    yield from (Finding("FAULT", part, cause) for part, cause in faults.items())
+    yield from devices.bridge_history(status.source)
     if status.clock_trusted:
         yield Finding("ok", "clock", f"synchronised: {status.time}")
     for warning in status.warnings:
         yield Finding("note", "clock" if warning.startswith("The clock") else "unit", warning)
-    if undelivered and status.state != "online":
-        text = f"{undelivered:,} messages wait. Start the unit and run this again, to see if the broker takes them."
-        yield Finding("note", "outbox", text)
