@@ -47,6 +47,14 @@ def test_a_leaving_stride_turns_into_an_entering_one():
     assert force_error(crossing.stride.turned(), treads, door) < 0.02
 
 
+def test_landing_on_the_ball_of_the_foot_is_one_step():
+    door = Doorway(0)
+    treads = steps(door)
+    for tread in treads:
+        tread.force_n[:12] = np.linspace(0.1, 1, 12)[:, None] * np.linspace(tread.force_n[-14], tread.force_n[12], 12)
+    assert outcomes(detect(door.play(treads))) == GOOD
+
+
 def test_a_stride_is_over_within_100_ms_of_toe_off():
     door, detector = Doorway(0), Detector(Geometry())
     for person in range(20):

@@ -10,7 +10,8 @@ from solegate.mat.geometry import FRAME_HZ, Geometry
 
 _BEARING = 0.15  # of the peak load; with less, the centre of pressure is mostly noise
 _FIRM = 0.05  # of the highest sensor's peak
-_RETREAT_MM = 90  # under one foot, the centre of pressure does not move back this far
+_LANDING_FRAMES = 20  # someone who lands on the ball of the foot sinks back on the heel within this
+_RETREAT_MM = 50  # after that, the centre of pressure of 3,050 real steps moves back by 22 at most
 _EDGE_MM = 35
 
 
@@ -37,13 +38,14 @@ def measure(force_n: Floats, geometry: Geometry) -> Shape:
     load, peak, impulse = force_n.sum(axis=1), force_n.max(axis=0), force_n.sum(axis=0)
     bearing = load > _BEARING * load.max()
     borne = force_n[bearing] / load[bearing, None]
-    centre_mm = (borne @ geometry.sensors_mm[:, 1]).tolist()
+    centre_mm = borne @ geometry.sensors_mm[:, 1]
+    travel_mm = float(centre_mm[-1] - centre_mm[0])
     across, along = (abs(axis[:, None] - axis) for axis in geometry.sensors_mm[peak > _FIRM * peak.max()].T)
     side_share, end_share = (impulse @ edges / impulse.sum()).tolist()
     return Shape(
         load_n=load / cover,
-        travel_mm=centre_mm[-1] - centre_mm[0],
-        rolls=_rolls(centre_mm if centre_mm[-1] > centre_mm[0] else centre_mm[::-1]),
+        travel_mm=travel_mm,
+        rolls=_rolls((np.sign(travel_mm) * centre_mm[_LANDING_FRAMES:]).tolist()),
         length_mm=float(along.max()),
         breadth_mm=float(across[along <= 0.6 * across].max()),
         area_mm2=sensor_mm2 / float(np.vecdot(borne, borne).min()),
@@ -54,11 +56,11 @@ def measure(force_n: Floats, geometry: Geometry) -> Shape:
 
 
 def _rolls(centre_mm: list[float]) -> int:
-    rolls, retreating, turning_point = 1, False, centre_mm[0]
+    rolls, retreating, turning_point = 1, False, -np.inf
     for centre in centre_mm:
         if (centre < turning_point) == retreating:
             turning_point = centre
-        elif abs(centre - turning_point) > _RETREAT_MM / (2 if retreating else 1):
+        elif abs(centre - turning_point) > _RETREAT_MM:
             rolls, retreating, turning_point = rolls + retreating, not retreating, centre
     return rolls
 
