@@ -100,6 +100,10 @@ def test_a_wrong_resolution_and_two_right_feet_are_refused():
     assert reason(np.hstack([scan(1).pixels, scan(2).pixels])) == "two_people"
 
 
+def test_a_burnt_out_scan_is_refused():
+    assert reason(cv2.multiply(scan(1).pixels, 2.5)) == "overexposed"
+
+
 def test_a_bare_foot_beside_a_sock_is_enough():
     sock = scan_of_other("sock", np.random.default_rng(0)).pixels
     (found,) = find_soles(Scan(np.hstack([sock, scan(1).pixels]), 150))

@@ -90,7 +90,7 @@ class SoleModel:
         def by_creases(guest: int) -> float:
             pairs = self._pairs(probe, templates[guest])
             creases = {"creases": self._matchers["creases"]}
-            return max((compare_feet(foot, scans[-1], creases)["creases"] for foot, scans in pairs), default=0)
+            return float(np.nanmax([0, *(compare_feet(foot, scans[-1], creases)["creases"] for foot, scans in pairs)]))
 
         size = max(MIN_SHORTLIST, round(SHORTLIST_SHARE * len(templates)))
         shortlist = np.argsort(sketch_distances(probe, templates))[:size].tolist()

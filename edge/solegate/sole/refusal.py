@@ -15,10 +15,12 @@ ADVICE = {
     "shoe": "This looks like a shoe. Scan a bare foot.",
     "sock": "This looks like a sock. Scan a bare foot.",
     "not_a_foot": "This is not the size of a foot. Clear the glass, and check the scan's resolution.",
+    "overexposed": "The scan is too bright to show the skin. Turn the scanner's brightness down.",
     "two_people": "These feet are not a pair. Scan one person at a time.",
 }
 MIN_LENGTH_MM = 130  # a child of two
 MAX_CUT_MM = 55  # a heel that overhangs the glass by about 12 mm
+MAX_BURNT_OUT = 0.25
 FINGER_MM = 58  # toes reach 50
 TOE_VALLEY_MM = 2
 
@@ -35,6 +37,8 @@ def flaw(sole: Sole, bed_mm: tuple[float, float]) -> str | None:
         return "hand" if _longest_digit_mm(sole) > FINGER_MM else "half_foot"
     if sole.length_mm < MIN_LENGTH_MM:
         return "not_a_foot"
+    if np.count_nonzero(sole.pixels >= 250) > MAX_BURNT_OUT * np.count_nonzero(sole.mask):
+        return "overexposed"
     if np.count_nonzero(find_toes(sole).valley_depths_mm >= TOE_VALLEY_MM) < 2:
         return "sock" if _is_knitted(sole) else "shoe"
     return None

@@ -69,3 +69,13 @@ def test_dirt_on_the_glass_does_not_match_two_people():
 
 def test_a_foot_that_did_not_move_is_not_taken_for_dirt():
     assert crease_score(sole(1), sole(1)) == pytest.approx(1, abs=0.02)
+
+
+def test_blank_skin_is_no_evidence():
+    def blanked(each, rows):
+        pixels = each.pixels.copy()
+        pixels[rows] = 130 * each.mask[rows]
+        return replace(each, pixels=pixels)
+
+    assert crease_score(*(blanked(sole(person), np.s_[-150:]) for person in (1, 2))) < 0.13
+    assert creases.describe(blanked(sole(1), np.s_[200:])) == b""

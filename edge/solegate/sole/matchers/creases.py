@@ -16,6 +16,8 @@ from solegate.sole.sole import PX_PER_MM, Sole
 MAP_PX_PER_MM = 1.5  # so the map is 320 x 128 mm, and a patch moves up to 10 mm
 FINE_MM, COARSE_MM = 0.4, 0.8  # passes wavelengths of about 2 to 5 mm, and none of the ridges
 CONTRAST_MM = 1.5
+FLAT = 0.06  # real skin is above 0.1 everywhere, wet or dry
+MIN_READABLE = 0.6  # of the sole; scraps of skin are too easy to fit to anything
 RIM_MM = 3  # the outline is for other matchers to judge
 STIFFNESS = 1  # stiffer is a little better on still feet, and far worse on stretched ones
 STRANGER = 0.12  # strangers stay below this on clean glass
@@ -24,19 +26,23 @@ UNMOVED = 0.07  # share of that area by which outlines differ: under 0.05 for a 
 
 
 def crease_map(sole: Sole) -> tuple[Mask, Mask]:
-    """Where the skin is darker than its surroundings, and where there is skin."""
+    """Where the skin is darker than its surroundings, and where there is skin to read."""
     light = np.log(sole.pixels + np.float32(8))
     detail = blur(light, FINE_MM * PX_PER_MM) - blur(light, COARSE_MM * PX_PER_MM)
     # A deep crease or a glint would set every bit near it. Level the contrast, and filter again.
     level = detail / np.sqrt(blur(detail**2, CONTRAST_MM * PX_PER_MM) + 1e-6)
     detail = blur(level, FINE_MM / 2 * PX_PER_MM) - blur(level, COARSE_MM * PX_PER_MM)
-    skin = sole.centred(inset(sole.mask), SHAPE, MAP_PX_PER_MM) > RIM_MM * PX_PER_MM
+    textured = blur(np.abs(detail), CONTRAST_MM * PX_PER_MM) > FLAT  # any two burnt-out areas would agree
+    skin = sole.centred(inset(sole.mask) * textured, SHAPE, MAP_PX_PER_MM) > RIM_MM * PX_PER_MM
     return sole.centred(detail, SHAPE, MAP_PX_PER_MM) < 0, skin
 
 
 def describe(sole: Sole) -> bytes:
     """The map, and where it lay on the glass."""
-    return pack_map(*crease_map(sole)) + (sole.to_bed_mm @ sole.frame(SHAPE, MAP_PX_PER_MM)).tobytes()
+    dark, skin = crease_map(sole)
+    if skin.sum() / MAP_PX_PER_MM**2 < MIN_READABLE * sole.mask.sum() / PX_PER_MM**2:
+        return b""
+    return pack_map(dark, skin) + (sole.to_bed_mm @ sole.frame(SHAPE, MAP_PX_PER_MM)).tobytes()
 
 
 def compare(probe: bytes, enrolled: bytes) -> float:
