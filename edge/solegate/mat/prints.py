@@ -59,7 +59,7 @@ def locate(pressure_kpa: Floats, stance_s: Floats, geometry: Geometry) -> Prints
 def shares(edges: Doubles, frames: int) -> Floats:
     """(parts, frames): the matrix that averages frames between evenly spaced edges."""
     before = np.minimum(np.maximum(edges[:, None] - np.arange(frames), 0), 1).astype(np.float32)
-    return (before[1:] - before[:-1]) / float(edges[1] - edges[0])
+    return np.asarray((before[1:] - before[:-1]) / float(edges[1] - edges[0]))
 
 
 def _phase_edges(force_n: Floats) -> Doubles:

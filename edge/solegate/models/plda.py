@@ -23,13 +23,14 @@ USUAL_STRIDES = 5  # the enrolment that scores are calibrated for
 
 # Squared distances are in units of a typical foot's from the average person's.
 NEAR = 0.07  # what is added to each, so that no match is infinitely good
+USUAL_SCATTER = 0.3  # steps that lie this near the mean of an enrolment count much alike
 MAX_CREDIT = 8  # an odder foot earns no more for it
 UNFAMILIAR = 25  # no bare foot lies this far out
-PROBE_SHARE = 0.85  # of the credit for being unusual; the rest is for the guest's feet
+PROBE_CREDIT, GUEST_CREDIT = 0.84, 0.12  # for being unusual. Fitted by logistic regression on real feet.
 
 
 class View(IntEnum):
-    """A description is (views, 2 feet, dimensions). Each view is linear in the features, so strides can be averaged."""
+    """A description is (views, 2 feet, dimensions). Each view is linear, so strides can be averaged."""
 
     PROBE = 0  # where the foot lies, scaled by how much one person's steps differ
     GUEST = 1  # where a guest who enrolled with it is expected, on the same scale
@@ -59,8 +60,8 @@ class Plda:
 
 def make_template(descriptions: Floats) -> Floats:
     """For each foot: where it is expected, the square of that, and its credit."""
-    views = descriptions.mean(axis=0)
-    credit = (1 - PROBE_SHARE) * _credit(views[View.GUEST_ODDITY])
+    views = _robust_mean(descriptions)
+    credit = GUEST_CREDIT * _credit(views[View.GUEST_ODDITY])
     return np.column_stack([views[View.GUEST], _squared(views[View.GUEST]), credit]).ravel()
 
 
@@ -70,12 +71,21 @@ def score_feet(probes: Floats, templates: Floats) -> Floats:
     expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
     views = probes.transpose(1, 2, 0, 3)
     distance = (-2 * views[View.PROBE]) @ expected + square + (NEAR + _squared(views[View.PROBE]))[..., None]
-    scores: Floats = credit - np.log(distance) + PROBE_SHARE * _credit(views[View.PROBE_ODDITY])[..., None]
+    scores: Floats = credit - np.log(distance) + PROBE_CREDIT * _credit(views[View.PROBE_ODDITY])[..., None]
     return scores
 
 
+def _robust_mean(descriptions: Floats) -> Floats:
+    """A guest's first strides are often halting. Each step counts for less the further it lies from the others."""
+    mean: Floats = descriptions.mean(axis=0)
+    for _ in range(2):
+        weight = 1 / (USUAL_SCATTER + _squared(descriptions[:, View.PROBE] - mean[View.PROBE]))[:, None, :, None]
+        mean = (weight * descriptions).sum(axis=0) / weight.sum(axis=0)
+    return mean
+
+
 def _credit(oddity: Floats) -> Floats:
-    return np.log(NEAR + np.minimum(_squared(oddity), MAX_CREDIT), dtype=np.float32)
+    return np.asarray(np.log(NEAR + np.minimum(_squared(oddity), MAX_CREDIT)))
 
 
 def _squared(vectors: Floats) -> Floats:

@@ -10,15 +10,20 @@ from solegate.arrays import Floats
 from solegate.models.plda import USUAL_STRIDES, View
 
 DIMENSIONS = 128
-UNSEEN = 1.0  # new people differ in ways that the cohort does not: assume as much as one person's steps do
+UNSEEN = 2.0  # new people differ in ways that the cohort does not: assume twice as much as one person's steps do
+OTHER_PACES = 0.6  # the weight of a simulated change of pace beside a step's own variation
 OVERSTATED = 2.5  # the cohort lies this much further apart on axes that were fitted to it than new people will
 LIKENESS = 0.65  # the correlation between a person's left and right foot
 
 
 @dataclass(frozen=True, eq=False)
 class Person:
-    feet: Floats  # (strides, 2, features), the left foot mirrored
-    changes: Floats  # (steps, features): how each would differ at another pace
+    sizes: Floats  # (sizes, strides, 2, features), the left foot mirrored: as recorded, then smaller and larger
+    changes: Floats  # (strides, 2, features): how each step would differ at another pace
+
+    @property
+    def feet(self) -> Floats:
+        return np.asarray(self.sizes[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,19 +40,25 @@ class Discriminant:
 
 
 def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
-    """Each foot of each person is a class. `damping` is a variance that every direction is assumed to have."""
-    means = np.concatenate([person.feet.mean(axis=0) for person in people])
-    changes = np.concatenate([person.changes for person in people])
+    """Each foot of each person in each size is a class. `damping` is a variance that every direction is given."""
     feet = np.concatenate([person.feet for person in people])
-    residuals = np.concatenate([person.feet - person.feet.mean(axis=0) for person in people]).reshape(2 * len(feet), -1)
-    within = residuals.T @ residuals / len(residuals)
-    between = np.cov(means.T, dtype=np.float32) + UNSEEN * within
-    nuisance = within + changes.T @ changes / len(residuals) + damping * np.eye(len(within), dtype=np.float32)
+    means = np.concatenate([person.sizes.mean(axis=1) for person in people])
+    within = scatter([person.sizes - person.sizes.mean(axis=1, keepdims=True) for person in people])
+    paces = scatter([person.changes for person in people])
+    mean = means.mean(axis=(0, 1))
+    between = scatter([means - mean]) + UNSEEN * within + paces
+    nuisance = within + OTHER_PACES * paces + damping * np.eye(len(within), dtype=np.float32)
     spread, axes = eigh(between, nuisance)
     same, other = _views(spread[-DIMENSIONS:].clip(0) / OVERSTATED)
-    raw = Discriminant(means.mean(axis=0), axes[:, -DIMENSIONS:], same, other)
+    raw = Discriminant(mean, axes[:, -DIMENSIONS:], same, other)
     typical = np.median(np.sum(raw.describe(feet)[:, View.PROBE_ODDITY] ** 2, axis=2))
     return Discriminant(raw.mean, raw.axes / np.sqrt(typical), same, other)
+
+
+def scatter(arrays: Sequence[Floats]) -> Floats:
+    """The mean outer product of all the vectors along the arrays' last axis."""
+    rows = np.concatenate([array.reshape(-1, array.shape[-1]) for array in arrays])
+    return np.asarray(rows.T @ rows / len(rows))
 
 
 def _views(spread: Floats) -> tuple[Floats, Floats]:

@@ -41,4 +41,5 @@ def _bump(x: Doubles, at: float, width: float) -> Doubles:
 
 def _resampling(times: Doubles) -> Doubles:
     """(steps, PHASES, PHASES): linear interpolation between the phases, at each step's own times."""
-    return np.maximum(1 - PHASES * abs(times.clip(_TIME[0], _TIME[-1])[..., None] - _TIME), 0)
+    phases_away = PHASES * abs(times.clip(_TIME[0], _TIME[-1])[..., None] - _TIME)
+    return np.asarray((1 - phases_away).clip(0))
