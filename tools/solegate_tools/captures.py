@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from solegate.sole.sole import Sole
 
 RECORDING, STORED_STRIDE = ".wav", ".stride"  # the second is what `solegate collect` writes
+MAX_STRIDE_BYTES = 8 << 20  # one takes about 3 KB
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Ca
         if is_scan(path):
             return Capture(soles=_read_soles(path, dpi))
         if path.suffix.lower() == STORED_STRIDE:
-            return Capture(strides=(Stride.from_bytes(path.read_bytes()),))
+            with path.open("rb") as file:
+                return Capture(strides=(Stride.from_bytes(file.read(MAX_STRIDE_BYTES)),))
         return Capture(strides=tuple(read_strides(path, geometry)))
     except OSError as error:
         raise SolegateError(f"{path}: {error.strerror}. Check the path.") from None

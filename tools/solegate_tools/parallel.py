@@ -87,6 +87,7 @@ def _workers(count: int, job: Callable[[int], Any]) -> Iterator[ProcessPoolExecu
 def _become_worker(job: Callable[[int], Any]) -> None:
     global _job
     _job = job
+    sys.stderr = os.fdopen(2, "w", buffering=1, closefd=False)  # a bar's thread may have held the old one's lock
     signal.signal(signal.SIGINT, lambda *_: os._exit(1))  # Ctrl-C is the parent's to report
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from solegate.files import write_atomically
+from solegate.files import replacing
 
 # What starts a formula, with the full-width forms that East Asian locales accept (OWASP, "CSV Injection").
 # Leading apostrophes are included so that `from_text` undoes `as_text` exactly.
@@ -24,8 +24,8 @@ def from_text(cell: str) -> str:
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
     """Replace the file as a whole. Cells are written as they are: pass people's text through `as_text`."""
-    content = io.BytesIO()
-    text = io.TextIOWrapper(content, encoding="utf-8", newline="", write_through=True)
-    csv.writer(text).writerows(rows)
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(path, content.getvalue())
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, encoding="utf-8", newline="")
+        csv.writer(text).writerows(rows)
+        text.detach()

@@ -46,7 +46,7 @@ class Comparisons:
 
 
 def percent(share: float) -> str:
-    return f"{share:.{2 if share < 0.00995 else 1}%}" if 0 < share < 1 else f"{share:.0%}"
+    return f"{share:.{2 if share < 0.00995 else 1}%}" if 0 < share < 0.9995 else f"{share:.0%}"
 
 
 def error_curve(comparisons: Comparisons) -> tuple[Doubles, Doubles]:

@@ -21,9 +21,10 @@ def errors(study: Study, folds: Sequence[Fold], capture: str) -> Section:
     own = scores.where(scores.genuine)
     all_ranks = np.concatenate([ranks(fold.matrix("score"), fold.own) for fold in folds])
     gallery, tested = max(len(fold.guests) for fold in folds), sum(len(fold.guests) for fold in folds)
+    enrolment = f"{study.enrolled} {capture}s" if study.enrolled > 1 else capture
     text = (
         f"{tested} of {len(study.people)} people were tested, in {len(folds)} folds. Each was enrolled on their first "
-        f"{study.enrolled} and probed with their later {capture}s, against the others of their fold, on a model that "
+        f"{enrolment} and probed with their later ones, against the others of their fold, on a model that "
         + ("saw only their enrolments. " if study.method == "svm" else "never saw any of them. ")
         + "A capture that failed matches nobody, and counts in every rate."
     )
