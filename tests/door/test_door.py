@@ -66,9 +66,11 @@ def test_the_relay_rests_if_the_thread_dies(header):
     ],
 )
 def test_each_switch_is_reported(header, rig, action, pin, event, releases):
+    rig.now = 5
     getattr(header, action)(pin)
     assert rig.events.get(timeout=60) == event
     assert header.is_high(PINS.relay_pin) == releases
+    assert (rig.door.fault is not None) == (event == "fire")
 
 
 def test_a_verdict_is_seen_and_heard_and_then_ends(header, rig):

@@ -6,7 +6,7 @@ SHUT, OPEN = Switches(), Switches(door_open=True)
 
 
 def new_lock():
-    return Lock(DoorSettings(open_s=3, longer_open_s=10, held_s=20))
+    return Lock(DoorSettings(open_s=3, longer_open_s=10, held_s=20), now=-5)
 
 
 def test_a_short_opening_does_not_cut_a_longer_one():
@@ -30,6 +30,11 @@ def test_a_door_that_opens_while_locked_was_forced():
         [],
         ["door_closed"],
     ]
+
+
+def test_a_door_that_is_open_at_the_start_was_not_forced():
+    lock = new_lock()
+    assert [lock.watch(OPEN, now) for now in (-4.9, 16)] == [[], ["door_held"]]
 
 
 def test_a_door_is_held_from_when_the_lock_came_back():

@@ -12,7 +12,7 @@ from solegate_tools.live_mat import locate
 from solegate_tools.terminal import printable
 
 FADE_S = 1.0  # a step is over too soon to be seen
-FULL_N = 60  # about what a heel puts on one disc
+FULL_N = 120  # about what a heel puts on one disc
 TOUCH_N = 3  # a finger
 FAULTS_SHOWN = 6
 

@@ -12,6 +12,7 @@ from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault, Pins
 
 POLL_S = 0.04  # two readings make a press, and a brisk one lasts 0.1 s
+FIRE = "The fire loop is open, which releases the door. If there is no alarm, check its wires."
 
 
 def claim_pins(settings: DoorSettings) -> Pins:
@@ -43,9 +44,9 @@ class Door:
     def __init__(
         self, settings: DoorSettings, report: Callable[[str], None], clock: Callable[[], float] = time.monotonic
     ) -> None:
-        self.fault: str | None = None  # why the pins last failed, until they work again
+        self.fault: str | None = None  # why the door is not under our control now
         self._settings, self._report, self._clock = settings, report, clock
-        self._lock, self._lights = Lock(settings), Lights()
+        self._lock, self._lights = Lock(settings, clock()), Lights()
         self._lamps = {
             "g": settings.green_pin,
             "a": settings.amber_pin,
@@ -111,7 +112,7 @@ class Door:
                 self._drive(self._wanted(self._clock()))
             except GpioFault as error:
                 fault = error
-            self.fault = str(fault) if fault else None
+            self.fault = str(fault) if fault else FIRE if self._lock.fire else None
 
     def _wanted(self, now: float) -> set[int]:
         released = self._lock.is_released(now)
@@ -122,7 +123,8 @@ class Door:
         return high
 
     def _drive(self, high: set[int]) -> None:
-        # The relay goes first, so that a failing lamp cannot keep it on.
-        for pin in sorted(high ^ self._high, key=lambda pin: pin != self._settings.relay_pin):
-            self._pins.drive(pin, pin in high)
-            self._high ^= {pin}
+        # The lamps go last, so that a failing one cannot get in the relay's way.
+        for pin in (self._settings.relay_pin, self._settings.heartbeat_pin, *self._lamps.values()):
+            if (pin in high) != (pin in self._high):
+                self._pins.drive(pin, pin in high)
+                self._high ^= {pin}

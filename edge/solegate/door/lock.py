@@ -21,10 +21,10 @@ class Switches(NamedTuple):
 
 
 class Lock:
-    def __init__(self, settings: DoorSettings) -> None:
+    def __init__(self, settings: DoorSettings, now: float) -> None:
         self._settings = settings
         self._switches = Switches()
-        self._released_until = -math.inf
+        self._released_until = now  # so a door that is open when the unit starts may be held, but was not forced
         self._opened_at = -math.inf
         self.alarm: str | None = None  # door_forced or door_held, until the door closes
 

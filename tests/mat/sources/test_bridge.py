@@ -1,6 +1,10 @@
 """The sources' own faults. tests/test_entrance.py has them at work in a unit."""
 
+import os
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from itertools import islice
 from threading import Event
 from types import SimpleNamespace
 
@@ -14,6 +18,7 @@ from solegate.mat.sources import open_source
 from solegate.mat.stream import Block, Gap
 from solegate_tools.rehearsal import wait_for
 from tests.support.bridge import VirtualBridge
+from tests.support.serial_port import SerialDevice
 
 RAMP = np.arange(4000, dtype=np.int16)[:, None] + np.full(176, -2000, np.int16)
 
@@ -50,6 +55,25 @@ def test_a_second_reader_is_refused_and_takes_nothing(bridge):
     before = next_of(Block, first)
     assert "Another program is reading it" in next(read(bridge.usb.path)).cause
     assert (next(first).counts[0, 0] - before.counts[-1, 0]) % len(RAMP) == 1
+
+
+@pytest.mark.parametrize(
+    ("chatter", "cure"),
+    [(b"", "Check its power"), (b"\xaa" * 3000, "is unreadable"), (b"SBLK\2" + bytes(3000), "from another release")],
+    ids=["nothing", "noise", "newer format"],
+)
+def test_a_bridge_that_gives_no_samples_is_told_by_what_it_does_send(tmp_path, chatter, cure):
+    def send():
+        while not stop.wait(0.005):
+            with suppress(BlockingIOError):
+                os.write(usb.fd, chatter)
+
+    stop = Event()
+    with SerialDevice(tmp_path / "usb") as usb, ThreadPoolExecutor(1) as thread, ExitStack() as last:
+        last.callback(stop.set)
+        os.set_blocking(usb.fd, False)
+        thread.submit(send)
+        assert any(cure in gap.cause for gap in islice(read(usb.path), 10))
 
 
 def test_a_path_that_is_no_spi_device_is_named(tmp_path):

@@ -5,7 +5,7 @@ from contextlib import closing
 from threading import Event
 
 from solegate.config import Config
-from solegate.door.door import claim_pins, read_switches
+from solegate.door.door import FIRE, claim_pins, read_switches
 from solegate.door.settings import DoorSettings, WristbandSettings
 from solegate.door.wristband import fault_of, open_reader
 from solegate.kernel.bridge import ADC_INPUTS
@@ -101,9 +101,7 @@ def _door(settings: DoorSettings) -> Findings:
         switches = read_switches(pins, settings)
     yield Finding("ok", "door", f"its pins are free, and the relay on GPIO {settings.relay_pin} is at rest")
     if switches.fire:
-        yield Finding(
-            "FAULT", "door", "The fire loop is open, which releases the door. With no alarm, check its wires."
-        )
+        yield Finding("FAULT", "door", FIRE)
     if switches.door_open:
         yield Finding("note", "door", "It reads as open. If it is shut, check the contact's magnet and wires.")
     for button, pressed in (("exit", switches.exit_pressed), ("scan", switches.scan_pressed)):
