@@ -1,4 +1,4 @@
-"""Sensors that read nothing beside others that are loaded. Most lie off the foot or under its arch; some are dead."""
+"""Sensors that read nothing where a foot could be. Most lie beside it or under its arch, but some are dead."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from solegate.arrays import Floats, Mask
 from solegate.mat.health import neighbours
 from solegate.mat.prints import PHASES, Prints, shares
 
+REACH_ACROSS_MM, REACH_ALONG_MM = 80, 180  # from its centre, of the largest foot
 NEIGHBOURS = 6
 PARTS = 5  # of the stance, in which a neighbour is seen
 CONTEXT = NEIGHBOURS * PARTS + PHASES + 5
@@ -15,9 +16,9 @@ _COARSE = shares(np.linspace(0, PHASES, PARTS + 1), PHASES)
 
 def find_blanks(prints: Prints) -> Mask:
     """(steps, sensors)"""
-    touched = prints.pressure_kpa.max(axis=1) > 0
-    near = neighbours(prints.geometry)
-    return np.asarray((touched[:, near] & (near >= 0)).any(axis=2) & ~touched)
+    across_mm, along_mm = prints.place_mm.transpose(2, 0, 1)
+    near = (abs(across_mm) < REACH_ACROSS_MM) & (abs(along_mm) < REACH_ALONG_MM)
+    return np.asarray(near & (prints.pressure_kpa.max(axis=1) == 0))
 
 
 def context(prints: Prints, blanks: Mask) -> Floats:

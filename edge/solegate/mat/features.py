@@ -19,7 +19,7 @@ ANGLE_SCALE = 19
 _EXPOSURES = shares(np.linspace(0, PHASES, FRAMES + 1), PHASES)
 _FILM = np.arange((FRAMES + 1) * len(ACROSS_MM) * len(ALONG_MM)).reshape(-1, len(ACROSS_MM), len(ALONG_MM))
 WIDTH = _FILM.size + 3 * PHASES + 2
-ANGLE = WIDTH - 1  # the column that holds it
+STANCE, ANGLE = WIDTH - 2, WIDTH - 1  # the columns that hold them
 
 # In a mirror the film turns over, and the path's sideways part and the angle change sign.
 MIRROR_ORDER = np.r_[_FILM[:, ::-1].ravel(), _FILM.size : WIDTH]

@@ -25,7 +25,7 @@ USUAL_STRIDES = 5  # the enrolment that scores are calibrated for
 NEAR = 0.07  # what is added to each, so that no match is infinitely good
 USUAL_SCATTER = 0.3  # steps that lie this near the mean of an enrolment count much alike
 MAX_CREDIT = 8  # an odder foot earns no more for it
-UNFAMILIAR = 25  # no bare foot lies this far out
+UNFAMILIAR = 12  # no real pair of bare feet lay this far out, even for a cohort of 15
 PROBE_CREDIT, GUEST_CREDIT = 0.84, 0.12  # for being unusual. Fitted by logistic regression on real feet.
 
 
@@ -46,7 +46,7 @@ class Plda:
     def describe(self, stride: Stride) -> Floats:
         prints = repaired_prints(stride.steps, stride.geometry, self._repair)
         description = self._project(measure(prints))
-        if not _squared(description[View.PROBE_ODDITY]).max() < UNFAMILIAR:
+        if not _squared(description[View.PROBE_ODDITY]).mean() < UNFAMILIAR:
             raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
         return description
 

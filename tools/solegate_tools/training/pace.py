@@ -4,13 +4,16 @@ A quicker walker lands harder, unloads more in mid-stance, leaves the heel soone
 the outer edge to the toes. People differ in how much of each they do, so each change is drawn on its own.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from solegate.arrays import Doubles
+from solegate.arrays import Doubles, Floats
+from solegate.mat.features import STANCE, STANCE_SCALE, WIDTH
 from solegate.mat.prints import PHASES, Prints, locate
 
 # Standard deviations, for a pace that is about a fifth off. Those with no unit are of a logarithm.
-STANCE = 0.2
+DURATION = 0.2
 LOAD_PEAKS = ((0.17, 0.12, 0.16), (0.5, 0.11, 0.23), (0.8, 0.1, 0.05))  # when in the stance, how wide, how much
 REGIONS_MM = ((0, 35, 0.23), (120, 25, 0.18))  # midfoot and toes: where along the foot, how wide, how much
 SIDEWAYS_PER_MM = 0.003
@@ -31,8 +34,18 @@ def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
     pressure = _resampling(_TIME + sooner) @ prints.pressure_kpa
     pressure *= np.exp(regions + draw(SIDEWAYS_PER_MM) * across_mm)[:, None]
     pressure *= (np.exp(peaks) * prints.pressure_kpa.sum(axis=2) / (pressure.sum(axis=2) + 1e-6))[..., None]
-    stance_s = prints.stance_s * np.exp(draw(STANCE)[:, 0])
+    stance_s = prints.stance_s * np.exp(draw(DURATION)[:, 0])
     return locate(pressure.astype(np.float32), stance_s.astype(np.float32), prints.geometry)
+
+
+def seen_in(cohort: Sequence[Floats]) -> Floats:
+    """How features change with a pace that is as far off, to judge by each person's own quicker and slower steps."""
+    slopes = []
+    for feet in cohort:
+        changes = (feet - feet.mean(axis=0)).reshape(-1, WIDTH)
+        slower = changes[:, STANCE] / STANCE_SCALE
+        slopes.append(slower @ changes / (slower @ slower + 1e-3))  # someone whose pace never varies says nothing
+    return np.asarray(DURATION * np.mean(slopes, axis=0))
 
 
 def _bump(x: Doubles, at: float, width: float) -> Doubles:

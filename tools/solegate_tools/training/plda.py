@@ -50,10 +50,11 @@ def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
 def _measure_people(prints: Sequence[Prints], rng: np.random.Generator) -> list[Person]:
     usual = [measure(own).reshape(-1, 2, WIDTH) for own in prints]
     sides = np.split(left_leads(np.concatenate(usual)), np.cumsum([len(own) for own in usual[:-1]]))
-    return [_measure_person(own, left_first, rng) for own, left_first in zip(prints, sides, strict=True)]
+    seen = pace.seen_in([as_right_feet(own, left_first) for own, left_first in zip(usual, sides, strict=True)])
+    return [_measure_person(own, left_first, seen, rng) for own, left_first in zip(prints, sides, strict=True)]
 
 
-def _measure_person(prints: Prints, left_first: Mask, rng: np.random.Generator) -> Person:
+def _measure_person(prints: Prints, left_first: Mask, pace_seen: Floats, rng: np.random.Generator) -> Person:
     def feet(prints: Prints) -> Floats:
         return as_right_feet(measure(prints).reshape(-1, 2, WIDTH), left_first)
 
@@ -61,13 +62,16 @@ def _measure_person(prints: Prints, left_first: Mask, rng: np.random.Generator) 
         feet(replace(prints, place_mm=prints.place_mm * size, pressure_kpa=prints.pressure_kpa * size**2))
         for size in SIZES
     ]
-    return Person(np.array(sizes), feet(pace.at_other_paces(prints, rng)) - sizes[0])
+    simulated = feet(pace.at_other_paces(prints, rng)) - sizes[0]
+    return Person(np.array(sizes), simulated + pace_seen * rng.standard_normal((len(simulated), 2, 1), np.float32))
 
 
 def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
     """Blurred films are redundant. Fewer columns lose nothing, and make the many fits that follow quick."""
     spread = scatter([person.sizes for person in people]) + scatter([person.changes for person in people])
     variance = np.mean([person.feet.var(axis=0) for person in people])
+    if variance < 1e-6:
+        raise SolegateError("Each person's strides are all the same. List each recording once.")
     return eigh(spread, driver="evd")[1][:, -COMPONENTS:], DAMPING * float(variance)
 
 

@@ -13,7 +13,7 @@ from solegate_tools.training.graph import GraphBuilder
 
 LESSONS_PER_STEP, MAX_LESSONS = 8, 12_000  # a lesson is a step with some sensors blanked
 BLANKED = 0.06  # the chance of each sensor in a lesson
-EMPTY_KEPT = 0.08  # of the blanks that are truly empty, which far outnumber the others
+EMPTY_KEPT = 0.1  # of the blanks that are truly empty, which far outnumber the others
 MATTERS_KPA = 25  # a sensor that missed less than this is not worth finding
 SURE = 1.5  # the log odds at which a blank is taken for dead: they are far rarer at a door than in the lessons
 ROOT_SCALE = 4  # brings the roots of pressures to about one
@@ -22,7 +22,7 @@ ROOT_SCALE = 4  # brings the roots of pressures to about one
 def train_repair(prints: Prints, rng: np.random.Generator) -> bytes:
     """The graph that `solegate.models.repair` runs."""
     contexts, missed_kpa, blanked = _lessons(prints, rng)
-    schedule = {"batch_size": 200, "learning_rate_init": 0.004, "max_iter": 15, "random_state": 0}
+    schedule = {"learning_rate_init": 0.004, "max_iter": 15, "random_state": 0}
     finder = MLPClassifier(hidden_layer_sizes=(48, 24), **schedule)
     filler = MLPRegressor(hidden_layer_sizes=(64,), **schedule)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the time is fixed on purpose
