@@ -34,14 +34,10 @@ class Part(BaseModel):
 
 
 class Release(BaseModel):
+    name: str
     version: str
     parts: dict[Kind, Part]
     replaces: str | None
-
-    @property
-    def name(self) -> str:
-        identity = [self.replaces, *(part.folder for part in self.parts.values())]
-        return f"{self.version}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:6]}"
 
     def folder_of(self, kind: Kind) -> str | None:
         return self.parts[kind].folder if kind in self.parts else None
@@ -53,9 +49,9 @@ def compose(manifest: Manifest, base: Release | None) -> Release:
         kind: Part(version=manifest.version, folder=f"{kind}-{payload.sha256[:16]}")
         for kind, payload in manifest.parts.items()
     }
-    return Release(
-        version=manifest.version, parts=(base.parts if base else {}) | new, replaces=base.name if base else None
-    )
+    parts, replaces = (base.parts | new, base.name) if base else (new, None)
+    name = f"{manifest.version}-{hashlib.sha256(repr([replaces, parts]).encode()).hexdigest()[:6]}"
+    return Release(name=name, version=manifest.version, parts=parts, replaces=replaces)
 
 
 class Releases:

@@ -10,9 +10,9 @@ from solegate.errors import SolegateError
 from solegate.update.arrivals import bundles_in, take_dropped
 from solegate.update.installed import DROP_FOLDER, ROOT, installed_updater
 from solegate.update.updater import Updater
-from solegate_tools.cli.common import new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
 
-app = new_app("Install, inspect or roll back an update. Run it on the unit.")
+app = new_app("Install, inspect or roll back an update. All but `send` run on the unit.")
 SHOWN_ENTRIES = 10
 
 
@@ -46,6 +46,20 @@ def install(
     outcomes = [updater.install(bundle, force) for bundle in bundles]
     if not all(outcomes):
         raise typer.Exit(1)
+
+
+@app.command()
+def send(
+    url: Annotated[str, typer.Argument(help="The bundle's HTTPS address.")],
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Have a unit download a bundle and install it."""
+    from solegate.control.commands import Update
+    from solegate_tools import contact
+
+    contact.send(config, unit, contact.build(Update, url=url), "named")
+    print("The unit is downloading it. `solegate watch` shows how the update goes.")
 
 
 @app.command()

@@ -17,7 +17,7 @@ from solegate.update.bundle import LAUNCHER, PACKAGES
 from solegate_tools.release.pack import Archive, files_in, pack
 
 PYTHONS = {"bookworm": "3.11", "trixie": "3.13"}
-OFFLINE_ONLY = {"matplotlib", "nibabel", "onnx", "scikit-learn", "threadpoolctl", "uv"}
+OFFLINE_ONLY = {"matplotlib", "nibabel", "onnx", "scikit-learn", "uv"}
 # Pure Python. It must shadow the OS's RPi.GPIO, which fails on a Pi 5. It needs lgpio, which, like spidev,
 # lacks wheels: the installer takes those two from the OS.
 GPIO_LIBRARY = "rpi-lgpio"

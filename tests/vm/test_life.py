@@ -1,0 +1,202 @@
+"""The life of a unit, in order: each test starts where the one before ended."""
+
+import csv
+import json
+import shlex
+
+import pytest
+
+pytestmark = pytest.mark.vm
+
+DROP = "/var/spool/solegate"
+# Emulation is some twenty times slower than a PC, so starting gets longer. The watchdog is as shipped.
+PREPARE = """
+mkdir -p /etc/solegate /etc/systemd/system/solegate.service.d
+printf '[Service]\\nTimeoutStartSec=300\\n' >/etc/systemd/system/solegate.service.d/slow.conf
+sed -e 's|^source = .*|source = "replay"\\npath = "/srv/doorway.wav"\\nspeed = 0.1|' -e '/^.door.$/d' \
+    /media/unit.toml >/etc/solegate/unit.toml
+cp /media/doorway.wav /srv
+mkdir /boot/firmware
+echo dtoverlay=vc4-kms-v3d >/boot/firmware/config.txt
+"""
+# The same machine plays the broker and the central server.
+AS_SERVER = "-h 127.0.0.1 -p 8883 -V 5 -q 1 --cafile {0} --cert {0} --key {0}".format("/srv/server.toml")
+START_BROKER = """
+install -D --owner=mosquitto -t /var/lib/mosquitto/solegate /media/site/broker/*
+chown mosquitto /var/lib/mosquitto/solegate
+cp /media/site/broker/mosquitto.conf /etc/mosquitto
+cp /media/site/server.toml /srv
+systemctl restart mosquitto
+"""
+LISTEN = (
+    f"systemd-run -p Restart=always -p StandardOutput=append:/srv/heard mosquitto_sub {AS_SERVER} -t solegate/+/+/+"
+)
+SERVE = """
+import http.server, ssl
+context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+context.load_cert_chain("/media/site/broker/broker.pem")
+server = http.server.HTTPServer(("127.0.0.1", 8443), http.server.SimpleHTTPRequestHandler)
+server.socket = context.wrap_socket(server.socket, server_side=True)
+server.serve_forever()
+"""
+
+
+def status(vm):
+    return json.loads(vm.attempt("solegate status --json")[1])
+
+
+def journal(vm):
+    return list(csv.DictReader(vm.run("solegate log").splitlines()))
+
+
+def guests(vm):
+    return [json.loads(line)["guest"] for line in vm.run("solegate guests --json").splitlines()]
+
+
+def history(vm):
+    return json.loads(vm.run("cat /opt/solegate/history.json"))
+
+
+def outcome(vm, version, outcome):
+    """Wait for the updater to finish with this version, and return what it says."""
+    vm.wait_for(f"""grep -qE '"version": "{version}"|"refused"' /opt/solegate/history.json""")
+    vm.wait_for("! systemctl list-jobs | grep -q solegate")
+    last = history(vm)[-1]
+    assert (last["version"], last["outcome"]) == (version, outcome)
+    return last["detail"]
+
+
+def assert_in_service(vm, version, names):
+    """The unit runs this release, and Ada, who walks in at each start, is let in by this very process."""
+    vm.run('since=$(systemctl show --value -p ExecMainStartTimestamp solegate); date -ud "$since" +%FT%T >/run/since')
+    last_accept = r"""grep '"accept"' /srv/heard | grep '"ada"' | tail -1 | grep -o '[0-9-]*T[0-9:]\{8\}'"""
+    vm.wait_for(f"[[ $({last_accept}) > $(</run/since) ]]", timeout_s=300)
+    assert status(vm)["release"].startswith(f"{version}-")
+    assert guests(vm) == names
+
+
+def update_steps(vm):
+    """What the central server has heard, each once."""
+    events = {each["seq"]: each for each in map(json.loads, vm.run("""grep '"update"' /srv/heard""").splitlines())}
+    return [event["detail"]["step"] for event in events.values()]
+
+
+def test_the_installer_refuses_what_it_cannot_trust(vm):
+    vm.run('head -c 2000 /media/solegate-1-*.bundle >/tmp/cut; sed \'3s/"1"/"9"/\' /tmp/cut >/tmp/altered')
+    for arguments, cause in (
+        ("door-1.toml /tmp/cut", "damaged"),
+        ("door-1.toml /tmp/altered", "not signed"),
+        ("door-1.toml /media/solegate-3.bundle", "holds no program"),
+        ("desk.toml", "not a unit's file"),
+    ):
+        failed, output = vm.attempt(f"bash /media/install /media/site/{arguments}")
+        assert failed and cause in output
+    vm.run("[ ! -e /etc/solegate -a ! -e /opt/solegate ]")
+
+
+def test_installation_and_first_verdict(vm):
+    vm.run(PREPARE + START_BROKER + LISTEN)
+    vm.run("bash /media/install /media/site/door-1.toml")
+    assert vm.run("ps -o user= -p $(systemctl show --value -p MainPID solegate)").strip() == "solegate"
+    vm.run("solegate enrol ada /media/ada.wav; systemctl stop solegate")
+    vm.run("solegate enrol ben /media/ben.wav; systemctl start solegate")
+    assert_in_service(vm, "1", ["ada", "ben"])
+    vm.run("cd /etc/systemd/system; systemd-analyze verify --recursive-errors=no solegate*.{service,path}")
+    vm.run("systemd-analyze security --threshold=25 solegate.service | tail -1; exit $PIPESTATUS")
+
+
+def test_installing_again_loses_nothing(vm):
+    kept = "sha256sum /etc/solegate/{store.key,unit.toml} /boot/firmware/config.txt"
+    before = vm.run(kept)
+    vm.run("(cat /media/site/door-1.toml; echo '# issued again') >/tmp/door-1.toml")
+    assert "already installed" in vm.run("bash /media/install /tmp/door-1.toml")
+    assert vm.run(kept) == before
+    vm.run("cmp /tmp/door-1.toml /etc/solegate/join.toml")
+    vm.run("grep -x dtparam=spi=on /boot/firmware/config.txt; grep vc4 /boot/firmware/config.txt")
+    assert_in_service(vm, "1", ["ada", "ben"])
+
+
+def test_an_update_from_a_usb_stick(vm):
+    model = status(vm)["model"]
+    vm.insert_stick(vm.folder / "stick")
+    outcome(vm, "2", "installed")
+    vm.remove_stick()
+    assert_in_service(vm, "2", ["ada", "ben"])
+    assert status(vm)["model"] != model
+    assert len(vm.run("ls -d /opt/solegate/parts/libraries-*").split()) == 1  # built twice, and alike
+    assert update_steps(vm)[-3:] == ["preparing", "switching", "installed"]
+
+
+def test_a_rollback_across_a_migration_restores_no_guest_and_no_seq(vm):
+    vm.run("grep -q 'CREATE TABLE lockers' /var/lib/solegate/solegate.db*; solegate erase ben")
+    before = journal(vm)
+    vm.run("solegate update rollback")
+    assert_in_service(vm, "1", ["ada"])
+    after = journal(vm)
+    assert after[: len(before)] == before
+    assert [int(row["seq"]) for row in after] == list(range(1, len(after) + 1))
+    assert len(after) > len(before)
+    assert "2 withdrawn" in vm.run("solegate update status")
+
+
+def test_an_update_by_mqtt(vm):
+    vm.run(f"systemd-run --working-directory=/media python3 -c {shlex.quote(SERVE)}")
+    vm.wait_for("</dev/tcp/127.0.0.1/8443")
+    command = json.dumps({"id": "1", "url": "https://127.0.0.1:8443/solegate-3.bundle"})
+    vm.run(f"mosquitto_pub {AS_SERVER} -t solegate/spa/door-1/command/update -m '{command}'")
+    outcome(vm, "3", "installed")
+    assert_in_service(vm, "3", ["ada"])
+    assert update_steps(vm)[-5:] == ["downloading", "downloaded", "preparing", "switching", "installed"]
+
+
+@pytest.mark.parametrize(("version", "cause"), [("4", "did not start"), ("5", "crashed or hung")])
+def test_a_release_that_crashes_or_hangs_is_rolled_back(vm, version, cause):
+    vm.run(f"cp /media/{version}.bundle {DROP}")
+    assert cause in outcome(vm, version, "rolled_back")
+    assert_in_service(vm, "3", ["ada"])
+    assert update_steps(vm)[-1] == "rolled_back"
+    assert not vm.run(f"ls {DROP}")
+
+
+def test_a_power_cut_in_the_middle_of_an_update(vm):
+    vm.run(f"cp /media/6.bundle {DROP}")
+    vm.wait_for("readlink /opt/solegate/current | grep -q /6-")
+    vm.cut_power()
+    vm.boot()
+    vm.run(LISTEN)
+    vm.wait_for("readlink /opt/solegate/healthy | grep -q /6-")
+    outcome(vm, "6", "installed")
+    assert "interrupted. The unit is back on 3" in history(vm)[-2]["detail"]
+    assert_in_service(vm, "6", ["ada"])
+
+
+def test_an_updater_that_dies_is_taken_over_from(vm):
+    vm.run("systemd-run --unit=technician solegate update rollback")
+    vm.wait_for("readlink /opt/solegate/current | grep -q /3-")
+    vm.run("systemctl kill --signal=KILL technician")
+    vm.wait_for("[ ! -e /opt/solegate/trial ]")
+    assert "interrupted. The unit is back on 6" in outcome(vm, "3", "rolled_back")
+    assert_in_service(vm, "6", ["ada"])
+
+
+def test_a_silent_mat_is_a_fault_and_no_restart(vm):
+    vm.run("""sed -i -e 's/"replay"/"serial"/' -e '/^path\\|^speed/d' /etc/solegate/unit.toml""")
+    pid = vm.run("systemctl restart solegate; systemctl show -p MainPID solegate")
+    assert vm.run("sleep 25; systemctl show -p MainPID solegate") == pid  # over twice the watchdog's period
+    assert status(vm)["working"]["mat"] is False
+
+
+def test_firmware_that_no_bridge_takes_is_rolled_back(vm):
+    vm.run(f"cp /media/solegate-7.bundle {DROP}")
+    assert "bootloader did not appear" in outcome(vm, "7", "rolled_back")
+    assert status(vm)["release"].startswith("6-")
+
+
+def test_the_sandbox_lets_in_a_device_that_is_plugged_in_later(vm):
+    vm.run("""printf '[wristband]\\npath = "/dev/ttyUSB0"\\n' >>/etc/solegate/unit.toml; systemctl restart solegate""")
+    vm.run("solegate wristband assign cleo 0A1B2C3D")
+    with vm.plug_in_reader() as reader:
+        vm.wait_for("ls -l /proc/$(systemctl show --value -p MainPID solegate)/fd | grep -q ttyUSB0", timeout_s=120)
+        vm.run("sleep 3")  # opening a port discards what it holds
+        reader.sendall(b"0A1B2C3D\r\n")
+        vm.wait_for("""grep '"accept"' /srv/heard | grep -q cleo""", timeout_s=120)
