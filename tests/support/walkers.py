@@ -1,0 +1,24 @@
+"""A mat model of invented people, trained once for all the tests that only use it."""
+
+from functools import cache
+from pathlib import Path
+
+from solegate.models.folder import ModelFolder
+from solegate.models.mat import MatModel
+from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.walker import Walker
+from solegate_tools.training.mat import train_mat
+
+
+def cohort(people, strides):
+    door = Doorway(0)
+    return {f"p{seed}": [door.stride(Walker(seed)) for _ in range(strides)] for seed in range(people)}
+
+
+def loaded(part):
+    return MatModel(ModelFolder(Path("model"), "", {"mat": part}))
+
+
+@cache
+def trained_part():
+    return train_mat(cohort(36, 10), "plda", simulated=True)
