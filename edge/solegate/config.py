@@ -98,10 +98,9 @@ def load_config(path: Path) -> Config:
     settings = _read(path)
     if (join := settings.pop("join", None)) is not None:
         joined = _read(_credential(path.parent / str(join)))
-        own_mqtt = settings.get("mqtt", {})
+        if isinstance(settings.get("mqtt"), dict):
+            settings["mqtt"] = joined.get("mqtt", {}) | settings["mqtt"]
         settings = joined | settings
-        if isinstance(own_mqtt, dict):
-            settings["mqtt"] = joined.get("mqtt", {}) | own_mqtt
     try:
         config = Config.model_validate(settings, context={"folder": path.parent})
     except ValidationError as error:

@@ -10,6 +10,7 @@ EventType = Literal[
     "exit",
     "tailgate",
     "crossing",
+    "carrying",
     "claim_refused",
     "enrolled",
     "erased",
@@ -39,7 +40,7 @@ def iso_time(unix_s: float) -> str:
 
 
 class Message(BaseModel):
-    """A reader ignores fields that it does not know, so that a newer unit can add some."""
+    """A reader ignores fields that it does not know, and a field that is added gets a default: releases can mix."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
 
@@ -113,6 +114,7 @@ class Status(Presence):
     last_seq: int
     delivered_seq: int
     guests: int
+    roster_settled: bool = Field(description="Its guests are the same as the broker holds for the site.")
     lockdown: bool
     site_key: str | None = Field(description="A fingerprint, equal on all units of a site.")
     mat: MatOutlook | None

@@ -4,9 +4,10 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from threading import Event, Thread
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from solegate.config import Config
 from solegate.control import commands
@@ -18,6 +19,7 @@ from solegate.door.wristband import ReaderFault, read_taps
 from solegate.errors import SolegateError
 from solegate.link.topics import unit_topic
 from solegate.mat.sources import open_source
+from solegate.mat.stream import Source
 from solegate.messages import EventType, Reply
 from solegate.models.folder import check_test_cases, read_model
 from solegate.models.mat import MatModel
@@ -40,6 +42,9 @@ from solegate.unit.status import status
 from solegate.unit.templates import TemplateKeeper
 from solegate.unit.unit import Unit
 from solegate.unit.uplink import Uplink
+
+if TYPE_CHECKING:
+    from solegate.unit.scans import Flatbed
 
 OWNER_WAIT_S = 10  # for a command line that has the store
 DRAIN_S = 2  # at the end of a replay, without any progress
@@ -124,11 +129,20 @@ def prepare_model(config: Config) -> int:
     return sum(len(keeper.gallery.keys) for keeper in keepers)
 
 
+@dataclass(frozen=True)
+class Hardware:
+    """By default, the devices that the settings name and this machine's clock."""
+
+    mat: Source | None = None
+    scanner: "Flatbed | None" = None
+    time: SystemTime = field(default_factory=SystemTime)
+
+
 class Service:
-    def __init__(self, config: Config, system: SystemTime | None = None) -> None:
+    def __init__(self, config: Config, hardware: Hardware | None = None) -> None:
         """A bad model or recording is refused here, before the store is touched."""
-        self._config, self._system = config, system or SystemTime()
-        self._source = open_source(config.mat) if config.mat else None
+        self._config, self._hardware = config, hardware or Hardware()
+        self._source = self._hardware.mat or (open_source(config.mat) if config.mat else None)
         self._recognisers = load_recognisers(config)
         self._stop = Event()
         self._loop: Loop | None = None
@@ -141,7 +155,7 @@ class Service:
 
     def run(self, on_ready: Callable[[], object] = lambda: None) -> None:
         """Until stopped, or to the end of a replay."""
-        with assemble(self._config, self._recognisers, self._system, OWNER_WAIT_S) as unit, ExitStack() as parts:
+        with assemble(self._config, self._recognisers, self._hardware.time, OWNER_WAIT_S) as unit, ExitStack() as parts:
             if (fault := unit.store.database.unusable) and self._config.replays:
                 raise fault  # a replay has a person watching it, and a door has only its status
             unit.running, self._loop = True, unit.loop
@@ -176,7 +190,7 @@ class Service:
         if config.door:
             unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(_post_input, unit)))
         if config.scanner:
-            _start_scanner(unit, parts)
+            _start_scanner(unit, self._hardware.scanner, parts)
         if self._source:
             mat = unit.mat = MatWatch(
                 self._source, config.geometry, config.replays, unit.loop, unit.recorder, unit.health
@@ -196,13 +210,13 @@ class Service:
             parts.callback(unit.uplink.close)
 
 
-def _start_scanner(unit: Unit, parts: ExitStack) -> None:
+def _start_scanner(unit: Unit, flatbed: "Flatbed | None", parts: ExitStack) -> None:
     from solegate.sole.scanner import Scanner  # a unit with no scanner is spared OpenCV
     from solegate.unit.scans import ScanJudge, Scans
 
     settings, model = unit.config.scanner, unit.recognisers.sole
     assert settings
-    scanner = parts.enter_context(closing(Scanner(settings)))
+    scanner = parts.enter_context(closing(flatbed or Scanner(settings)))
     unit.scans = Scans(scanner, settings.fine_dpi > settings.quick_dpi, unit.loop, unit.health)
     unit.scans.check()
     if model:

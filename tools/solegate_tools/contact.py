@@ -2,7 +2,7 @@
 
 import getpass
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -60,6 +60,9 @@ class Contact:
 
     def sealed_parts(self, kind: type[commands.Backup | commands.Collect]) -> Iterator[list[bytes]]:
         return (self.transit.unwrap(command_id, page.sealed) for command_id, page in self.pages(kind))
+
+    def with_captures(self, command: commands.Enrol, strides_and_scans: Iterable[bytes]) -> commands.Enrol:
+        return command.model_copy(update={"captures": self.transit.wrap(command.id, strides_and_scans)})
 
     def name_of(self, key: str) -> str:
         return next((guest.guest for guest in self.ask(commands.Guests(guest=key)).guests), key)

@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -36,14 +36,12 @@ class Desk:
         self._lost: str | None = None
 
     def __enter__(self) -> Self:
-        steps: list[object] = []
-        self._thread = Thread(target=self._hold, args=(steps.append,), daemon=True)
+        sessions: list[Session] = []
+        self._thread = Thread(target=self._hold, args=(sessions.append,), daemon=True)
         self._thread.start()
-        if self.wait(lambda: len(steps) == 1, CONNECT_S):
-            self._session.subscribe(unit_topic(self._site, "+", "status"), self._on_status, stored=True)
-            self._session.after_subscribing(lambda: steps.append(None))
-        if not self.wait(lambda: len(steps) == 2, CONNECT_S * bool(steps)):
-            raise SolegateError("The broker does not answer. Check that it runs.")
+        self._await_broker(sessions)
+        self._session.subscribe(unit_topic(self._site, "+", "status"), self._on_status, stored=True)
+        self.settle()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -64,6 +62,12 @@ class Desk:
         if level not in self._listeners and level != "status":
             self._session.subscribe(unit_topic(self._site, "+", level), receive)
         self._listeners[level] = hear
+
+    def settle(self) -> None:
+        """Wait until the subscriptions so far are in force, and their retained messages are in."""
+        answers: list[None] = []
+        self._session.after_subscribing(lambda: answers.append(None))
+        self._await_broker(answers)
 
     def ask(self, unit: str, command: Command[R], on_progress: Callable[[Progress], object] = lambda _: None) -> R:
         replies: list[Reply] = []
@@ -95,6 +99,10 @@ class Desk:
             except Empty:
                 return False
         return True
+
+    def _await_broker(self, answers: Sized) -> None:
+        if not self.wait(lambda: len(answers) > 0, CONNECT_S):
+            raise SolegateError("The broker does not answer. Check that it runs.")
 
     def _hold(self, on_connect: Callable[[Session], None]) -> None:
         cause = self._session.run(on_connect)

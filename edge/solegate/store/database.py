@@ -55,7 +55,7 @@ class Database:
         return self.value("SELECT value FROM meta WHERE name = ?", name)
 
     def set(self, name: str, value: object) -> None:
-        self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", name, value)
+        self.run("INSERT OR REPLACE INTO meta (name, value) VALUES (?, ?)", name, value)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -110,6 +110,8 @@ class Database:
         done = self.value("PRAGMA user_version")
         if done and self.get("oldest_reader") > len(MIGRATIONS):
             raise StoreFault(f"{self.path} was written by a newer Solegate. Update this unit.")
+        if done and MIGRATIONS[-1].oldest_reader > done:  # the release that is running would have no way back
+            raise StoreFault(f"{self.path} is too old to be updated in one step. Install the releases in between.")
         for number, migration in enumerate(MIGRATIONS[done:], done + 1):
             with self.transaction():
                 for statement in (*migration.statements, f"PRAGMA user_version = {number}"):

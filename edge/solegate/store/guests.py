@@ -46,7 +46,9 @@ class Guests:
             self._vault.admit(key)
             sealed = self._vault.cipher(key, Drawer.RECORD).seal(record.to_bytes(), "record")
             self._database.run(
-                "INSERT INTO guests VALUES (?, ?) ON CONFLICT DO UPDATE SET record = ?", key, *[sealed] * 2
+                "INSERT INTO guests (guest, record) VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
+                key,
+                sealed,
             )
             for modality in MODALITIES:
                 if record[modality] != (old and old[modality]):
@@ -57,12 +59,18 @@ class Guests:
         self._database.run("DELETE FROM enrolments WHERE guest = ? AND modality = ?", key, modality)
         if enrolment := record[modality]:
             sealed = self._vault.cipher(key, Drawer.ENROLMENTS).seal(pack(dossier.captures[modality]), modality)
-            self._database.run("INSERT INTO enrolments VALUES (?, ?, ?, ?)", key, modality, enrolment["id"], sealed)
+            self._database.run(
+                "INSERT INTO enrolments (guest, modality, id, captures) VALUES (?, ?, ?, ?)",
+                key,
+                modality,
+                enrolment["id"],
+                sealed,
+            )
         elif not any(record[other] for other in MODALITIES):
             self._vault.shred(key, Drawer.ENROLMENTS)
 
     def _erase(self, key: str, known: bool) -> None:
-        self._database.run("INSERT OR IGNORE INTO tombstones VALUES (?)", key)
+        self._database.run("INSERT OR IGNORE INTO tombstones (guest) VALUES (?)", key)
         if known:
             # The foreign keys delete the rest, and blank the guest in the journal.
             self._database.run("DELETE FROM guests WHERE guest = ?", key)

@@ -51,7 +51,8 @@ class Journal:
         """A guest who has been erased meanwhile is left out."""
         seq = self.last_seq + 1
         self._database.run(
-            "INSERT INTO journal VALUES (?, ?, ?, (SELECT guest FROM guests WHERE guest = ?), ?)",
+            "INSERT INTO journal (seq, kind, time_s, guest, body)"
+            " VALUES (?, ?, ?, (SELECT guest FROM guests WHERE guest = ?), ?)",
             *(seq, kind, time_s, guest, json.dumps({"id": str(uuid.uuid4()), **body}, separators=(",", ":"))),
         )
         return seq

@@ -13,7 +13,7 @@ class Observations:
     def add(self, key: str, time_s: float, stride: bytes) -> None:
         if self._database.value("SELECT count(*) FROM observations WHERE guest = ?", key) < MOST_PER_GUEST:
             sealed = self._vault.cipher(key, Drawer.OBSERVATIONS).seal(stride, "observation")
-            self._database.run("INSERT INTO observations VALUES (?, ?, ?)", key, time_s, sealed)
+            self._database.run("INSERT INTO observations (guest, time_s, stride) VALUES (?, ?, ?)", key, time_s, sealed)
 
     def of(self, key: str) -> list[bytes]:
         cipher = self._vault.cipher(key, Drawer.OBSERVATIONS)

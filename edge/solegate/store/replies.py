@@ -14,7 +14,9 @@ class Replies:
 
     def put(self, command_id: str, reply: bytes) -> None:
         with self._database.transaction():
-            row = self._database.value("INSERT INTO replies VALUES (?, ?) RETURNING rowid", command_id, reply)
+            row = self._database.value(
+                "INSERT INTO replies (id, reply) VALUES (?, ?) RETURNING rowid", command_id, reply
+            )
             self._database.run("DELETE FROM replies WHERE rowid <= ?", row - MOST_REPLIES)
 
     def get(self, command_id: str) -> bytes | None:

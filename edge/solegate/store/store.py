@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from solegate.cipher import KEY_BYTES, Cipher
@@ -44,17 +44,13 @@ class Store:
                 path.touch(mode=0o600, exist_ok=False)
                 if os.geteuid() == 0:  # a technician's sudo must not make a file that the service cannot open
                     os.chown(path, folder.stat().st_uid, folder.stat().st_gid, follow_symlinks=False)
-            database = Database(path)
-            store = cls(database, unit_cipher(database, key_file))
+            with ExitStack() as on_failure:
+                database = on_failure.enter_context(closing(Database(path)))
+                store = cls(database, unit_cipher(database, key_file))
+                store._notice_copy(str(path.stat().st_ino))
+                on_failure.pop_all()
         except OSError as error:
             raise StoreFault(f"{error.filename}: {error.strerror}. Check the disk and the folder's owner.") from None
-        # A file that was put back from a copy is another file to the disk. Its numbers may have been used since.
-        inode, known_inode = str(path.stat().st_ino), database.get("inode")
-        if inode != known_inode:
-            with store.transaction():
-                store.journal.renew_id()
-                database.set("restored", known_inode is not None)
-                database.set("inode", inode)
         return store
 
     @classmethod
@@ -67,6 +63,14 @@ class Store:
 
     def close(self) -> None:
         self.database.close()
+
+    def _notice_copy(self, inode: str) -> None:
+        """A file that was put back from a copy is another file to the disk. Its numbers may have been used since."""
+        if inode != (known := self.database.get("inode")):
+            with self.transaction():
+                self.journal.renew_id()
+                self.database.set("restored", known is not None)
+                self.database.set("inode", inode)
 
 
 @contextmanager

@@ -22,8 +22,8 @@ class Templates:
     def put(self, key: str, modality: Modality, enrolment_id: str, model: str, template: bytes) -> None:
         """Does nothing if the enrolment was replaced or erased while the template was being built."""
         self._database.run(
-            "INSERT OR REPLACE INTO templates SELECT guest, modality, ?, ? FROM enrolments"
-            " WHERE guest = ? AND modality = ? AND id = ?",
+            "INSERT OR REPLACE INTO templates (guest, modality, model, template)"
+            " SELECT guest, modality, ?, ? FROM enrolments WHERE guest = ? AND modality = ? AND id = ?",
             *(model, self._vault.cipher(key, Drawer.ENROLMENTS).seal(template, model), key, modality, enrolment_id),
         )
 

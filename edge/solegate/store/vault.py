@@ -27,7 +27,11 @@ class Vault:
         self._database, self._unit = database, unit
 
     def admit(self, guest: str) -> None:
-        self._database.run("INSERT OR IGNORE INTO secrets VALUES (?, ?)", guest, os.urandom(len(Drawer) * SECRET_BYTES))
+        self._database.run(
+            "INSERT OR IGNORE INTO secrets (guest, secrets) VALUES (?, ?)",
+            guest,
+            os.urandom(len(Drawer) * SECRET_BYTES),
+        )
 
     def cipher(self, guest: str, drawer: Drawer) -> Cipher:
         return self.unlock(self._secrets(guest), drawer)

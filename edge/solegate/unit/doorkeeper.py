@@ -15,6 +15,8 @@ from solegate.gate.gate import Gate
 from solegate.gate.opening import Opening
 from solegate.gate.values import Decision, Look
 from solegate.mat.crossing import Crossing
+from solegate.mat.stride import Stride
+from solegate.mat.weight import is_laden
 from solegate.messages import Method, VerdictBody
 from solegate.roster.record import Record
 from solegate.store.store import Store
@@ -157,9 +159,16 @@ class Doorkeeper:
             decision, walker = Decision("deny", "covered"), self._opening.walker
         model = self._recognisers.mat
         self.conclude(decision, model.method if model else "stride", read_at, now_s)
+        if crossing.stride and decision.answer == "accept" and decision.guest and not self.bar:
+            self._store.on_commit(partial(self._weigh, decision.guest, crossing.stride))
         guest = self._roster.guest(walker)
         if self._observes and crossing.stride and guest and guest.consents_to("training"):
             self._store.observations.add(guest.key, self._clock.now_s(), crossing.stride.to_bytes())
+
+    def _weigh(self, guest: str, stride: Stride) -> None:
+        """A carried child crosses with no stride of its own."""
+        if is_laden(stride, [Stride.from_bytes(usual) for usual in self._store.guests.captures(guest, "mat")[-5:]]):
+            self._recorder.event("carrying", guest)
 
     def _judge(self, crossing: Crossing, now_s: float) -> Decision:
         model = self._recognisers.mat

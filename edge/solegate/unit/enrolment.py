@@ -10,17 +10,16 @@ from typing import Any, Literal
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
 from solegate.gate.risk import Risks
-from solegate.mat.stride import Stride
 from solegate.messages import iso_time
 from solegate.roster.record import PURPOSES, Record
 from solegate.store.store import Store
 from solegate.unit.clock import Clock
 from solegate.unit.gallery import Snapshot
 from solegate.unit.loop import Loop
-from solegate.unit.recognisers import Recogniser, unpack_soles
+from solegate.unit.recognisers import Recogniser
 from solegate.unit.recorder import Recorder
 from solegate.unit.register import Register
-from solegate.unit.vetting import Vetted, drop_poor, lookalikes, vet
+from solegate.unit.vetting import Vetted, lookalikes, vet_scans, vet_strides
 
 FEWEST: dict[Modality, int] = {"mat": 3, "sole": 1}
 MOST: dict[Modality, int] = {"mat": 20, "sole": 4}  # the newest are kept
@@ -114,16 +113,14 @@ class Enroller:
         return _Case(modality, offered, enrolled, keeper.recogniser, keeper.gallery.snapshot())
 
     def _examine(self, case: _Case, application: Application, guest: Record) -> _Finding:
-        for capture in case.offered:  # what cannot be read must not reach the other units
-            (Stride.from_bytes if case.modality == "mat" else unpack_soles)(capture)
-        if case.recogniser is None or case.others is None:
-            return _Finding(case, Vetted(dict(enumerate(case.offered))), [])
         names = (guest.key, guest.name)
-        # A scan of the guest's other foot is like nothing that they have, so scans can be added on the operator's word.
-        if case.modality == "sole" and (application.existing == "add" or not case.enrolled):
-            vetted = drop_poor(case.recogniser, case.offered, names)
-        else:
-            vetted = vet(case.recogniser, case.offered, case.enrolled, names)
+        if case.modality == "mat":
+            vetted = vet_strides(case.recogniser, case.offered, case.enrolled, names)
+        else:  # a scan of the guest's other foot is like nothing that they have, so it is added on the operator's word
+            like = [] if application.existing == "add" else case.enrolled
+            vetted = vet_scans(case.recogniser, case.offered, like, names)
+        if case.recogniser is None or case.others is None:
+            return _Finding(case, vetted, [])
         similar = lookalikes(case.recogniser, list(vetted.kept.values()), case.others, self._risks)
         return _Finding(case, vetted, [key for key in similar if key != guest.key])
 

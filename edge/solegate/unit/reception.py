@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from solegate.errors import SolegateError
 from solegate.mat.crossing import ADVICE, Crossing
 from solegate.unit.recognisers import Recogniser
-from solegate.unit.vetting import drop_poor, vet
+from solegate.unit.vetting import drop_poor, vet_strides
 
 STRIDES = 5
-_NOT_THEIRS = "A stride was not like the others, and was dropped. Keep other people off the mat."
+_ADVICE = ADVICE | {
+    "another_person": "A stride was not like the others, and was dropped. Keep other people off the mat.",
+    "carrying": "A stride was heavier than the others, and was dropped. Walk without carrying anything.",
+}
 
 
 @dataclass
@@ -26,7 +29,7 @@ class Sitting:
 
 class Reception:
     def __init__(self, recogniser: Recogniser | None) -> None:
-        """With no model, only the mat's own checks on each stride apply."""
+        """With no model, another person's stride is noticed only if it is heavier."""
         self._recogniser = recogniser
         self._sitting: Sitting | None = None
 
@@ -54,8 +57,9 @@ class Reception:
         if crossing.stride is None:
             sitting.progress(len(sitting.kept), _advice(crossing.flaw))
             return
+        stride = crossing.stride.turned() if crossing.direction == "out" else crossing.stride
         try:
-            note = self._keep(sitting, crossing.stride.to_bytes())
+            note = self._keep(sitting, stride.to_bytes())
         except SolegateError as error:
             self._end(error)
             return
@@ -66,11 +70,9 @@ class Reception:
 
     def _keep(self, sitting: Sitting, stride: bytes) -> str:
         offered = sitting.kept = [*sitting.kept, stride]
-        if self._recogniser is None:
-            return "Good."
         # Until there are five, too few strides could vote, and a stranger's might outvote the guest's.
         if sitting.enrolled or len(offered) == STRIDES:
-            vetted = vet(self._recogniser, offered, sitting.enrolled, sitting.names)
+            vetted = vet_strides(self._recogniser, offered, sitting.enrolled, sitting.names)
         else:
             vetted = drop_poor(self._recogniser, offered, sitting.names)
         sitting.kept = list(vetted.kept.values())
@@ -83,6 +85,4 @@ class Reception:
 
 
 def _advice(reason: str | None) -> str:
-    return (
-        _NOT_THEIRS if reason == "another_person" else ADVICE.get(reason or "", "That stride was no good. Walk again.")
-    )
+    return _ADVICE.get(reason or "", "That stride was no good. Walk again.")

@@ -5,13 +5,15 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Evidence
 from solegate.gate.values import Attempt, Decision, Look
 from solegate.models.sole import SoleModel
-from solegate.sole.scanner import Scanner, ScannerFault
+from solegate.sole.scan import Scan
+from solegate.sole.scanner import ScannerFault
+from solegate.sole.settings import Area
 from solegate.sole.sole import Sole
 from solegate.sole.soles import ball_area, find_soles, with_ball
 from solegate.unit.clock import Clock
@@ -20,6 +22,13 @@ from solegate.unit.gallery import Gallery, Snapshot
 from solegate.unit.health import Health
 from solegate.unit.loop import Loop
 from solegate.unit.recognisers import pack_soles
+
+
+class Flatbed(Protocol):
+    def check(self) -> str: ...
+    def quick(self) -> Scan: ...
+    def fine(self, area: Area) -> Scan: ...
+    def close(self) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -31,7 +40,7 @@ class Scanned:
 class Scans:
     """The scanner, for one job at a time."""
 
-    def __init__(self, scanner: Scanner, sees_ridges: bool, loop: Loop, health: Health) -> None:
+    def __init__(self, scanner: Flatbed, sees_ridges: bool, loop: Loop, health: Health) -> None:
         self.busy = self.checked = False
         self.sees_ridges = sees_ridges  # its fine scan shows more than its quick one
         self._scanner, self._loop, self._health = scanner, loop, health

@@ -28,6 +28,7 @@ def status(unit: Unit) -> Status:
         last_seq=unit.recorder.last_seq,
         delivered_seq=unit.recorder.outbox.delivered,
         guests=len(unit.register.roster),
+        roster_settled=bool(unit.uplink and unit.uplink.sync and unit.uplink.sync.settled),
         lockdown=unit.register.roster.locked_down,
         site_key=cipher.fingerprint if cipher else None,
         mat=outlook,

@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 import numpy as np
 
 from solegate.errors import PoorCapture
 from solegate.gate.risk import Risks
+from solegate.mat.stride import Stride
+from solegate.mat.weight import is_laden
 from solegate.unit.gallery import Snapshot
-from solegate.unit.recognisers import Recogniser
+from solegate.unit.recognisers import Recogniser, unpack_soles
 
 SAME_PERSON_RARITY = 2.0  # another person's capture gets past this once in a hundred
 MOST_DROPPED = 0.02  # of a guest's own captures: with a weak model the bar is lowered to keep to this
@@ -25,31 +28,64 @@ class Vetted:
         self.skipped[index] = reason
 
 
-def vet(recogniser: Recogniser, offered: Sequence[bytes], enrolled: Sequence[bytes], names: Collection[str]) -> Vetted:
-    """Captures are held against those `enrolled` if there are any, and otherwise against each other."""
+def vet_strides(
+    recogniser: Recogniser | None, offered: Sequence[bytes], enrolled: Sequence[bytes], names: Collection[str]
+) -> Vetted:
     vetted = drop_poor(recogniser, offered, names)
-    bar = min(SAME_PERSON_RARITY, float(np.quantile(recogniser.model.calibration.genuine_rarities, MOST_DROPPED)))
-
-    def likeness(index: int) -> float:
-        jury = enrolled or [capture for other, capture in vetted.kept.items() if other != index]
-        return float(recogniser.rarity(vetted.kept[index], [recogniser.row(recogniser.template(jury, names))])[0])
-
-    while len(vetted.kept) > (0 if enrolled else SMALLEST_JURY):
-        rarity, worst = min((likeness(index), index) for index in vetted.kept)
-        if rarity >= bar:
-            break
-        vetted.drop(worst, "another_person")
+    if recogniser:
+        drop_strangers(recogniser, vetted, enrolled, names)
+    # A stride taken with a child on the arm is not the guest's own, though a model may know it.
+    strides = {index: Stride.from_bytes(capture) for index, capture in vetted.kept.items()}
+    usual = [Stride.from_bytes(capture) for capture in enrolled] or list(strides.values())
+    for index, stride in strides.items():
+        if is_laden(stride, usual):
+            vetted.drop(index, "carrying")
     return vetted
 
 
-def drop_poor(recogniser: Recogniser, offered: Sequence[bytes], names: Collection[str]) -> Vetted:
+def vet_scans(
+    recogniser: Recogniser | None, offered: Sequence[bytes], like: Sequence[bytes], names: Collection[str]
+) -> Vetted:
+    """Scans are not held against each other, because they may be of different feet."""
+    for capture in offered:
+        unpack_soles(capture)  # what cannot be read must not reach the other units
+    vetted = drop_poor(recogniser, offered, names)
+    if recogniser and like:
+        drop_strangers(recogniser, vetted, like, names)
+    return vetted
+
+
+def drop_poor(recogniser: Recogniser | None, offered: Sequence[bytes], names: Collection[str]) -> Vetted:
     vetted = Vetted(dict(enumerate(offered)))
     for index, capture in enumerate(offered):
         try:
-            recogniser.template([capture], names)
+            if recogniser:
+                recogniser.template([capture], names)
         except PoorCapture as poor:
             vetted.drop(index, poor.reason)
     return vetted
+
+
+def drop_strangers(recogniser: Recogniser, vetted: Vetted, enrolled: Sequence[bytes], names: Collection[str]) -> None:
+    """Captures are held against those `enrolled` if there are any, and otherwise against each other."""
+    bar = min(SAME_PERSON_RARITY, float(np.quantile(recogniser.model.calibration.genuine_rarities, MOST_DROPPED)))
+
+    def likeness(index: int, jury: Sequence[bytes]) -> float:
+        return float(recogniser.rarity(vetted.kept[index], [template_of(tuple(jury))])[0])
+
+    def to_the_others(index: int) -> float:
+        return likeness(index, [capture for other, capture in vetted.kept.items() if other != index])
+
+    template_of = cache(lambda jury: recogniser.row(recogniser.template(jury, names)))
+    if enrolled:
+        for index in [index for index in vetted.kept if likeness(index, enrolled) < bar]:
+            vetted.drop(index, "another_person")
+        return
+    while len(vetted.kept) > SMALLEST_JURY:
+        rarity, worst = min((to_the_others(index), index) for index in vetted.kept)
+        if rarity >= bar:
+            return
+        vetted.drop(worst, "another_person")
 
 
 def lookalikes(recogniser: Recogniser, captures: Sequence[bytes], guests: Snapshot, risks: Risks) -> list[str]:

@@ -48,9 +48,7 @@ def enrol(
         if files:
             offer = read_offer(files, contact.config.geometry, dpi)
             warn([f"Skipped {problem}" for problem in offer.problems])
-            enrolled = contact.ask(
-                command.model_copy(update={"captures": contact.transit.wrap(command.id, offer.parts)})
-            )
+            enrolled = contact.ask(contact.with_captures(command, offer.parts))
             warn(
                 [
                     f"Skipped {offer.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}."

@@ -1,0 +1,160 @@
+import shutil
+from contextlib import ExitStack
+
+import pytest
+
+from solegate.control import commands
+from solegate_tools.backup import restore_backup, write_backup
+from solegate_tools.contact import reach
+from solegate_tools.rehearsal import wait_for
+from tests.support.spa import enrol, names, solegate
+
+PASSPHRASE = "correct horse battery"
+
+
+def until_it_knows(door, *guests):
+    wait_for(f"{door.config.unit} to know {guests}", lambda: names(door.contact) == sorted(guests))
+    wait_for("the templates", lambda: door.status.mat.guests == len(guests))
+
+
+def test_a_guest_enrolled_at_one_unit_passes_at_another_and_at_one_that_comes_when_all_are_off(spa):
+    with spa.unit("door-1"), spa.unit("door-2") as second:
+        enrol(spa.desk("door-1"), "Ann", 1)
+        until_it_knows(second, "Ann")
+        assert second.admits(1) == "Ann"
+    third = spa.start("door-3")
+    until_it_knows(third, "Ann")
+    assert third.admits(1) == "Ann"
+
+
+def test_the_broker_sees_neither_a_name_nor_a_stride_in_the_roster(spa):
+    spy, door = spa.wire("door-3", "solegate-roster/#"), spa.start("door-1")
+    enrol(door.contact, "Annabel Quist", 1)
+    (sealed,) = wait_for("her record", lambda: [payload for topic, payload in spy.heard if "/record/" in topic])
+    assert len(sealed) > 5000 and b"Annabel" not in sealed and b"ST\x01\x01" not in sealed
+
+
+def test_changes_made_apart_are_all_kept(spa):
+    first, second = spa.start("door-1"), spa.start("door-2")
+    enrol(first.contact, "Ann", 1)
+    until_it_knows(second, "Ann")
+    spa.stop_broker()
+    first.ask(commands.SetPass(guest="Ann", companions=2))
+    second.ask(commands.AssignWristband(guest="Ann", wristband="AAAA"))
+    second.ask(commands.Lockdown())
+    spa.start_broker()
+
+    def view(door):
+        (ann,) = door.ask(commands.Guests()).guests
+        return ann.companions, ann.wristband, door.status.lockdown
+
+    wait_for("both to agree", lambda: view(first) == view(second) == (2, "AAAA", True))
+    assert len(first.events("lockdown")) == 1
+
+
+def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
+    first, backup, state = spa.start("door-1"), spa.folder / "backup", spa.folder / "door-2/state"
+    with spa.unit("door-2") as second:
+        key = enrol(first.contact, "Ann", 1).guest_key
+        enrol(first.contact, "Cy", 3)
+        until_it_knows(second, "Ann", "Cy")
+        write_backup(backup, PASSPHRASE, second.contact)
+    shutil.copytree(state, spa.folder / "copy")
+    said = solegate("erase", "Ann", "--config", spa.file("desk")).stdout
+    assert "at door-1." in said and "Not yet confirmed by door-2" in said
+
+    with spa.unit("door-2") as second:
+        until_it_knows(second, "Cy")
+        assert [event["detail"]["key"] for event in second.events("erased")] == [key]
+        journal = second.status.journal
+        restore_backup(backup, PASSPHRASE, second.contact)
+        assert (names(second.contact), second.admits(1)) == (["Cy"], None) and second.status.journal != journal
+
+    for how in ("a backup onto a new card", "a copy of the old files"):
+        spa.stop_broker()
+        shutil.rmtree(state)
+        if "copy" in how:
+            (spa.folder / "copy").rename(state)
+        else:
+            with reach(spa.settings("door-2"), None) as stopped:
+                restore_backup(backup, PASSPHRASE, stopped)
+        with spa.unit("door-2", online=False) as second:
+            assert second.walk(1)["reason"] == "catching_up", how
+            spa.start_broker()
+            wait_for("it to catch up", lambda: not any("restored" in warning for warning in second.status.warnings))
+            until_it_knows(second, "Cy")
+            assert (second.admits(1), second.admits(3)) == (None, "Cy"), how
+
+
+def test_erasure_leaves_nothing_at_the_broker(spa):
+    door = spa.start("door-1")
+    key = enrol(door.contact, "Ann", 1).guest_key
+    ((topic, sealed),) = wait_for("her record", spa.retained_roster).items()
+    door.ask(commands.Erase(guest="Ann"))
+    wait_for("her tombstone", lambda: len(spa.retained_roster()[topic]) < 120)
+    spa.stop_broker()
+    saved = (spa.site / "broker/mosquitto.db").read_bytes()
+    assert key.encode() in saved and sealed[-64:] not in saved
+
+
+def test_the_roster_heals_when_the_broker_loses_its_store(spa):
+    with spa.unit("door-1") as first:
+        for person in range(1, 21):
+            first.ask(commands.AssignWristband(guest=f"guest {person}", wristband=f"{person:04}"))
+        spa.stop_broker(keep_store=False)
+        spa.start_broker()
+        spy = spa.wire("door-3", "solegate-roster/#")
+        wait_for("the roster", lambda: len({topic for topic, _ in spy.heard if "/record/" in topic}) == 20)
+    second = spa.start("door-2")
+    wait_for("a new door to know them", lambda: second.status.guests == 20)
+
+
+@pytest.mark.parametrize("attack", ["replayed", "forged", "moved", "deleted"])
+def test_a_tampered_record_changes_nothing_and_is_put_right(spa, attack):
+    door, spy = spa.start("door-1"), spa.wire("door-3", "solegate-roster/#")
+
+    def records():
+        return [message for message in spy.heard if "/record/" in message[0]]
+
+    for guest, band in (("Ann", "AAAA"), ("Bo", "BBBB")):
+        door.ask(commands.AssignWristband(guest=guest, wristband=band))
+    wait_for("both", lambda: len(dict(records())) == 2)
+    key = door.ask(commands.BlockWristband(guest="Ann")).guest_key
+    (topic, old), (_, other) = sorted(records()[:2], key=lambda message: key not in message[0])
+    wait_for("the block", lambda: dict(records())[topic] != old)
+    before = door.ask(commands.Guests())
+    payload = {"replayed": old, "forged": old[:-1] + bytes([old[-1] ^ 1]), "moved": other, "deleted": b""}[attack]
+    assert spy.publish(topic, payload, retain=True)
+    wait_for("the repair", lambda: (topic, payload) in records()[2:] and dict(records())[topic] != payload)
+    assert door.ask(commands.Guests()) == before
+    second = spa.start("door-2")
+    wait_for("a new door to get the true roster", lambda: second.ask(commands.Guests()) == before)
+
+
+def test_a_wrong_site_key_shows_and_harms_nothing(spa):
+    first = spa.start("door-1")
+    enrol(first.contact, "Ann", 1)
+    second = spa.start("door-2", more=f'site_key = "{"ab" * 32}"')
+    assert "door-1" in wait_for("the fault", lambda: second.faults.get("site key"))
+    doctor = solegate("doctor", "--config", spa.folder / "door-2/unit.toml", check=False)
+    assert doctor.returncode == 1 and "site key" in doctor.stdout
+    assert (names(first.contact), names(second.contact)) == (["Ann"], [])
+
+
+def test_a_lost_unit_is_shut_out_and_no_guest_is_lost(spa):
+    with ExitStack() as on:
+        doors = [on.enter_context(spa.unit(name)) for name in ("door-1", "door-2")]
+        enrol(doors[1].contact, "Ann", 1)
+        until_it_knows(doors[0], "Ann")
+    old_topics, stolen = spa.retained_roster().keys(), spa.file("door-2").read_text()
+    solegate("site", "revoke", "door-2", "--dir", spa.site)
+    spa.stop_broker()
+    spa.start_broker()
+    spa.file("door-2").write_text(stolen)
+    thief, first, third = spa.start("door-2", online=False), spa.start("door-1"), spa.start("door-3")
+    enrol(spa.desk("door-1"), "Cy", 3)
+    until_it_knows(third, "Ann", "Cy")
+    assert first.admits(1) == "Ann"
+    assert "broker" in thief.faults and names(thief.contact) == ["Ann"]
+    wait_for("the old roster to be cleared", lambda: not old_topics & spa.retained_roster().keys())
+    assert "door-2" not in solegate("status", "--config", spa.file("desk")).stdout

@@ -1,0 +1,36 @@
+from solegate.control import commands
+from solegate_tools.rehearsal import wait_for
+from tests.support.spa import enrol, solegate
+
+VOLUNTEERS = range(100, 116)
+
+
+def test_from_an_empty_site_to_a_guest_who_walks_in(spa):
+    desk, strides, model = ("--config", spa.file("desk")), spa.folder / "strides", spa.folder / "model"
+    with spa.unit("desk-mat", model=None), spa.unit("door-1", model=None) as door:
+        front = spa.desk("desk-mat")
+        solegate("wristband", "assign", "Private Person", "0099", *desk)
+        for person in VOLUNTEERS:
+            front.ask(commands.AssignWristband(guest=f"guest {person}", wristband=f"{person:04}"))
+            front.ask(commands.SetConsent(guest=f"guest {person}", training=True))
+        enrol(front, "Ann", 1)
+        wait_for("the roster", lambda: door.status.guests == len(VOLUNTEERS) + 2)
+
+        assert door.walk(1)["reason"] == "no_model"
+        for _visit in range(5):
+            for person in (99, *VOLUNTEERS):
+                assert door.tap(f"{person:04}")["decision"] == "accept"
+                assert door.walk(person, after_s=0)["reason"] == "covered"
+        assert not door.events("tailgate")
+
+        assert "80 strides of 16 guests" in solegate("collect", "--out", strides, *desk).stdout
+        front.ask(commands.SetConsent(guest="guest 115", training=False))
+        wait_for("the withdrawal", lambda: not door.ask(commands.Guests(guest="guest 115")).guests[0].training.given)
+        assert "75 strides of 15 guests" in solegate("collect", "--out", strides, *desk).stdout
+    assert len(list(strides.rglob("*.stride"))) == 75 and "guest" not in (strides / "manifest.csv").read_text()
+    solegate("train", strides / "manifest.csv", "--out", model)
+
+    door = spa.start("door-1", model=model)
+    assert (door.admits(1, tries=6), door.admits(11)) == ("Ann", None)
+    assert f"model {door.status.model}" in solegate("erase", "guest 100", *desk).stdout
+    assert "model" not in solegate("erase", "Ann", *desk).stdout

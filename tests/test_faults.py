@@ -1,0 +1,125 @@
+import random
+import resource
+import signal
+import time
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from threading import Timer
+
+import numpy as np
+import pytest
+
+from solegate.config import load_config
+from solegate.control import client, commands
+from solegate.errors import SolegateError
+from solegate.mat.recording import write_recording
+from solegate.store.store import FILE, find_damage
+from solegate_tools.contact import Contact, reach
+from solegate_tools.rehearsal import wait_for
+from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.walker import Walker
+from tests.support.processes import start_unit
+from tests.support.spa import enrol, names, solegate, strides_of
+
+KILLS = 200
+
+
+def answering(config):
+    with suppress(SolegateError):
+        return client.ask(config, commands.Status())
+
+
+@pytest.mark.timeout(600)
+def test_nothing_that_was_acknowledged_is_lost_in_200_kills(spa):
+    door, rng, numbers = Doorway(2), random.Random(0), count()
+    walks = [door.walk(Walker(person)) for person in (1, 11, 1, 12) * 50]
+    write_recording(spa.folder / "walks.wav", np.concatenate(walks), door.geometry)
+    settings = spa.settings(
+        "door-1", mat=False, more=f'mat = {{ source = "replay", path = "{spa.folder}/walks.wav", speed = 30 }}'
+    )
+    config, server = load_config(settings), spa.wire()
+    unit = Contact(config, "door-1", partial(client.ask, config))
+    with reach(settings, None) as stopped:
+        enrol(stopped, "Ann", 1)
+    strides, enrolled, erased, in_doubt = strides_of(3), set(), set(), set()
+
+    def change_something():
+        erasing = enrolled and rng.random() < 0.3
+        name = rng.choice(sorted(enrolled)) if erasing else f"guest {next(numbers)}"
+        enrolled.discard(name)
+        in_doubt.add(name)
+        unit.ask(commands.Erase(guest=name)) if erasing else enrol(unit, name, strides=strides)
+        in_doubt.remove(name)
+        (erased if erasing else enrolled).add(name)
+
+    for kill in range(KILLS):
+        process, started = start_unit(settings), time.monotonic()
+        if kill % 10:  # the rest die while they start
+            wait_for("the unit", lambda: answering(config))
+            started = time.monotonic()
+            change_something()
+        # Within the time of a few more changes, however fast this machine is.
+        Timer(rng.uniform(0, 2) * max(time.monotonic() - started, 0.02), process.kill).start()
+        with suppress(SolegateError):
+            while True:
+                change_something()
+        process.join()
+        assert process.exitcode == -signal.SIGKILL
+
+    with spa.unit("door-1") as survivor:
+        wait_for("the outbox to drain", lambda: (status := survivor.status).delivered_seq == status.last_seq)
+        assert set(names(survivor.contact)) - in_doubt == enrolled | {"Ann"}
+        journal = []
+        while page := survivor.journal(len(journal) + 1):
+            journal += page
+    assert min(len(enrolled), len(erased), sum("decision" in message for message in journal)) > 20
+    assert [message["seq"] for message in journal] == list(range(1, len(journal) + 1))
+
+    def heard():
+        return {(message["seq"], message["id"]) for kind in ("verdict", "event") for message in server.messages(kind)}
+
+    wait_for("the server to have each seq under one id", lambda: heard() == {(m["seq"], m["id"]) for m in journal})
+    assert find_damage(config.state_dir) is None
+
+
+def test_on_a_full_disk_the_door_stays_shut_and_says_why_until_there_is_room(spa):
+    settings = spa.settings("door-1", model=None, mat=False)
+    config, process = load_config(settings), start_unit(settings)
+    spa.callback(process.kill)
+    wait_for("the unit", lambda: answering(config))
+    client.ask(config, commands.Open())
+    unlimited = resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    with pytest.raises(SolegateError, match="disk"):
+        client.ask(config, commands.Open())
+    for command in ("status", "doctor"):
+        done = solegate(command, "--config", settings, check=False)
+        assert done.returncode == 1 and "disk" in done.stdout
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, unlimited)
+    wait_for("recovery", lambda: answering(config).working["store"])
+    client.ask(config, commands.Open())
+    messages = client.ask(config, commands.ReadJournal()).messages
+    assert [message["type"] for message in messages].count("door_opened") == 2
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda state: (state / "store.key").unlink(), "store.key is missing"),
+        (lambda state: (state / FILE).write_bytes(b"?" * 9000), "is damaged"),
+    ],
+    ids=["lost key", "damaged database"],
+)
+def test_a_unit_with_an_unusable_store_stays_up_to_say_so_and_touches_nothing(spa, spoil, cause):
+    settings, state = spa.settings("door-1", mat=False), spa.folder / "door-1/state"
+    with reach(settings, None) as stopped:
+        enrol(stopped, "Ann", 1)
+    spoil(state)
+    before = {path.name: path.read_bytes() for path in state.iterdir()}
+    assert cause in solegate("doctor", "--config", settings, check=False).stdout
+    with spa.unit("door-1", mat=False) as door:
+        assert cause in solegate("status", "--config", spa.file("desk"), check=False).stdout
+        for command in (commands.Open(), commands.Guests()):
+            with pytest.raises(SolegateError, match=cause):
+                door.ask(command)
+    assert {path.name: path.read_bytes() for path in state.iterdir()} == before

@@ -1,0 +1,103 @@
+"""A large invented site, for the benchmarks of the running unit. It is built once in each run."""
+
+import atexit
+import secrets
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from solegate.config import Config, load_config
+from solegate.control import client, commands
+from solegate.errors import SolegateError
+from solegate.mat.recording import write_recording
+from solegate.messages import Status
+from solegate.models.folder import write_model
+from solegate.roster.dossier import Dossier
+from solegate.roster.record import Record
+from solegate.service import prepare_model
+from solegate.store.store import Store
+from solegate_tools.parallel import each
+from solegate_tools.rehearsal import free_port, private_broker
+from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.folder import write_site
+from solegate_tools.site.plan import Plan
+from solegate_tools.training.mat import train_mat
+
+GUESTS = 10_000
+COHORT = range(GUESTS, GUESTS + 70)  # as many as the real cohort, so that the model is as large
+SOLEGATE = [sys.executable, "-m", "solegate_tools"]
+
+
+class Crowd:
+    """`door-1` knows every guest, each a walker of their own. `door-2` and `door-3` start empty."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.port = folder, free_port()
+        plan = Plan.new("spa", ["127.0.0.1"], self.port, folder / "site/broker")
+        for unit in ("door-1", "door-2", "door-3"):
+            plan.add(unit, "door")
+        write_site(folder / "site", plan)
+        door = Doorway(0)
+        cohort = {str(seed): [door.stride(Walker(seed)) for _ in range(16)] for seed in COHORT}
+        write_model(folder / "model", {"mat": train_mat(cohort, "plda", simulated=True)})
+        write_recording(folder / "rest.wav", door.idle(120), door.geometry)
+        config = load_config(self.settings("door-1"))
+        with closing(self.store(config)) as store, store.transaction():
+            for dossier in each(_guest, range(GUESTS), "Inventing guests"):
+                store.guests.save(None, dossier)
+        prepare_model(config)
+
+    def settings(self, unit: str, recording: str = "rest.wav", speed: float = 1, more: str = "") -> Path:
+        path = self.folder / f"{unit}.toml"
+        top = f'join = "site/{unit}.toml"\nstate_dir = "{unit}"\nmodel = "model"\n{more}\n'
+        path.write_text(f'{top}[mat]\nsource = "replay"\npath = "{recording}"\nspeed = {speed}\n')
+        return path
+
+    def store(self, config: Config) -> Store:
+        config.state_dir.mkdir(exist_ok=True)
+        return Store.open(config.state_dir, config.store_key)
+
+    @contextmanager
+    def broker(self) -> Iterator[None]:
+        with private_broker(self.folder, self.port, (self.folder / "site/broker/mosquitto.conf").read_text()):
+            yield
+
+
+@cache
+def crowd() -> Crowd:
+    folder = Path(tempfile.mkdtemp(prefix="solegate-bench-"))
+    atexit.register(shutil.rmtree, folder)
+    return Crowd(folder)
+
+
+@contextmanager
+def unit_process(settings: Path) -> Iterator[Config]:
+    with subprocess.Popen([*SOLEGATE, "run", "--config", settings], stderr=subprocess.DEVNULL) as unit:
+        try:
+            yield load_config(settings)
+        finally:
+            unit.terminate()
+
+
+def status_of(config: Config) -> Status | None:
+    with suppress(SolegateError):
+        return client.ask(config, commands.Status())
+    return None
+
+
+def _guest(seed: int) -> Dossier:
+    door, walker = Doorway(seed), Walker(seed)
+    facts = {
+        "recognition": {"given": True, "time": "2027-01-01T09:00:00.000Z", "operator": "desk"},
+        "mat": {"id": secrets.token_hex(8), "captures": 5, "time": 1.8e9},
+        "wristband": {"id": f"{seed:08X}", "blocked": False},
+        "pass": {"from_s": 0, "until_s": 4e9, "doors": None, "companions": 0, "longer": False},
+    }
+    record = Record.new(f"guest {seed}", "desk").changed("desk", facts)
+    return Dossier(record, {"mat": [door.stride(walker).to_bytes() for _ in range(5)]})

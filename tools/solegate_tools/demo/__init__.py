@@ -1,0 +1,1 @@
+"""`solegate demo`: an invented spa, run by the real service."""

@@ -1,0 +1,32 @@
+"""What the spa's server hears of its door."""
+
+from typing import Any
+
+from solegate.control.commands import ReadJournal, Status
+from solegate_tools.contact import Contact
+from solegate_tools.desk import Desk
+from solegate_tools.rehearsal import wait_for
+
+Message = dict[str, Any]
+
+
+class Server:
+    """Subscribes at the broker if there is one, and otherwise reads the unit's journal."""
+
+    def __init__(self, unit: Contact, desk: Desk | None) -> None:
+        self._unit, self._desk = unit, desk
+        self._heard: list[Message] = []
+        self._seen = unit.ask(Status()).last_seq
+        if desk:
+            for topic in ("verdict", "event"):
+                desk.listen(topic, lambda _, message: self._heard.append(message))
+            desk.settle()
+
+    def news(self) -> list[Message]:
+        """Waits for at least one message, and returns all since the last call."""
+        last = wait_for("the door's verdict", lambda: (seq := self._unit.ask(Status()).last_seq) > self._seen and seq)
+        first, self._seen = self._seen + 1, last
+        if self._desk is None:
+            return self._unit.ask(ReadJournal(from_seq=first)).messages
+        self._desk.wait(lambda: any(message["seq"] == last for message in self._heard), 10)
+        return [message for message in self._heard if first <= message["seq"] <= last]
