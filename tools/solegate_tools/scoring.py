@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from solegate.evidence import Evidence, Modality
 from solegate.gate.risk import Risks
 from solegate.gate.rules import first_look
 from solegate.mat.geometry import Geometry
+from solegate.mat.stride import Stride
 from solegate.models.folder import ModelFolder
 from solegate.models.mat import MatModel
 from solegate_tools.captures import Capture
@@ -80,20 +82,24 @@ class Gallery:
         walkers = {name: guest.mat for name, guest in guests.items() if guest.mat is not None}
         self._walkers, self._mat_templates = list(walkers), np.array(list(walkers.values()), np.float32)
         self._soles = {name: guest.sole for name, guest in guests.items() if guest.sole is not None}
+        self._described: WeakKeyDictionary[Stride, Floats] = WeakKeyDictionary()  # `evaluate` pairs a stride many ways
 
     def score(self, capture: Capture, *later: Capture) -> Scores:
         """Of a capture's strides the first counts. A later stride of the same attempt is scored jointly with it."""
         if capture.strides:
-            mat = self._recognisers.mat
-            probes = [mat.describe(walk.strides[0]) for walk in (capture, *later)]
-            return Scores(self._walkers, mat.compare(probes, self._mat_templates))
+            probes = [self._describe(walk.strides[0]) for walk in (capture, *later)]
+            return Scores(self._walkers, self._recognisers.mat.compare(probes, self._mat_templates))
         sole = self._recognisers.sole
         return Scores(list(self._soles), *sole.compare_fully(sole.describe(capture.soles), list(self._soles.values())))
 
     def score_feet(self, capture: Capture) -> Floats:
         """(2, guests): the left foot alone, and the right."""
-        mat = self._recognisers.mat
-        return mat.compare_feet(mat.describe(capture.strides[0]), self._mat_templates)
+        return self._recognisers.mat.compare_feet(self._describe(capture.strides[0]), self._mat_templates)
+
+    def _describe(self, stride: Stride) -> Floats:
+        if stride not in self._described:
+            self._described[stride] = self._recognisers.mat.describe(stride)
+        return self._described[stride]
 
 
 def matcher_columns(scans: bool) -> tuple[str, ...]:

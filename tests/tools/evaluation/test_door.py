@@ -82,3 +82,10 @@ def test_few_comparisons_cannot_vouch_for_a_large_gallery():
     door = door_of(own_rarities(*[9] * 10))
     assert door.among(9).intruders[0].high < 0.05
     assert door.among(5000).intruders[0].high > 0.99
+
+
+@pytest.mark.parametrize(("likeness", "let_in"), [(3, 0), (3.3, 1 / 90)])
+def test_a_guests_stride_carries_a_follower_only_if_they_would_pass_on_a_claim(likeness, let_in):
+    rarities = own_rarities(9, 9)
+    rarities[0, :, 1] = likeness
+    assert values(door_of(rarities).behind_a_guest(50)) == [let_in, let_in]

@@ -41,7 +41,7 @@ class Admitted:
 
 class Door:
     def __init__(self, folds: Sequence[Fold], scanner: bool) -> None:
-        self._scanner = scanner
+        self._folds, self._scanner = folds, scanner
         self._visits = [visit for fold in folds for visit in _visits(fold, scanner)]
         self._walkers = np.array([visit.walker for visit in self._visits])
         pool = np.hstack([visit.other_rarities for visit in self._visits])
@@ -71,6 +71,21 @@ class Door:
         misnamed = share(np.array([guest not in ("own", None) for _, guest in as_guest]), self._walkers)
         first, second = (self._with_doubt(rate, guests) for rate in _by_capture(as_stranger, self._walkers))
         return Admitted(_by_capture(named, self._walkers), (first, second), self._with_doubt(misnamed, guests))
+
+    def behind_a_guest(self, guests: int) -> tuple[Estimate, ...]:
+        """How often another person's second stride opens the door as the guest: on a claim, and among so many.
+
+        At worst, the guest's own stride was a good one and is refused all the same. So the gate is not shown its score.
+        """
+        rows = [row for fold in self._folds for row in _followers(fold, MAX_TRIALS // len(self._folds))]
+        keys, claimed, unclaimed = [str(number) for number in range(guests)], [], []
+        for _, _, second, joint in rows:
+            rarities = np.zeros((3, guests), np.float32)
+            rarities[[SECOND, JOINT], 0] = second, joint
+            claimed.append(self._enter(rarities[:, :1], keys[:1], claim=True)[1] == keys[0])
+            unclaimed.append(self._enter(rarities, keys)[1] == keys[0])
+        pairs = np.array([row[:2] for row in rows]).T
+        return tuple(share(np.array(opened), *pairs) for opened in (claimed, unclaimed) if opened)
 
     def _with_doubt(self, errors: Estimate, guests: int) -> Estimate:
         """Draws cannot show a false match that the real comparisons missed, at a rate of up to 3 in their number."""
@@ -111,6 +126,19 @@ def _visits(fold: Fold, scanner: bool) -> list[Visit]:
         Visit(numbers[column], np.delete(numbers, column), looks[:, [column]], np.delete(looks, column, axis=1))
         for column, looks in zip(own, rarities, strict=True)
     ]
+
+
+def _followers(fold: Fold, most: int) -> list[tuple[int, int, float, float]]:
+    """Probes that follow a random one of another guest: who, behind whom, and their rarity alone and jointly."""
+    rng, own, alone, numbers = np.random.default_rng(0), fold.own, fold.matrix("rarity"), list(fold.guests.values())
+    leaders = {guest: np.flatnonzero(own == guest) for guest in np.unique(own)}
+    trials = [(probe, guest) for guest in leaders for probe in np.flatnonzero(own != guest)]
+    rows = []
+    for probe, guest in rng.permutation(trials)[:most]:
+        joint = attempt(fold.gallery, fold.probes[rng.choice(leaders[guest])], fold.probes[probe])
+        together = joint.column("rarity", len(numbers))[guest]
+        rows.append((numbers[own[probe]], numbers[guest], alone[probe, guest], together))
+    return rows
 
 
 def _successive(own: Indices) -> list[tuple[int, int]]:

@@ -72,6 +72,16 @@ def with_no_claim(door: Door, looks: Sequence[str]) -> Section:
     return Section("admitted with no claim", text, table, [chart])
 
 
+def behind_a_guest(door: Door) -> Section:
+    text = (
+        "A guest's stride is refused, and the next stride is another person's. The two are scored jointly. "
+        "This is the worst case: the guest's stride is an ordinary one, which the gate is made to refuse."
+    )
+    cases = ("with the guest's claim", f"among {GALLERIES[0]} guests")
+    rows = zip(cases, door.behind_a_guest(GALLERIES[0]), strict=False)
+    return Section("the second stride is another person's", text, [("", "Let in as that guest"), *rows])
+
+
 def matchers(folds: Sequence[Fold], names: Iterable[str]) -> Section:
     columns = {"default fusion": comparisons(folds)} | {name: comparisons(folds, name) for name in names}
     judged = {name: column for name, column in columns.items() if np.isfinite(column.scores).any()}
