@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 
 from solegate.sole.pictures import match_picture, matcher_pictures
@@ -13,3 +15,8 @@ def test_each_matcher_has_a_picture():
 def test_a_match_is_more_orange_than_a_mismatch():
     same, other = (match_picture(sole(1), enrolled).astype(int) for enrolled in (sole(1, 1), sole(2)))
     assert (same[..., 0] - same[..., 2]).sum() > 2 * (other[..., 0] - other[..., 2]).sum()
+
+
+def test_a_sole_with_no_creases_to_read_is_still_drawn():
+    blank = replace(sole(1), pixels=np.uint8(130) * sole(1).mask)
+    assert match_picture(blank, sole(2)).max() >= 130

@@ -15,6 +15,7 @@ MM_PER_INCH = 25.4
 FORMATS = ("JPEG", "PNG", "TIFF", "PPM")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
 MIN_DPI, MAX_DPI = 100, 1200  # 72 and 96 are what programs write when they do not know
+BAND_ROWS = 48
 MAX_BED_MM = 650  # the long side of A2, and a margin
 
 
@@ -39,7 +40,7 @@ def read_scan(path: Path, dpi: float | None = None) -> Scan:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             across, down = _resolution(path, image, dpi)
-            return Scan(_grey(_upright(image, across / down)), min(across, down))
+            return Scan(_pixels(_upright(image, across / down)), min(across, down))
     except Image.DecompressionBombError:
         raise SolegateError(f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scan at 600 dpi or less.") from None
     except UnidentifiedImageError:
@@ -71,6 +72,14 @@ def _upright(image: Image.Image, stretch: float) -> Image.Image:
         image = image.resize((round(image.width / max(stretch, 1)), round(image.height * min(stretch, 1))))
     ImageOps.exif_transpose(image, in_place=True)
     return image
+
+
+def _pixels(image: Image.Image) -> Pixels:
+    """A band at a time: converted whole, a scan would be held three times over."""
+    pixels = np.empty((image.height, image.width), np.uint8)
+    for top in range(0, image.height, BAND_ROWS):
+        pixels[top : top + BAND_ROWS] = _grey(image.crop((0, top, image.width, min(top + BAND_ROWS, image.height))))
+    return pixels
 
 
 def _grey(image: Image.Image) -> Pixels:

@@ -13,7 +13,7 @@ def test_a_handful_of_people_make_a_model(tmp_path):
     model = SoleModel(read_model(tmp_path))
     assert model.subjects == tuple(f"p{person}" for person in COHORT)
     assert model.simulated
-    assert model.calibration.measured_rarity == 1  # ten pairs of people
+    assert model.calibration.measured_rarity == 0.52  # ten pairs of people, by the rule of three
     assert model.calibration.share_admitted(3.15) == 1
 
 

@@ -53,6 +53,9 @@ def compare(probe: bytes, enrolled: bytes) -> float:
 
 
 def moves(probe: bytes, enrolled: bytes) -> Moves:
+    """How each patch moves in that comparison: not at all, if either sole is unreadable."""
+    if not (probe and enrolled):
+        return np.zeros((*GRID, 2), np.int32)
     return find_moves(probe[:MAP_BYTES], enrolled[:MAP_BYTES], STIFFNESS, _glass_moves(probe, enrolled))
 
 
