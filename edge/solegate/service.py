@@ -6,36 +6,33 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from threading import Event, Thread
-from typing import TYPE_CHECKING, Any, cast
+from threading import Event
+from typing import TYPE_CHECKING, Any
 
 from solegate.config import Config
 from solegate.control import commands
 from solegate.control.dispatch import Dispatcher
 from solegate.control.server import SocketServer
 from solegate.door.door import Door
-from solegate.door.settings import WristbandSettings
-from solegate.door.wristband import ReaderFault, read_taps
 from solegate.errors import SolegateError
 from solegate.link.topics import unit_topic
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Source
-from solegate.messages import EventType, Reply
+from solegate.messages import Reply
 from solegate.models.folder import check_test_cases, read_model
-from solegate.models.mat import MatModel
 from solegate.roster.roster import Roster
 from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store, owning
-from solegate.unit import systemd
+from solegate.unit import inputs, systemd
 from solegate.unit.chores import Chores
 from solegate.unit.clock import Clock, SystemTime
 from solegate.unit.doorkeeper import Doorkeeper
 from solegate.unit.enrolment import Enroller
 from solegate.unit.health import Health
 from solegate.unit.loop import Loop
-from solegate.unit.matwatch import FAULT_LAPSES_S, MatWatch
+from solegate.unit.matwatch import MatWatch
 from solegate.unit.reception import Reception
-from solegate.unit.recognisers import Recognisers
+from solegate.unit.recognisers import Recognisers, load_recognisers
 from solegate.unit.recorder import Recorder
 from solegate.unit.register import Register
 from solegate.unit.status import status
@@ -49,21 +46,6 @@ if TYPE_CHECKING:
 OWNER_WAIT_S = 10  # for a command line that has the store
 DRAIN_S = 2  # at the end of a replay, without any progress
 log = logging.getLogger("solegate")
-
-
-def load_recognisers(config: Config) -> Recognisers:
-    """Only the parts that this unit has a sensor for."""
-    if config.model is None:
-        return Recognisers()
-    folder, mat, sole = read_model(config.model), None, None
-    if config.mat and "mat" in folder.parts:
-        mat = MatModel(folder)
-        mat.check_geometry(config.geometry)
-    if config.scanner and "sole" in folder.parts:
-        from solegate.models.sole import SoleModel
-
-        sole = SoleModel(folder)
-    return Recognisers(folder, mat, sole)
 
 
 @contextmanager
@@ -97,9 +79,8 @@ def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Calla
     if isinstance(first, commands.Enrol | commands.Status):
         recognisers = load_recognisers(config)
     elif config.model:
-        with suppress(
-            SolegateError
-        ):  # it only says whom it was trained on, and must not stand in the way of an erasure
+        # The model only says whom it was trained on, and must not stand in the way of an erasure.
+        with suppress(SolegateError):
             recognisers = Recognisers(read_model(config.model))
     with assemble(config, recognisers, SystemTime(), wait_s=0.2) as unit:
         dispatcher = Dispatcher(unit)
@@ -180,27 +161,19 @@ class Service:
     def _start(self, unit: Unit, parts: ExitStack) -> None:
         config, dispatcher = self._config, Dispatcher(unit)
         if unit.recognisers.simulated and config.has_real_sensors:
-            unit.health.note(
-                "model", "The model comes from simulated feet, and opens no real door. Train on real ones."
-            )
+            unit.health.note("model", "The model is of simulated feet, and opens no real door. Train on real ones.")
         if config.role == "reception":
             unit.reception = Reception(unit.recognisers.by_modality().get("mat"))
         if config.mqtt:
             unit.uplink = Uplink(config, config.mqtt, unit.register, unit.recorder, unit.health, unit.loop)
         if config.door:
-            unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(_post_input, unit)))
+            unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(inputs.post_door_input, unit)))
         if config.scanner:
             _start_scanner(unit, self._hardware.scanner, parts)
         if self._source:
-            mat = unit.mat = MatWatch(
-                self._source, config.geometry, config.replays, unit.loop, unit.recorder, unit.health
-            )
-            if config.replays:
-                unit.doorkeeper.now_s = lambda: mat.detector.now_s
-            mat.start((unit.reception or unit.doorkeeper).on_crossing)
-            parts.callback(mat.stop)
+            _start_mat(unit, self._source, parts)
         if config.wristband and not unit.reception:
-            Thread(target=_read_taps, args=(unit, config.wristband, self._stop), name="wristband", daemon=True).start()
+            inputs.start_wristband_reader(unit, config.wristband, self._stop)
         try:
             parts.callback(SocketServer(unit, dispatcher).close)
         except OSError as error:
@@ -208,6 +181,15 @@ class Service:
         if unit.uplink:
             unit.uplink.start(dispatcher.on_letter, partial(status, unit), not unit.store.database.unusable)
             parts.callback(unit.uplink.close)
+
+
+def _start_mat(unit: Unit, source: Source, parts: ExitStack) -> None:
+    config = unit.config
+    mat = unit.mat = MatWatch(source, config.geometry, config.replays, unit.loop, unit.recorder, unit.health)
+    if config.replays:
+        unit.doorkeeper.now_s = lambda: mat.detector.now_s
+    mat.start((unit.reception or unit.doorkeeper).on_crossing)
+    parts.callback(mat.stop)
 
 
 def _start_scanner(unit: Unit, flatbed: "Flatbed | None", parts: ExitStack) -> None:
@@ -222,24 +204,6 @@ def _start_scanner(unit: Unit, flatbed: "Flatbed | None", parts: ExitStack) -> N
     if model:
         gallery = unit.register.keepers["sole"].gallery
         unit.scan_judge = ScanJudge(unit.scans, model, gallery, unit.doorkeeper, unit.clock, unit.loop)
-
-
-def _post_input(unit: Unit, name: str) -> None:
-    def act() -> None:
-        if name != "scan_button":
-            unit.recorder.event(cast("EventType", name))
-        elif unit.scan_judge and unit.scans and not unit.scans.busy:
-            unit.scan_judge.start()
-
-    unit.loop.post(act)
-
-
-def _read_taps(unit: Unit, settings: WristbandSettings, stop: Event) -> None:
-    for tap in read_taps(settings, stop):
-        if isinstance(tap, ReaderFault):
-            unit.loop.post(partial(unit.health.note, "wristband", tap.cause, FAULT_LAPSES_S))
-        else:
-            unit.loop.post(partial(unit.doorkeeper.on_tap, tap, time.monotonic()))
 
 
 def _save_mark(unit: Unit) -> None:

@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import shutil
 import sqlite3
 
@@ -134,7 +135,8 @@ def test_purging_takes_only_the_oldest_and_seq_goes_on(tmp_path, monkeypatch):
 
 
 def open_as_later_release(folder, monkeypatch, *oldest_readers):
-    later = [schema.Migration(oldest, (f"ALTER TABLE journal ADD COLUMN new_{oldest}",)) for oldest in oldest_readers]
+    tables = re.findall(r"CREATE TABLE (\w+)", " ".join(schema.MIGRATIONS[0].statements))
+    later = [schema.Migration(n, tuple(f"ALTER TABLE {t} ADD COLUMN new_{n}" for t in tables)) for n in oldest_readers]
     with monkeypatch.context() as release:
         release.setattr("solegate.store.database.MIGRATIONS", (*schema.MIGRATIONS, *later))
         reopen(folder).close()
@@ -146,7 +148,13 @@ def test_a_store_of_a_later_release_opens_for_as_long_as_it_says_that_we_can_rea
         open_as_later_release(tmp_path, monkeypatch, 1, 2)
     open_as_later_release(tmp_path, monkeypatch, 1)
     assert list(reopen(tmp_path).guests.records()) == [guest]
-    assert reopen(tmp_path).journal.append("event", 0, guest.key, {}) == 1
+    store = reopen(tmp_path)
+    assert store.journal.append("event", 0, guest.key, {}) == 1
+    store.database.prove_writable()
+    store.replies.put("id", b"reply")
+    store.observations.add(guest.key, 0, STRIDE)
+    store.templates.put(guest.key, "mat", "one", "model", b"template")
+    store.guests.save(other := add(store), Dossier(Record(other.key, {})))
     open_as_later_release(tmp_path, monkeypatch, 1, 2)
     with pytest.raises(StoreFault, match="newer Solegate"):
         reopen(tmp_path)

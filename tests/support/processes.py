@@ -2,8 +2,13 @@
 
 import multiprocessing
 
-from solegate.config import load_config
+from solegate.config import Config, load_config
+from solegate.control.commands import COMMANDS
+from solegate.messages import EventBody, Reply, Status, VerdictBody
 from solegate.service import Service
+
+for model in (Config, *COMMANDS.values(), Reply, Status, VerdictBody, EventBody):
+    model.model_rebuild()  # once in the server, and not in each unit
 
 
 def start_unit(settings):

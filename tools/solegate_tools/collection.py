@@ -20,17 +20,19 @@ _KEY = re.compile("[0-9a-f]{32}")
 def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
     """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    willing: set[str] = set()
-    for unit in units:
-        for page in unit.sealed_parts(Collect):
-            for key, *strides in map(unpack, page):
-                if _KEY.fullmatch(key.decode()):
-                    willing.add(key.decode())
-                    _add(folder / key.decode(), strides)
-    guests = [path for path in sorted(folder.iterdir()) if _KEY.fullmatch(path.name)]
-    for gone in (guest for guest in guests if guest.name not in willing):
-        shutil.rmtree(gone)
-    files = {guest.name: sorted(guest.glob(f"*{STORED_STRIDE}")) for guest in guests if guest.name in willing}
+    gone: set[str] = set()
+    for part in (part for unit in units for page in unit.sealed_parts(Collect) for part in page):
+        key, *strides = unpack(part)
+        if not strides:
+            gone.add(key.decode())
+        elif _KEY.fullmatch(key.decode()):
+            _add(folder / key.decode(), unpack(strides[0]))
+    files = {}
+    for guest in (path for path in sorted(folder.iterdir()) if _KEY.fullmatch(path.name)):
+        if guest.name in gone:
+            shutil.rmtree(guest)
+        else:
+            files[guest.name] = sorted(guest.glob(f"*{STORED_STRIDE}"))
     write_manifest(folder / MANIFEST, [Row(key, path) for key, paths in files.items() for path in paths])
     return {key: len(paths) for key, paths in files.items() if paths}
 

@@ -38,14 +38,18 @@ def export(command: commands.Export, call: Call) -> results.Export:
 
 
 def collect(command: commands.Collect, call: Call) -> results.SealedPage:
-    """Each part is a guest's key and then their strides, oldest first. No name goes to training."""
+    """Each part is a guest's key and their strides, oldest first; or the key alone, of one whose strides must go."""
     store = call.unit.store
 
     def strides(guest: Record) -> bytes:
-        return pack([guest.key.encode(), *store.observations.of(guest.key), *store.guests.captures(guest.key, "mat")])
+        if not guest.consents_to("training"):
+            return pack([guest.key.encode()])
+        return pack(
+            [guest.key.encode(), pack(store.observations.of(guest.key) + store.guests.captures(guest.key, "mat"))]
+        )
 
-    willing = (record for record in call.unit.register.roster.after(command.after) if record.consents_to("training"))
-    return _page(call, willing, strides)
+    records = call.unit.register.roster.after(command.after)
+    return _page(call, (record for record in records if record.erased or record["training"]), strides)
 
 
 def backup(command: commands.Backup, call: Call) -> results.SealedPage:

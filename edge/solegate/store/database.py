@@ -29,7 +29,7 @@ class Database:
         """With no path, the database is in memory."""
         self.path = path
         self.unusable: StoreFault | None = None  # why this one stands in for the real one
-        self._damage: StoreFault | None = None
+        self.damage: StoreFault | None = None  # found since it was opened
         self._on_commit: list[Callable[[], object]] | None = None
         self._wipe_due = True  # an earlier run may have died between an erasure and its wipe
         with self._explained():
@@ -95,16 +95,16 @@ class Database:
 
     def prove_writable(self) -> None:
         """Damage is not cured by a write that happens to miss it, so it stays a fault until a restart."""
-        if self._damage:
-            raise self._damage
+        if self.damage:
+            raise self.damage
         self.set("probe", os.urandom(8192))  # about what a verdict takes
 
     def close(self) -> None:
         self._sqlite.close()
 
     def damaged(self, sign: str) -> StoreFault:
-        self._damage = StoreFault(f"{self.path} is damaged ({sign}). {DAMAGED}")
-        return self._damage
+        self.damage = StoreFault(f"{self.path} is damaged ({sign}). {DAMAGED}")
+        return self.damage
 
     def _migrate(self) -> None:
         done = self.value("PRAGMA user_version")

@@ -28,6 +28,7 @@ from solegate.unit.register import Register
 BARS = {
     "reception": "This unit is a reception, and opens nothing. Name a door.",
     "lockdown": "The site is locked down. End that with `solegate lockdown --off`.",
+    "damaged_store": "The door stays shut, because its store is damaged.",
     "catching_up": "This unit was restored, and may not know of every erasure. Connect it to the site's broker.",
 }
 
@@ -74,6 +75,8 @@ class Doorkeeper:
         """Why nobody may come in."""
         if self._config.role == "reception":
             return "reception"
+        if self._store.database.damage:  # an erasure or a lockdown might not get through to us
+            return "damaged_store"
         if self._roster.locked_down:
             return "lockdown"
         # An old copy may hold a guest who has been erased since.

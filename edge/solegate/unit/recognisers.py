@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solegate.arrays import Floats
+from solegate.config import Config
 from solegate.evidence import Modality
 from solegate.mat.stride import Stride
-from solegate.models.folder import ModelFolder
+from solegate.models.folder import ModelFolder, read_model
 from solegate.models.mat import MatModel
 from solegate.packing import pack, unpack
 
@@ -78,6 +79,21 @@ class Recognisers:
         if self.sole:
             recognisers["sole"] = ScanRecogniser(self.sole)
         return recognisers
+
+
+def load_recognisers(config: Config) -> Recognisers:
+    """Only the parts that this unit has a sensor for."""
+    if config.model is None:
+        return Recognisers()
+    folder, mat, sole = read_model(config.model), None, None
+    if config.mat and "mat" in folder.parts:
+        mat = MatModel(folder)
+        mat.check_geometry(config.geometry)
+    if config.scanner and "sole" in folder.parts:
+        from solegate.models.sole import SoleModel
+
+        sole = SoleModel(folder)
+    return Recognisers(folder, mat, sole)
 
 
 def pack_soles(soles: Sequence["Sole"]) -> bytes:

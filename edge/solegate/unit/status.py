@@ -70,6 +70,13 @@ def _outlook(unit: Unit) -> MatOutlook | None:
 def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
     if (bar := unit.doorkeeper.bar) and bar != "reception":
         yield BARS[bar]
+    if unit.running and unit.recognisers.folder:
+        for sensor, model, noun in (
+            (unit.mat, unit.recognisers.mat, "strides"),
+            (unit.scans, unit.recognisers.sole, "soles"),
+        ):
+            if sensor and not model:
+                yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."
     if doubt := unit.clock.doubt:
         yield (
             f"The clock {doubt}. Passes go by the latest time that was trusted, and nothing is purged. "

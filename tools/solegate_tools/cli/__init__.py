@@ -78,6 +78,8 @@ def _run(name: str, arguments: list[str]) -> None:
         module.app(arguments, prog_name=f"solegate {name}")
     except SolegateError as error:
         sys.exit(str(error))
+    except ModuleNotFoundError as error:  # a unit's release leaves out the offline libraries
+        sys.exit(f"{error.name} is not installed here. Run `solegate {name}` on a PC.")
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
 

@@ -32,5 +32,7 @@ def erase(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOpti
     print(f"Erased {printable(guest)} (key {erased.guest_key}) at {', '.join(sorted(units))}.")
     if desk and (absent := desk.units.keys() - units.keys()):
         print(f"Not yet confirmed by {', '.join(sorted(absent))}. Each sends an `erased` event once it has caught up.")
+    if not desk and contact.config.site_key:
+        print("The other units hear of it from this one while it is online. Each confirms with an `erased` event.")
     if models := sorted({model for some in units.values() for model in some}):
         print(f"Trained on this guest: model {printable(', '.join(models))}. Collect and train again to replace it.")
