@@ -18,7 +18,7 @@ def rarity(calibration, score):
 
 
 @pytest.mark.parametrize(("law", "tail"), TAILS)
-@pytest.mark.parametrize("true", [0.5, 1, 2, 4, 6])
+@pytest.mark.parametrize("true", [0.5, 1, 2, 4, 5])
 def test_rarity_is_near_the_truth_and_not_above_it(law, tail, true):
     assert 0.95 * true < rarity(fit_calibration(trials(law), tail), law.isf(10**-true)) < true + 0.02
 
@@ -28,6 +28,10 @@ def test_fewer_people_vouch_for_less(law, tail):
     few, many = (fit_calibration(trials(law, pairs), tail) for pairs in (30, 3000))
     assert (few.measured_rarity, many.measured_rarity) == (1, 3)
     assert rarity(few, law.isf(1e-5)) < rarity(many, law.isf(1e-5)) - 0.3
+
+
+def test_the_far_end_of_a_normal_tail_is_distrusted():
+    assert 5.5 < rarity(fit_calibration(trials(), normal_tail), stats.norm.isf(1e-7)) < 6.3
 
 
 def test_what_was_measured_overrules_the_tail():

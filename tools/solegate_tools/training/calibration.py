@@ -43,16 +43,17 @@ def exponential_tail(trials: Trials, rarities: Doubles) -> Doubles:
 
 
 def normal_tail(trials: Trials, rarities: Doubles) -> Doubles:
-    """The same for PLDA's scores, which the noise in every step keeps from having a long tail.
+    """The same for PLDA's scores, which are close to normal but for the few pairs of people who walk alike.
 
     A small cohort misses kinds of feet, and strangers of one such kind look alike to its model. So the tail is widened:
-    by 60% for 15 people, which held for each of 20 real cohorts of that size, and by 4% for 56.
+    by 60% for 15 people, which held for each of 20 real cohorts of that size, and by 4% for 56. Past one in 100,000,
+    lookalikes outnumber what a normal tail allows, so each further tenfold costs 60% more.
     """
     chances = np.array([0.05, 0.005])
     low, high = np.quantile(trials.impostor, 1 - chances)
     near, far = -ndtri(chances)
     deviation = (high - low) / (far - near) * (1 + 60 / trials.pairs)
-    deviations = -ndtri(10**-rarities) - near
+    deviations = -ndtri(10 ** -(rarities + 0.6 * (rarities - 5).clip(0))) - near
     return np.where(deviations >= 0, low + deviation * deviations.clip(0), -np.inf)
 
 
