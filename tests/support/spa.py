@@ -198,8 +198,6 @@ class Spa(ExitStack):
         self.broker = self._broker.enter_context(private_broker(self.folder, self.port, settings))
 
     def stop_broker(self, keep_store=True):
-        self.broker.terminate()
-        self.broker.wait()
         self._broker.close()
         if not keep_store:
             (self.site / "broker/mosquitto.db").unlink(missing_ok=True)

@@ -106,9 +106,9 @@ def reach(config_path: Path, unit: str | None, wanted: Wanted = "any") -> Iterat
 
 def _choose(desk: "Desk", config: Config, wanted: Wanted) -> str:
     if wanted == "any" and desk.online:
-        # One that can read us, has a store that works, and can check an enrolment.
+        # One that can read us, has a store that works, can check an enrolment, and was heard from lately.
         key = cipher.fingerprint if (cipher := config.site_cipher) else None
-        merit = {u: (s.site_key == key, s.working["store"], s.model is not None) for u, s in desk.online.items()}
+        merit = {u: (s.site_key == key, s.working["store"], bool(s.model), s.time) for u, s in desk.online.items()}
         return max(merit, key=merit.__getitem__)
     # A unit that is off may be the one that was meant, and the wrong door must never open.
     fitting = [unit for unit, status in desk.units.items() if not status or wanted in ("named", status.role)]

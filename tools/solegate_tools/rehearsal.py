@@ -6,7 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Event
 from typing import TypeVar
@@ -44,6 +44,9 @@ def private_broker(folder: Path, port: int, settings: str = "") -> Iterator["sub
                 raise SolegateError(f"Mosquitto did not start. Run `mosquitto -c {path}` to see why.")
             yield broker
         finally:
+            broker.terminate()  # so that it saves its store
+            with suppress(subprocess.TimeoutExpired):
+                broker.wait(5)
             broker.kill()
 
 

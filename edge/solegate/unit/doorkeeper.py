@@ -6,11 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import Protocol
 
+import numpy as np
+
 from solegate.arrays import Floats
 from solegate.config import Config
 from solegate.door.lights import Signal
 from solegate.door.settings import DoorSettings
 from solegate.errors import PoorCapture, SolegateError
+from solegate.evidence import Evidence
 from solegate.gate.gate import Gate
 from solegate.gate.opening import Opening
 from solegate.gate.values import Decision, Look
@@ -184,11 +187,14 @@ class Doorkeeper:
         except PoorCapture as poor:
             return self.gate.refuse_capture(poor.reason, now_s)
         gallery = self._register.keepers["mat"].gallery
-        first, self._first_stride = self._first_stride, probe
-        is_second = self.gate.attempt(now_s).looks == 1
-        joint = model.compare([first, probe], gallery.templates) if first is not None and is_second else None
-        look = Look(gallery.keys, gallery.valid(self._clock.now_s()), model.compare([probe], gallery.templates), joint)
-        return self.gate.judge_stride(look, now_s)
+        alone, joint = model.compare([probe], gallery.templates), None
+        if self._first_stride is not None and self.gate.attempt(now_s).looks == 1:
+            # The first stride counts only for the few guests as whom this one could pass on a claim.
+            near = np.flatnonzero(alone.rarity >= self._config.risk.needed_with_claim())
+            joint = Evidence(alone.score, alone.rarity.copy())
+            joint.rarity[near] = model.compare([self._first_stride, probe], gallery.templates[near]).rarity
+        self._first_stride = probe
+        return self.gate.judge_stride(Look(gallery.keys, gallery.valid(self._clock.now_s()), alone, joint), now_s)
 
     def _is_covered(self, crossing: Crossing, now_s: float) -> bool:
         """Whether the door already stands open for these people. If it stands open for others, they are tailgating."""

@@ -5,6 +5,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,18 @@ _NO_BROKER = "straight from the journal, since mosquitto is not on the PATH."
 _STYLES = {"accept": "bold black on green", "retry": "bold black on yellow", "deny": "bold white on red"}
 
 
+@dataclass(frozen=True)
+class Visit:
+    story: str
+    counts: Counts  # what the mat feels
+    # What they do after a `retry`.
+    walks_again: Walker | None = None
+    scans_as: int | None = None
+
+
 def show() -> None:
     console = Console(highlight=False)
-    console.print("[bold]Solegate demo.[/] Every foot here is simulated, so this shows the product, not its accuracy.")
+    console.print("[bold]Solegate demo.[/] Every foot here is simulated.")
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="solegate-demo-")))
         console.print(f"Training on {len(spa.COHORT)} invented people.")
@@ -49,7 +59,7 @@ def show() -> None:
         settings = spa.write_settings(folder, port)
         with reach(settings, None) as stopped:
             spa.enrol_guests(stopped)
-        console.print(f"Enrolled {', '.join(spa.GUESTS)}, with five strides and a scan each.")
+        console.print(f"Enrolled {', '.join(spa.GUESTS)}: five strides and a scan each.")
         if port:
             stack.enter_context(private_broker(folder, port))
         console.print("Verdicts come " + ("over MQTT, from a private Mosquitto." if port else _NO_BROKER))
@@ -58,31 +68,37 @@ def show() -> None:
         unit = stack.enter_context(reach(settings, None))
         server = Server(unit, stack.enter_context(Desk(config)) if port else None)
         door = Doorway(2)
-        for story, counts, scans_as in _visits(door):
+        for visit in _visits(door):
             mat.play(door.idle(BETWEEN_S))
-            mat.play(counts)
-            lines = [Text(story, "bold"), *_told(messages := server.news())]
-            if scans_as and messages[0].get("decision") == "retry":
+            mat.play(visit.counts)
+            lines = [Text(visit.story, "bold"), *_told(messages := server.news())]
+            if messages[0].get("decision") == "retry" and visit.scans_as:
                 unit.ask(Scan())
-                scanner.put_down(scan_of(scans_as, np.random.default_rng(0)))
+                scanner.put_down(scan_of(visit.scans_as, np.random.default_rng(0)))
                 lines += [Text("\n...and steps on the scanner.", "bold"), *_told(server.news())]
-            _draw(console, counts, lines)
+            elif messages[0].get("decision") == "retry" and visit.walks_again:
+                mat.play(np.concatenate([door.idle(3), door.walk(visit.walks_again)]))
+                lines += [Text("\n...and walks again.", "bold"), *_told(server.news())]
+            _draw(console, visit.counts, lines)
     console.print("\nThe feet were simulated. Figures for real ones are in docs/accuracy.md.")
 
 
-def _visits(door: Doorway) -> Iterator[tuple[str, Counts, int | None]]:
-    """A story, what the mat feels, and whose feet go on the scanner after a `retry`."""
+def _visits(door: Doorway) -> Iterator[Visit]:
     guests = {name: Walker(seed) for name, seed in spa.GUESTS.items()}
     first, second = spa.STRANGERS
-    yield "Alder walks in.", door.walk(guests["Alder"]), None
-    yield "Birch walks in.", door.walk(guests["Birch"]), None
-    yield "A stranger tries.", door.walk(Walker(first)), None
+
+    def walking(story: str, walker: Walker) -> Visit:
+        return Visit(story, door.walk(walker), walks_again=walker)
+
+    yield walking("Alder walks in.", guests["Alder"])
+    yield walking("A stranger tries.", Walker(first))
     laden = door.walk(guests["Cedar"].carrying(35), pace=0.6)
-    yield "Cedar trudges in with a heavy crate...", laden, spa.GUESTS["Cedar"]
-    yield "Hazel keeps her sandals on.", door.play(SCENES["sandals"](guests["Hazel"], door.rng, door.geometry)), None
-    yield "Another stranger tries...", door.walk(Walker(second)), second
-    yield "Alder leaves.", door.walk(guests["Alder"], leaving=True), None
-    yield "Rowan walks in.", door.walk(guests["Rowan"]), None
+    yield Visit("Cedar trudges in with a heavy crate.", laden, scans_as=spa.GUESTS["Cedar"])
+    yield walking("Birch walks in.", guests["Birch"])
+    yield Visit("Hazel wears sandals.", door.play(SCENES["sandals"](guests["Hazel"], door.rng, door.geometry)))
+    yield Visit("Another stranger tries.", door.walk(Walker(second)), scans_as=second)
+    yield Visit("Alder leaves.", door.walk(guests["Alder"], leaving=True))
+    yield walking("Rowan walks in.", guests["Rowan"])
 
 
 def _told(messages: list[Message]) -> Iterator[Text]:
@@ -92,8 +108,7 @@ def _told(messages: list[Message]) -> Iterator[Text]:
             if advice := ADVICE.get(message["reason"]):
                 yield Text(advice, "dim")
             if decision == "accept":
-                odds = f"A stranger matches this well once in 10^{message['rarity']:.0f}."
-                yield Text(f"{odds} Decided in {message['latency_ms']:.1f} ms.", "dim")
+                yield Text(f"{message['reason']} in {message['latency_ms']:.1f} ms", "dim")
         else:
             yield Text(f"event: {message['type']}", "cyan")
 
