@@ -21,7 +21,7 @@ lint: .venv/dev
 	CFLAGS=-Werror $(BIN)/python native/build.py
 
 # `make bench ONLY="mat sole"` runs only those modules of tools/solegate_tools/bench.
-bench: .venv/bench
+bench: .venv/dev .venv/bench
 	.ci/packages test
 	$(BIN)/python -m solegate_tools.bench $(ONLY)
 

@@ -1,4 +1,4 @@
-#include "bridge.h"
+#include "kernel.h"
 
 #include <errno.h>
 #include <poll.h>

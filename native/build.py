@@ -20,11 +20,10 @@ FLAGS = ["-std=gnu11", "-O3", "-fno-math-errno", "-fno-trapping-math", "-fopenmp
 
 def compile_kernel(out: Path, compiler: str = "cc", flags: Sequence[str] = (), python_headers: str = "") -> None:
     """One build serves every supported Python, because cffi keeps to the stable ABI."""
-    headers = sorted(path for path in NATIVE.glob("*.h") if path.name != "simd.h")
-    prototypes = [line for path in headers for line in path.read_text().splitlines() if not line.startswith("#")]
+    header = (NATIVE / "block.h").read_text() + (NATIVE / "kernel.h").read_text()
     ffi = FFI()
-    ffi.cdef("\n".join(prototypes))
-    ffi.set_source("solegate.kernel._native", "".join(f'#include "{path.name}"\n' for path in headers))
+    ffi.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))
+    ffi.set_source("solegate.kernel._native", '#include "kernel.h"')
     with tempfile.TemporaryDirectory(dir=out.parent) as folder:
         glue, built = Path(folder, "glue.c"), Path(folder, out.name)
         with redirect_stdout(None):

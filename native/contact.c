@@ -1,10 +1,9 @@
 /* Integrate the discs' signals to force, frame by frame, and tell when each mat is pressed and released. */
-#include "contact.h"
+#include "kernel.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "integrate.h"
 #include "simd.h"
 
 #define FULL_SCALE 2047

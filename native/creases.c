@@ -3,7 +3,7 @@
    Neighbouring pixels say much the same, so two phases of the probe are enough, against all four of the other map.
    The patches form a comb: a spine down the middle of the foot, and a tooth along each row. On a tree, dynamic
    programming finds the best moves of all patches together, exactly. */
-#include "creases.h"
+#include "kernel.h"
 
 #include <math.h>
 #include <stdbool.h>

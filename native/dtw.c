@@ -1,5 +1,5 @@
 /* Dynamic time warping, swept along anti-diagonals: the cells of one do not depend on each other, so they vectorise. */
-#include "dtw.h"
+#include "kernel.h"
 
 #include <math.h>
 #include <stddef.h>

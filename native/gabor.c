@@ -1,5 +1,5 @@
 /* A convolution whose kernel changes from pixel to pixel, so that it can follow ridges. */
-#include "gabor.h"
+#include "kernel.h"
 
 #include <stddef.h>
 

@@ -1,7 +1,7 @@
 /* A wide Gaussian leaves no fine detail, so it is applied on a coarse grid. Cubic B-splines lead down to that grid
  * and back up. They blur a little themselves, and the Gaussian in between is narrower by just that variance.
  * The cost is eight multiply-adds a pixel, whatever sigma is. */
-#include "gaussian.h"
+#include "kernel.h"
 
 #include <math.h>
 #include <stdlib.h>

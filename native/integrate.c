@@ -1,4 +1,4 @@
-#include "integrate.h"
+#include "kernel.h"
 
 #include <string.h>
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "minutiae.h"
+#include "kernel.h"
 #include "simd.h"
 
 /* The same skin, captured again. All constants here were tuned on FVC2004 DB2_B and on eight people's soles. */

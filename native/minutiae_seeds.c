@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "minutiae.h"
+#include "kernel.h"
 #include "simd.h"
 
 enum { NEIGHBOURS = 8, TRIED = 48 }; /* of two large prints, a sample of at least this many holds seeds enough */
