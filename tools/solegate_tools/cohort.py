@@ -1,7 +1,7 @@
 """The people of a manifest with their captures, and training a model on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from solegate.errors import SolegateError
@@ -11,6 +11,7 @@ from solegate.models.folder import Part
 from solegate.models.mat import MethodName
 from solegate_tools.captures import Capture, read_captures
 from solegate_tools.manifest import Row, by_subject, read_manifest
+from solegate_tools.simulator.mark import is_marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[
     """In the manifest's order. A file that cannot be read at all is an error."""
     rows = _distinct(manifest, read_manifest(manifest))
     captures = read_captures([row.path for row in rows], geometry, dpi, strict=True)
+    rows = [replace(row, simulated=row.simulated or is_marked(row.path)) for row in rows]
     return [sample for row, capture in zip(rows, captures, strict=True) for sample in _samples(row, capture)]
 
 

@@ -8,7 +8,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.recording import write_recording
 from solegate.models.folder import read_model
 from solegate.models.mat import MatModel
-from solegate_tools.manifest import Row
+from solegate_tools.manifest import Row, read_manifest
 from solegate_tools.simulator.doorway import Doorway
 from tests.support.cohorts import manifest, solegate, walks
 
@@ -32,6 +32,13 @@ def test_it_skips_a_poor_file_and_says_what_to_expect(tmp_path, capsys):
 def test_one_invented_stride_marks_the_model(tmp_path, capsys, invented):
     rows = [replace(row, simulated=number < invented) for number, row in enumerate(walks(tmp_path, range(4), 4))]
     assert train(tmp_path, rows).simulated == ("cannot open a door" in capsys.readouterr().out) == bool(invented)
+
+
+@pytest.mark.parametrize("kind", [("--strides", 3), ("--strides", 0, "--scans", 2)])
+def test_the_simulators_files_mark_the_model_whatever_the_manifest_says(tmp_path, kind):
+    solegate("simulate", "--out", tmp_path / "spa", "--people", 4, *kind)
+    rows = [replace(row, simulated=False) for row in read_manifest(tmp_path / "spa" / "manifest.csv")]
+    assert train(tmp_path, rows).simulated
 
 
 def test_the_geometry_comes_from_a_units_settings(tmp_path):

@@ -31,7 +31,7 @@ def simulate(
     config: GeometryOption = None,
     denser: DenserOption = 1,
 ) -> None:
-    """Write recordings and scans of invented people, and a manifest that marks them as simulated."""
+    """Write recordings and scans of invented people, and their manifest. All are marked as simulated."""
     from solegate_tools.simulator.odd import SCENES
     from solegate_tools.simulator.spa import Spa
 

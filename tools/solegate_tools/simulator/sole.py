@@ -6,9 +6,11 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from solegate.arrays import Pixels
 from solegate.sole.scan import Scan
+from solegate_tools.simulator.mark import MARK
 from solegate_tools.simulator.sole_bed import BED_MM, Placed, scan_bed
 from solegate_tools.simulator.sole_others import invent_hand, invent_shoe, invent_sock
 from solegate_tools.simulator.sole_skin import invent_sole
@@ -46,7 +48,8 @@ def scan_of_other(what: NotASole, rng: Generator, dpi: float = 150) -> Scan:
 
 def write_scan(path: Path, scan: Scan) -> Path:
     """In the format of the path's suffix. SANE's `pnm` back end reads .pgm, the only one that holds no resolution."""
-    Image.fromarray(scan.pixels).save(path, dpi=(scan.dpi, scan.dpi), compress_level=1)
+    (comments := PngInfo()).add_text("Comment", MARK)
+    Image.fromarray(scan.pixels).save(path, dpi=(scan.dpi, scan.dpi), compress_level=1, pnginfo=comments)
     return path
 
 

@@ -10,6 +10,7 @@ from solegate.mat.recording import write_recording
 from solegate_tools.manifest import Row
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.mark import mark_recording
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.walker import Walker
 
@@ -42,6 +43,7 @@ class Spa:
         """On a doorway of its own, so that the gains of the sensors cannot tell who walked."""
         door = Doorway(int(rng.integers(1 << 32)), self.geometry)
         write_recording(path, door.play(SCENES[self.scene](Walker(person), rng, self.geometry)), self.geometry)
+        mark_recording(path)
         return path
 
     def _scan(self, path: Path, person: int, rng: np.random.Generator) -> Path:
