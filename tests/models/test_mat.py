@@ -61,7 +61,7 @@ def test_rarity_says_how_often_impostors_score_so(model, templates):
 
 def test_two_strides_say_more_than_one(model, templates):
     one, two = rarities(model, templates, walk(2)), rarities(model, templates, walk(2), walk(3))
-    assert np.median(two[OWN]) > np.median(one[OWN]) + 0.5
+    assert np.mean(two[OWN] > one[OWN]) > 0.7
     assert model.share_admitted(5, strides=2) > model.share_admitted(5)
 
 
