@@ -1,8 +1,9 @@
 import random
 import resource
 import signal
+import sqlite3
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from itertools import count
 from threading import Timer
@@ -123,3 +124,15 @@ def test_a_unit_with_an_unusable_store_stays_up_to_say_so_and_touches_nothing(sp
             with pytest.raises(SolegateError, match=cause):
                 door.ask(command)
     assert {path.name: path.read_bytes() for path in state.iterdir()} == before
+
+
+def test_a_damaged_row_in_the_outbox_is_a_fault_and_not_a_crash(spa):
+    settings = spa.settings("door-1")
+    with reach(settings, None) as stopped:
+        enrol(stopped, "Ann", 1)
+    with closing(sqlite3.connect(load_config(settings).state_dir / FILE)) as raw, raw:
+        raw.execute("UPDATE journal SET body = '{?'")
+    door = spa.start("door-1")
+    assert "damaged" in door.faults["store"]
+    with pytest.raises(SolegateError, match="stays shut"):
+        door.ask(commands.Open())

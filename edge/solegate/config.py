@@ -69,6 +69,10 @@ class Config(Strict):
         return bool((self.mat and not self.replays) or (self.scanner and self.scanner.real))
 
     @property
+    def shares_roster(self) -> bool:
+        return bool(self.site_key and self.mqtt)
+
+    @property
     def site_cipher(self) -> Cipher | None:
         return Cipher(bytes.fromhex(self.site_key)) if self.site_key else None
 

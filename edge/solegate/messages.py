@@ -114,7 +114,7 @@ class Status(Presence):
     last_seq: int
     delivered_seq: int
     guests: int
-    roster_settled: bool = Field(description="Its guests are the same as the broker holds for the site.")
+    caught_up: bool = Field(description="Since it connected, it has got all the guests that the broker holds.")
     lockdown: bool
     site_key: str | None = Field(description="A fingerprint, equal on all units of a site.")
     mat: MatOutlook | None

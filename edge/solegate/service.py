@@ -51,14 +51,15 @@ log = logging.getLogger("solegate")
 @contextmanager
 def assemble(config: Config, recognisers: Recognisers, system: SystemTime, wait_s: float) -> Iterator[Unit]:
     """A unit that owns its store, with no device and no broker yet. A store that cannot be used is a fault in it."""
-    with owning(config.state_dir, wait_s):
+    with owning(config.state_dir, wait_s), ExitStack() as stack:
         try:
-            unit = _wire(config, Store.open(config.state_dir, config.store_key), recognisers, system)
+            store = stack.enter_context(Store.open_as_owner(config.state_dir, config.store_key))
+            unit = _wire(config, store, recognisers, system)
         except StoreFault as fault:
-            unit = _wire(config, Store.stand_in(fault), recognisers, system)
+            stack.__exit__(type(fault), fault, None)  # closed as after any failure, with nothing more written
+            unit = _wire(config, stack.enter_context(closing(Store.stand_in(fault))), recognisers, system)
             unit.health.note_store_fault(fault)
-        with closing(unit.store):
-            yield unit
+        yield unit
 
 
 def _wire(config: Config, store: Store, recognisers: Recognisers, system: SystemTime) -> Unit:
@@ -165,7 +166,7 @@ class Service:
         if config.role == "reception":
             unit.reception = Reception(unit.recognisers.by_modality().get("mat"))
         if config.mqtt:
-            unit.uplink = Uplink(config, config.mqtt, unit.register, unit.recorder, unit.health, unit.loop)
+            unit.uplink = Uplink(config, config.mqtt, unit.register, unit.recorder, unit.health, unit.clock, unit.loop)
         if config.door:
             unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(inputs.post_door_input, unit)))
         if config.scanner:

@@ -114,3 +114,15 @@ def test_a_stride_with_a_child_on_the_arm_is_not_enrolled_even_with_no_model(spa
     laden = Doorway(1).stride(Walker(1).carrying(20)).to_bytes()
     enrolled = enrol(spa.start("door-1", model=None).contact, "Ann", strides=[laden, *strides_of(1)])
     assert [(skipped.index, skipped.reason) for skipped in enrolled.skipped] == [(0, "carrying")]
+
+
+@pytest.mark.parametrize("change", [commands.Erase(guest="Ann"), commands.SetConsent(guest="Ann", recognition=False)])
+def test_a_sitting_does_not_undo_an_erasure_or_a_withdrawal_made_meanwhile(spa, change):
+    reception = spa.start("desk-mat", model=None)
+    reception.ask(commands.AssignWristband(guest="Ann", wristband="AAAA"))
+    sitting = Sitting(spa, "Ann")
+    reception.ask(change)
+    for _ in range(7):
+        reception.play(reception.doorway.walk(Walker(1)), after_s=1)
+    assert "changed or erased meanwhile" in str(sitting.reply.exception())
+    assert not any(guest.strides for guest in reception.ask(commands.Guests()).guests)

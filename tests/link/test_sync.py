@@ -4,10 +4,12 @@ from contextlib import ExitStack
 import pytest
 
 from solegate.control import commands
+from solegate.errors import SolegateError
+from solegate.packing import pack
 from solegate_tools.backup import restore_backup, write_backup
 from solegate_tools.contact import reach
 from solegate_tools.rehearsal import wait_for
-from tests.support.spa import enrol, names, solegate
+from tests.support.spa import enrol, names, solegate, strides_of
 
 PASSPHRASE = "correct horse battery"
 
@@ -58,6 +60,7 @@ def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
         key = enrol(first.contact, "Ann", 1).guest_key
         enrol(first.contact, "Cy", 3)
         until_it_knows(second, "Ann", "Cy")
+        wait_for("it to catch up", lambda: second.status.caught_up)
         write_backup(backup, PASSPHRASE, second.contact)
     shutil.copytree(state, spa.folder / "copy")
     said = solegate("erase", "Ann", "--config", spa.file("desk")).stdout
@@ -158,3 +161,41 @@ def test_a_lost_unit_is_shut_out_and_no_guest_is_lost(spa):
     assert "broker" in thief.faults and names(thief.contact) == ["Ann"]
     wait_for("the old roster to be cleared", lambda: not old_topics & spa.retained_roster().keys())
     assert "door-2" not in solegate("status", "--config", spa.file("desk")).stdout
+
+
+def test_a_lockdown_ordered_at_a_door_that_had_missed_others_still_holds(spa):
+    with spa.unit("door-1") as first:
+        wait_for("it to catch up", lambda: first.status.caught_up)
+        for on in (True, False):
+            assert not first.ask(commands.Lockdown(on=on)).only_here
+    with reach(spa.settings("door-2"), None) as stopped:
+        assert stopped.ask(commands.Lockdown()).only_here
+    first, second = spa.start("door-1"), spa.start("door-2")
+    wait_for("the lockdown to spread", lambda: first.status.lockdown)
+    first.ask(commands.Lockdown(on=False))
+    wait_for("its end to spread", lambda: not second.status.lockdown)
+
+
+def test_an_erased_guest_returns_neither_by_a_replayed_enrolment_nor_by_their_key(spa):
+    first, second = spa.start("door-1"), spa.start("door-2")
+    command = first.contact.with_captures(commands.Enrol(guest="Ann"), [pack(strides_of(1))])
+    key = first.ask(command).guest_key
+    first.ask(commands.Erase(guest="Ann"))
+    assert first.ask(command).guest_key == key
+    for again in (command, commands.AssignWristband(guest=key, wristband="AAAA")):
+        with pytest.raises(SolegateError, match=r"sealed|erased"):
+            second.ask(again)
+    assert names(first.contact) == []
+
+
+def test_a_restored_unit_with_a_wrong_key_stays_shut(spa):
+    first, wrong = spa.start("door-1"), f'site_key = "{"ab" * 32}"'
+    wait_for("it to catch up", lambda: first.status.caught_up)
+    enrol(first.contact, "Ann", 1)
+    write_backup(spa.folder / "backup", PASSPHRASE, first.contact)
+    with reach(spa.settings("door-2", more=wrong), None) as stopped:
+        restore_backup(spa.folder / "backup", PASSPHRASE, stopped)
+    spy, second = spa.wire("door-3", "solegate-roster/+/+/digest/+"), spa.start("door-2", more=wrong)
+    wait_for("it to publish its own roster", lambda: len({topic for topic, _ in spy.heard}) == 2)
+    wait_for("the fault", lambda: "site key" in second.faults)
+    assert {second.walk(1)["reason"] for _ in range(5)} == {"catching_up"}

@@ -3,6 +3,7 @@ import random
 import re
 import shutil
 import sqlite3
+import time
 
 import pytest
 
@@ -99,14 +100,36 @@ def test_a_key_is_made_only_for_an_empty_store(tmp_path):
     assert len(list(reopen(tmp_path).guests.records())) == 1
 
 
-def test_a_copy_has_a_new_journal_id_and_is_marked_restored(tmp_path):
-    (tmp_path / "a").mkdir()
-    store = reopen(tmp_path / "a")
-    journal_id = store.journal.id
-    assert not store.database.get("restored")
-    store.close()
-    copy = reopen(shutil.copytree(tmp_path / "a", tmp_path / "b"))
-    assert copy.journal.id != journal_id and copy.database.get("restored")
+@pytest.mark.parametrize("pattern", ["*", FILE], ids=["the folder", "the database alone"])
+def test_files_that_are_put_back_in_place_get_a_new_journal_id_and_are_marked_restored(tmp_path, pattern):
+    state = tmp_path / "state"
+    state.mkdir()
+
+    def run():
+        with Store.open_as_owner(state, state / "store.key") as store:
+            return store.journal.id, bool(store.database.get("restored"))
+
+    first = run()
+    copy = shutil.copytree(state, tmp_path / "copy")
+    time.sleep(0.02)  # a tick of the file system's clock
+    assert run() == first == (first[0], False)
+    for path in copy.glob(pattern):
+        shutil.copy2(path, state)
+    journal_id, restored = run()
+    assert restored and journal_id != first[0]
+
+
+def test_a_reader_does_not_hold_up_an_erasure_and_the_log_is_wiped_afterwards(tmp_path):
+    store = reopen(tmp_path)
+    guest = add(store)
+    secret = secrets_of(store, guest)[0]
+    reader = sqlite3.connect(tmp_path / FILE, isolation_level=None)
+    reader.execute("BEGIN").execute("SELECT count(*) FROM guests").fetchall()
+    store.guests.save(guest, Dossier(Record(guest.key, {})))
+    assert secret in on_disk(tmp_path)
+    reader.close()
+    store.database.wipe()
+    assert secret not in on_disk(tmp_path)
 
 
 def test_a_failed_transaction_has_no_consequences(tmp_path):

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
@@ -5,7 +7,7 @@ from solegate.control import commands
 from solegate.errors import SolegateError
 from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.sole import scan_of, scan_of_other, write_scan
-from tests.support.spa import SCANNER, enrol, scans_of
+from tests.support.spa import SCANNER, enrol, names, scans_of
 
 
 def fresh_scan(person):
@@ -59,3 +61,18 @@ def test_reception_enrols_a_scan_live(spa):
     reception.scanner.put_down(fresh_scan(1))
     assert reception.ask(commands.Enrol(guest="Ann", live="sole")).captures == {"sole": 1}
     wait_for("Ann to pass", lambda: door.scan(scan_of(1, np.random.default_rng(8)))["guest"] == "Ann")
+
+
+def test_a_live_scan_that_comes_too_late_is_not_kept(spa):
+    reception = spa.start("desk-mat", more=SCANNER)
+    with pytest.raises(SolegateError, match="Time ran out"):
+        reception.ask(commands.Enrol(guest="Ann", live="sole", timeout_s=0.1))
+    for person in (1, 2):
+        reception.scanner.put_down(fresh_scan(person))
+
+    def enrols_another():
+        with suppress(SolegateError):  # until the scanner is free again
+            return reception.ask(commands.Enrol(guest="Bo", live="sole"))
+
+    wait_for("the next enrolment", enrols_another)
+    assert names(reception.contact) == ["Bo"]

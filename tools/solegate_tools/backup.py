@@ -45,7 +45,7 @@ def restore_backup(path: Path, passphrase: str, contact: Contact) -> int:
     records = sum(map(len, _pages(path, passphrase)))
     for number, page in enumerate(_pages(path, passphrase)):
         command = Restore(dossiers="", first=number == 0)
-        contact.ask(command.model_copy(update={"dossiers": contact.transit.wrap(command.id, page)}))
+        contact.ask(command.model_copy(update={"dossiers": contact.transit.wrap(command, page)}))
     return records
 
 

@@ -1,7 +1,6 @@
 """A folder of strides for training: a folder for each guest, named by their key, and a manifest."""
 
 import hashlib
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,12 +8,12 @@ from pathlib import Path
 from solegate.control.commands import Collect
 from solegate.files import write_atomically
 from solegate.packing import unpack
+from solegate.roster.record import KEY
 from solegate_tools.captures import STORED_STRIDE
 from solegate_tools.contact import Contact
 from solegate_tools.manifest import Row, write_manifest
 
 MANIFEST = "manifest.csv"
-_KEY = re.compile("[0-9a-f]{32}")
 
 
 def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
@@ -25,10 +24,10 @@ def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
         key, *strides = unpack(part)
         if not strides:
             gone.add(key.decode())
-        elif _KEY.fullmatch(key.decode()):
+        elif KEY.fullmatch(key.decode()):
             _add(folder / key.decode(), unpack(strides[0]))
     files = {}
-    for guest in (path for path in sorted(folder.iterdir()) if _KEY.fullmatch(path.name)):
+    for guest in (path for path in sorted(folder.iterdir()) if KEY.fullmatch(path.name)):
         if guest.name in gone:
             shutil.rmtree(guest)
         else:

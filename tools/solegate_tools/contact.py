@@ -1,6 +1,7 @@
 """Reaching a unit: over its socket if it runs here, in its store if it is stopped, and otherwise through the broker."""
 
 import getpass
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -19,6 +20,7 @@ from solegate.control.transit import Transit
 from solegate.errors import SolegateError
 from solegate.messages import Progress, Reply
 from solegate.schema import explain
+from solegate_tools.terminal import printable
 
 if TYPE_CHECKING:
     from solegate_tools.desk import Desk
@@ -27,6 +29,7 @@ C = TypeVar("C", bound=Command[Any])
 P = TypeVar("P", bound=Page)
 OnProgress = Callable[[Progress], object]
 Wanted = Literal["any", "door", "reception", "named"]
+CATCH_UP_S = 10  # for a unit that has just connected
 TURN_S = 60  # for another command line that has the stopped unit's store
 
 
@@ -43,35 +46,38 @@ class Contact:
 
     @property
     def transit(self) -> Transit:
-        return Transit(self.config.site_cipher, local=self.desk is None)
+        return Transit(self.config.site_cipher, self.unit, local=self.desk is None)
 
     @property
     def operator(self) -> str:
         return self.config.operator or getpass.getuser()
 
-    def pages(self, kind: Callable[..., Command[P]]) -> Iterator[tuple[str, P]]:
-        """Each page, with the id of the command that fetched it."""
+    def pages(self, kind: Callable[..., Command[P]]) -> Iterator[tuple[Command[P], P]]:
+        """Each page, with the command that fetched it."""
         after: str | None = ""
         while after is not None:
             command = kind(after=after)
             page = self.ask(command)
-            yield command.id, page
+            yield command, page
             after = page.next
 
     def sealed_parts(self, kind: type[commands.Backup | commands.Collect]) -> Iterator[list[bytes]]:
-        return (self.transit.unwrap(command_id, page.sealed) for command_id, page in self.pages(kind))
+        return (self.transit.unwrap(command, page.sealed) for command, page in self.pages(kind))
 
     def with_captures(self, command: commands.Enrol, strides_and_scans: Iterable[bytes]) -> commands.Enrol:
-        return command.model_copy(update={"captures": self.transit.wrap(command.id, strides_and_scans)})
+        return command.model_copy(update={"captures": self.transit.wrap(command, strides_and_scans)})
 
     def name_of(self, key: str) -> str:
         return next((guest.guest for guest in self.ask(commands.Guests(guest=key)).guests), key)
 
-    def everywhere(self, only: str | None) -> list["Contact"]:
-        """Every online unit, if we are a desk and no unit was named."""
+    def everywhere(self, only: str | None, faulty_too: bool = False) -> list["Contact"]:
+        """Every unit that can answer, if we are a desk and no unit was named. The rest are named on stderr."""
         if self.desk is None or only:
             return [self]
-        return [Contact(self.config, unit, partial(self.desk.ask, unit), self.desk) for unit in self.desk.online]
+        able = [unit for unit, status in self.desk.online.items() if faulty_too or status.working["store"]]
+        if not faulty_too and (others := sorted(self.desk.units.keys() - able)):
+            print(f"Left out, being off or faulty: {printable(', '.join(others))}.", file=sys.stderr)
+        return [Contact(self.config, unit, partial(self.desk.ask, unit), self.desk) for unit in able] or [self]
 
 
 def build(kind: type[C], **arguments: object) -> C:
@@ -106,10 +112,15 @@ def reach(config_path: Path, unit: str | None, wanted: Wanted = "any") -> Iterat
 
 def _choose(desk: "Desk", config: Config, wanted: Wanted) -> str:
     if wanted == "any" and desk.online:
-        # One that can read us, has a store that works, can check an enrolment, and was heard from lately.
         key = cipher.fingerprint if (cipher := config.site_cipher) else None
-        merit = {u: (s.site_key == key, s.working["store"], bool(s.model), s.time) for u, s in desk.online.items()}
-        return max(merit, key=merit.__getitem__)
+
+        def merit(unit: str) -> tuple[bool, bool, bool, int, bool, str]:
+            status = desk.online[unit]
+            knows_the_site = status.caught_up, 0 if status.caught_up else status.guests
+            return status.site_key == key, status.working["store"], *knows_the_site, bool(status.model), status.time
+
+        desk.wait(lambda: any(s.caught_up or s.faults or not s.site_key for s in desk.online.values()), CATCH_UP_S)
+        return max(desk.online, key=merit, default="")
     # A unit that is off may be the one that was meant, and the wrong door must never open.
     fitting = [unit for unit, status in desk.units.items() if not status or wanted in ("named", status.role)]
     if len(fitting) != 1 or not desk.online:

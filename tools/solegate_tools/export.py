@@ -31,7 +31,7 @@ class Holdings:
 def fetch_holdings(contact: Contact, guest: str) -> Holdings:
     command = build(commands.Export, guest=guest)
     record = contact.ask(command)
-    return Holdings(record, *map(unpack, contact.transit.unwrap(command.id, record.sealed)))
+    return Holdings(record, *map(unpack, contact.transit.unwrap(command, record.sealed)))
 
 
 def write_export(path: Path, holdings: Mapping[str, Holdings]) -> None:

@@ -27,7 +27,7 @@ class Call:
 
     @property
     def transit(self) -> Transit:
-        return Transit(self.unit.config.site_cipher, self.local)
+        return Transit(self.unit.config.site_cipher, self.unit.config.name, self.local)
 
     def require_running(self) -> None:
         if not self.unit.running:

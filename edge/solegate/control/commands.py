@@ -77,7 +77,7 @@ class Scan(Command[results.Done]):
     name = "scan"
 
 
-class Lockdown(Command[results.Done]):
+class Lockdown(Command[results.Ordered]):
     """Keep everyone out of the whole site, or end that."""
 
     name = "lockdown"

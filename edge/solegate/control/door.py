@@ -2,7 +2,7 @@
 
 from solegate.control import commands
 from solegate.control.call import Call
-from solegate.control.results import Changed, Done
+from solegate.control.results import Changed, Done, Ordered
 from solegate.errors import SolegateError
 from solegate.unit.doorkeeper import Doorkeeper
 
@@ -28,9 +28,9 @@ def scan(_command: commands.Scan, call: Call) -> Done:
     return Done()
 
 
-def lockdown(command: commands.Lockdown, call: Call) -> Done:
-    call.unit.register.set_lockdown(command.on)
-    return Done()
+def lockdown(command: commands.Lockdown, call: Call) -> Ordered:
+    call.unit.register.set_lockdown(command.on, call.unit.is_apart)
+    return Ordered(only_here=call.unit.is_apart)
 
 
 def _doorkeeper(call: Call) -> Doorkeeper:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Mapping
-from concurrent.futures import Future
 from functools import partial
 
 from solegate.control import commands, results
@@ -11,20 +10,17 @@ from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.packing import unpack
 from solegate.unit.enrolment import Application, Enrolled
-from solegate.unit.reception import STRIDES, Reception, Sitting
+from solegate.unit.reception import Reception, Sitting
 
 
 def enrol(command: commands.Enrol, call: Call) -> None:
-    application = Application(command.guest, command.operator, command.training, command.existing)
-    if command.captures is not None:
-        packed = call.transit.unwrap(command.id, command.captures)
-        _examine(
-            call, application, {modality: unpack(part) for modality, part in zip(MODALITIES, packed, strict=False)}
-        )
-    elif command.live == "mat":
-        _walk(call, application, command.timeout_s)
+    known_as = call.unit.register.roster.find(command.guest)
+    application = Application(command.guest, known_as, command.operator, command.training, command.existing)
+    if command.captures is None:
+        _take_live(call, application, command.live, command.timeout_s)
     else:
-        _scan(call, application)
+        strides_and_scans = map(unpack, call.transit.unwrap(command, command.captures))
+        _examine(call, application, dict(zip(MODALITIES, strides_and_scans, strict=False)))
 
 
 def cancel(_command: commands.CancelEnrolment, call: Call) -> results.Done:
@@ -35,31 +31,21 @@ def cancel(_command: commands.CancelEnrolment, call: Call) -> results.Done:
     return results.Done()
 
 
-def _walk(call: Call, application: Application, timeout_s: float) -> None:
+def _take_live(call: Call, application: Application, modality: Modality, timeout_s: float) -> None:
     reception, unit = _reception(call), call.unit
-    if unit.mat is None:
-        raise SolegateError("This reception has no mat. Enrol a scan instead.")
+    if (unit.mat if modality == "mat" else unit.scans) is None:
+        raise SolegateError(f"This reception has no {'mat' if modality == 'mat' else 'scanner'}.")
     guest = unit.register.find_or_new(application.guest)
     sitting = Sitting(
+        modality=modality,
         names=(guest.key, guest.name),
-        enrolled=unit.enroller.earlier_captures(application, guest, "mat"),
+        enrolled=unit.enroller.earlier_captures(application, guest, modality),
         deadline=time.monotonic() + timeout_s,
-        progress=lambda kept, note: call.progress(kept, STRIDES, note),
-        done=lambda strides: call.complete(partial(_examine, call, application, {"mat": strides})),
+        progress=call.progress,
+        done=lambda captures: call.complete(partial(_examine, call, application, {modality: captures})),
         failed=call.fail,
     )
-    reception.begin(sitting)
-
-
-def _scan(call: Call, application: Application) -> None:
-    def scanned(capture: Future[bytes]) -> None:
-        call.complete(lambda: _examine(call, application, {"sole": [capture.result()]}))
-
-    _reception(call)
-    if call.unit.scans is None:
-        raise SolegateError("This reception has no scanner.")
-    call.unit.scans.for_enrolment(scanned)
-    call.progress(0, 1, "Stand still on the glass.")
+    reception.begin(sitting, unit.scans)
 
 
 def _examine(call: Call, application: Application, captures: Mapping[Modality, list[bytes]]) -> None:

@@ -5,6 +5,7 @@ from itertools import islice
 
 from solegate.control import commands, results
 from solegate.control.call import Call
+from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES
 from solegate.messages import iso_time
 from solegate.packing import pack
@@ -33,7 +34,7 @@ def export(command: commands.Export, call: Call) -> results.Export:
         guest=_describe(guest),
         models=unit.register.models_trained_on(guest),
         messages=[message for _, message in unit.recorder.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
-        sealed=call.transit.wrap(command.id, map(pack, [*held, unit.store.observations.of(guest.key)])),
+        sealed=call.transit.wrap(command, map(pack, [*held, unit.store.observations.of(guest.key)])),
     )
 
 
@@ -53,13 +54,17 @@ def collect(command: commands.Collect, call: Call) -> results.SealedPage:
 
 
 def backup(command: commands.Backup, call: Call) -> results.SealedPage:
-    register = call.unit.register
+    register, uplink = call.unit.register, call.unit.uplink
+    if uplink and uplink.sync and not uplink.caught_up:
+        raise SolegateError(
+            "This unit has yet to catch up with the site, so a backup might lack guests. Try again soon."
+        )
     return _page(call, register.roster.after(command.after), lambda record: register.dossier(record).to_bytes())
 
 
 def restore(command: commands.Restore, call: Call) -> results.Done:
     unit = call.unit
-    unit.register.absorb(map(Dossier.from_bytes, call.transit.unwrap(command.id, command.dossiers)))
+    unit.register.absorb(map(Dossier.from_bytes, call.transit.unwrap(command, command.dossiers)))
     if unit.uplink and unit.uplink.sync:
         unit.store.on_commit(unit.uplink.sync.compare_all)
     if not unit.register.has_joined:
@@ -78,7 +83,7 @@ def _page(call: Call, records: Iterable[Record], part_of: Callable[[Record], byt
         if size >= PAGE_BYTES:
             last = record.key
             break
-    return results.SealedPage(sealed=call.transit.wrap(call.command.id, parts), next=last)
+    return results.SealedPage(sealed=call.transit.wrap(call.command, parts), next=last)
 
 
 def _describe(guest: Record) -> results.Guest:

@@ -12,6 +12,10 @@ class Done(Message):
     pass
 
 
+class Ordered(Message):
+    only_here: bool = Field(description="The unit is out of touch with the site, and will pass the order on later.")
+
+
 class Changed(Message):
     guest_key: str
 

@@ -33,14 +33,16 @@ def resend(command: commands.Resend, call: Call) -> results.Resending:
 def report_status(command: commands.Status, call: Call) -> Status | None:
     unit = call.unit
 
-    def checked(damage: Future[str | None]) -> None:
+    def report(damage: Future[str | None]) -> Status:
         if sign := damage.result():
             unit.health.note_store_fault(unit.store.database.damaged(sign))
-        call.complete(partial(status, unit))
+        return status(unit)
 
     if not command.thorough or unit.store.database.unusable:
         return status(unit)
-    unit.loop.beside("check", partial(find_damage, unit.config.state_dir), checked)
+    unit.loop.beside(
+        "check", partial(find_damage, unit.config.state_dir), lambda found: call.complete(partial(report, found))
+    )
     return None
 
 

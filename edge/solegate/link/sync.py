@@ -34,7 +34,6 @@ class Replica(Protocol):
     def roster(self) -> Roster: ...
     def dossier(self, record: Record) -> Dossier: ...
     def absorb(self, dossiers: Iterable[Dossier]) -> None: ...
-    def note_caught_up(self) -> None: ...
 
 
 class RosterSync:
@@ -42,6 +41,7 @@ class RosterSync:
 
     def __init__(self, session: Session, site: str, unit: str, cipher: Cipher, replica: Replica, post: Post) -> None:
         self.fault: str | None = None
+        self.caught_up = False  # it has been settled at some time in this session
         self._session, self._cipher, self._replica, self._post = session, cipher, replica, post
         self._topic = partial(roster_topic, site, cipher.fingerprint)
         self._echo_topic = self._topic("echo", unit)
@@ -125,8 +125,7 @@ class RosterSync:
 
     def _check_settled(self) -> None:
         if self.settled:
-            self.fault = None
-            self._replica.note_caught_up()
+            self.fault, self.caught_up = None, True
 
     def _publish(self, bucket: str, records: list[Record]) -> None:
         try:

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from typing import Any, Literal, NamedTuple
 from solegate.errors import SolegateError
 
 FORMAT = 1
+KEY = re.compile("[0-9a-f]{32}")
 SITE = "0" * 32  # the key of the one record that is not a guest: it holds the lockdown
 TRAINED = "trained:"  # with a model's version, the name of a fact: that model learnt from this guest
 

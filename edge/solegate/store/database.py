@@ -10,7 +10,8 @@ from typing import Any
 from solegate.errors import SolegateError
 from solegate.store.schema import MIGRATIONS
 
-DAMAGED = "Stop the unit, move its state folder aside and start it: the guests come back from the site or a backup."
+BUSY_MS = 2000  # for `solegate prepare`, which writes beside the unit
+DAMAGED = "Stop the unit, move its state files aside and start it: the guests come back from the site or a backup."
 _CURES = {
     sqlite3.SQLITE_FULL: "Free some space on the disk.",
     sqlite3.SQLITE_READONLY: "Check the folder's owner. If the SD card has turned read-only, replace it.",
@@ -33,7 +34,7 @@ class Database:
         self._on_commit: list[Callable[[], object]] | None = None
         self._wipe_due = True  # an earlier run may have died between an erasure and its wipe
         with self._explained():
-            self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=2)
+            self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=BUSY_MS / 1000)
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
             self.run(f"PRAGMA {pragma}")
         self._migrate()
@@ -90,8 +91,10 @@ class Database:
         """Empty the write-ahead log, which still holds the pages as they were before a deletion."""
         if self._wipe_due:
             # If the disk is full or a reader is in the way, it stays due, and housekeeping comes back to it.
+            self.run("PRAGMA busy_timeout = 0")
             with suppress(StoreFault):
                 self._wipe_due = bool(self.value("PRAGMA wal_checkpoint(TRUNCATE)"))
+            self.run(f"PRAGMA busy_timeout = {BUSY_MS}")
 
     def prove_writable(self) -> None:
         """Damage is not cured by a write that happens to miss it, so it stays a fault until a restart."""

@@ -61,7 +61,10 @@ class Journal:
         condition, values = ("seq >= ? AND guest = ?", (from_seq, guest)) if guest else ("seq >= ?", (from_seq,))
         query = f"SELECT seq, kind, time_s, guest, body FROM journal WHERE {condition} ORDER BY seq LIMIT ?"
         rows = self._database.run(query, *values, most)
-        return [Entry(seq, kind, time_s, key, json.loads(body)) for seq, kind, time_s, key, body in rows]
+        try:
+            return [Entry(seq, kind, time_s, key, json.loads(body)) for seq, kind, time_s, key, body in rows]
+        except ValueError:
+            raise self._database.damaged("a row of the journal cannot be read") from None
 
     def purge(self, before_s: float, up_to_seq: int) -> bool:
         """Take the oldest rows: those both old and delivered, and any beyond the limit. Say if more may be due."""

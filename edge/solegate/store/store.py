@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from solegate.cipher import KEY_BYTES, Cipher
@@ -17,6 +17,7 @@ from solegate.store.observations import Observations
 from solegate.store.replies import Replies
 from solegate.store.templates import Templates
 from solegate.store.vault import Vault, unit_cipher
+from solegate.store.witness import was_put_back, witness
 
 FILE = "solegate.db"
 
@@ -47,7 +48,8 @@ class Store:
             with ExitStack() as on_failure:
                 database = on_failure.enter_context(closing(Database(path)))
                 store = cls(database, unit_cipher(database, key_file))
-                store._notice_copy(str(path.stat().st_ino))
+                if database.get("journal") is None:
+                    store.journal.renew_id()
                 on_failure.pop_all()
         except OSError as error:
             raise StoreFault(f"{error.filename}: {error.strerror}. Check the disk and the folder's owner.") from None
@@ -61,16 +63,24 @@ class Store:
         database.unusable = fault
         return cls(database, Cipher(os.urandom(KEY_BYTES)))
 
+    @classmethod
+    @contextmanager
+    def open_as_owner(cls, folder: Path, key_file: Path) -> Iterator["Store"]:
+        with closing(cls.open(folder, key_file)) as store:
+            if was_put_back(store.database, folder):
+                with store.transaction():
+                    store.journal.renew_id()
+                    store.database.set("restored", True)
+                    store.database.set("witness", None)
+            # On a full disk the unit should still start, and stop.
+            with suppress(StoreFault, OSError):
+                witness(store.database, folder)
+            yield store
+            with suppress(StoreFault, OSError):
+                witness(store.database, folder)
+
     def close(self) -> None:
         self.database.close()
-
-    def _notice_copy(self, inode: str) -> None:
-        """A file that was put back from a copy is another file to the disk. Its numbers may have been used since."""
-        if inode != (known := self.database.get("inode")):
-            with self.transaction():
-                self.journal.renew_id()
-                self.database.set("restored", known is not None)
-                self.database.set("inode", inode)
 
 
 @contextmanager
@@ -93,6 +103,8 @@ def find_damage(folder: Path) -> str | None:
     try:
         with closing(sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)) as reader:
             (finding,) = reader.execute("PRAGMA quick_check(1)").fetchone()
+    except sqlite3.OperationalError as error:
+        raise SolegateError(f"{folder / FILE} could not be checked: {error}. Try again.") from None
     except sqlite3.DatabaseError as error:
         finding = str(error)
     return None if finding == "ok" else str(finding.splitlines()[-1])

@@ -6,9 +6,10 @@ from solegate.store.database import StoreFault
 from solegate.unit import systemd
 from solegate.unit.clock import DAY_S
 from solegate.unit.loop import Every
-from solegate.unit.retention import purge
+from solegate.unit.retention import may_purge, purge
 from solegate.unit.status import status
 from solegate.unit.unit import Unit
+from solegate.unit.uplink import Uplink
 
 _DISABLING = ("store", "model", "mat", "door")  # faults that a guest at the door should be shown
 
@@ -20,31 +21,32 @@ class Chores:
         self._heartbeat, self._daily = Every(60), Every(DAY_S)
         self._daily.is_due()  # not at the start: for a day, a rollback finds its templates
         self._published: object = None
-        self._published_seq, self._shows_fault = 0, False
+        self._published_seq, self._shows_fault, self._may_purge = 0, False, False
 
     def __call__(self) -> None:
         unit = self._unit
-        if unit.uplink:
-            unit.uplink.tick()
         if self._second.is_due():
             systemd.notify("WATCHDOG=1")
             self._watch_parts()
-            self._keep_status_fresh()
+        if unit.uplink:
+            unit.uplink.tick()
+            self._keep_status_fresh(unit.uplink)
+        if (allowed := may_purge(unit)) != self._may_purge:
+            self._may_purge = allowed
+            self._purge.hurry()
         if self._seldom.is_due():
             self._keep_store()
         if self._purge.is_due():
             self._keep_time()
-            if purge(unit.config, unit.store, unit.register, unit.clock):
+            if purge(unit):
                 self._purge.hurry()
         if self._daily.is_due():
             for modality, keeper in unit.register.keepers.items():
                 unit.store.templates.drop_others(modality, keeper.recogniser.model.digest)
 
     def _watch_parts(self) -> None:
-        unit, was_trusted = self._unit, self._unit.clock.trusted
+        unit = self._unit
         unit.clock.check()
-        if unit.clock.trusted and not was_trusted:
-            self._purge.hurry()
         unit.health.expire()
         unit.health.note("door", unit.doorkeeper.door.fault)
         if unit.reception:
@@ -55,12 +57,12 @@ class Chores:
             self._shows_fault = faulty
             unit.doorkeeper.door.signal("fault" if faulty else "idle")
 
-    def _keep_status_fresh(self) -> None:
+    def _keep_status_fresh(self, uplink: Uplink) -> None:
         unit = self._unit
-        gist = (unit.health.faults, unit.doorkeeper.bar, unit.clock.doubt, len(unit.register.roster))
-        if unit.uplink and (self._heartbeat.is_due() or gist != self._published):
+        gist = (unit.health.faults, unit.doorkeeper.bar, unit.clock.doubt, unit.caught_up, len(unit.register.roster))
+        if self._heartbeat.is_due() or gist != self._published:
             self._published, self._published_seq = gist, unit.recorder.last_seq
-            unit.uplink.publish_status(status(unit))
+            uplink.publish_status(status(unit))
 
     def _keep_store(self) -> None:
         unit = self._unit

@@ -32,6 +32,7 @@ class Clock:
         self._offset_s = None if last_trusted_s is None else last_trusted_s - system.steady_s()
         self._most_ahead_s: float = LONGEST_OFF_S
         self._doubted_since_s: float | None = None
+        self._last_in_doubt_s = system.steady_s()
         self.doubt: str | None = None
         self.check()
 
@@ -39,11 +40,18 @@ class Clock:
     def trusted(self) -> bool:
         return self.doubt is None
 
+    @property
+    def is_proven(self) -> bool:
+        """Trusted for a day without a break."""
+        return self.trusted and self._system.steady_s() - self._last_in_doubt_s >= PROBATION_S
+
     def now_s(self) -> float:
         return self._system.wall_s() if self._offset_s is None else self._offset_s + self._system.steady_s()
 
     def check(self) -> None:
         wall_s, steady_s = self._system.wall_s(), self._system.steady_s()
+        if self.doubt:
+            self._last_in_doubt_s = steady_s
         ahead_s = wall_s - self.now_s()
         if not self._system.is_synchronised():
             self.doubt, self._doubted_since_s = "is not synchronised", None

@@ -24,6 +24,7 @@ from solegate.messages import Method, VerdictBody
 from solegate.roster.record import Record
 from solegate.store.store import Store
 from solegate.unit.clock import Clock
+from solegate.unit.matwatch import STALE_S
 from solegate.unit.recognisers import Recognisers
 from solegate.unit.recorder import Recorder
 from solegate.unit.register import Register
@@ -80,10 +81,10 @@ class Doorkeeper:
             return "reception"
         if self._store.database.damage:  # an erasure or a lockdown might not get through to us
             return "damaged_store"
-        if self._roster.locked_down:
+        if self._register.locked_down:
             return "lockdown"
         # An old copy may hold a guest who has been erased since.
-        return "catching_up" if self._register.restored and self._config.site_key and self._config.mqtt else None
+        return "catching_up" if self._register.restored and self._config.shares_roster else None
 
     def check_unbarred(self) -> None:
         if bar := self.bar:
@@ -104,7 +105,9 @@ class Doorkeeper:
         """A wristband is a claim for a guest whom this door can recognise, and a key for any other."""
         wearers = self._roster.wearers(wristband)
         guest = wearers[0] if len(wearers) == 1 else None
-        if guest is None:
+        if time.monotonic() - read_at > STALE_S:
+            decision = Decision("retry", "stale")
+        elif guest is None:
             decision = Decision("deny", "ambiguous" if wearers else "unknown_wristband")
         elif guest["wristband"]["blocked"]:
             decision = Decision("deny", "blocked_wristband", guest.key)

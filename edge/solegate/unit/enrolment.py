@@ -25,12 +25,13 @@ FEWEST: dict[Modality, int] = {"mat": 3, "sole": 1}
 MOST: dict[Modality, int] = {"mat": 20, "sole": 4}  # the newest are kept
 MOST_OFFERED = 50
 MOST_BYTES = 4 << 20  # of each modality, so that a dossier always fits in a message
-_NOUNS: dict[Modality, str] = {"mat": "strides", "sole": "scans"}
+NOUNS: dict[Modality, str] = {"mat": "strides", "sole": "scans"}
 
 
 @dataclass(frozen=True)
 class Application:
     guest: str  # a name or a key
+    known_as: Record | None  # when it was made
     operator: str  # who attests the guest's consent
     training: bool = False
     existing: Literal["add", "replace"] | None = None  # what to do with an enrolment that the guest already has
@@ -86,11 +87,10 @@ class Enroller:
         """The captures are examined beside the loop. `then` gets the last step, which stores them or raises."""
         guest = self._register.find_or_new(application.guest)
         cases = [self._case(application, guest, modality, captures) for modality, captures in offered.items()]
-        was_known = self._register.roster.guest(guest.key)
         self._loop.beside(
             "enrolment",
             lambda: [self._examine(case, application, guest) for case in cases],
-            lambda findings: then(partial(self._store_findings, application, was_known, findings)),
+            lambda findings: then(partial(self._store_findings, application, findings)),
         )
 
     def earlier_captures(self, application: Application, guest: Record, modality: Modality) -> list[bytes]:
@@ -98,14 +98,14 @@ class Enroller:
             return []
         if modality not in self._register.keepers and application.existing is None:
             raise SolegateError(
-                f"A guest of that name already has {_NOUNS[modality]}, and this unit has no model to tell whether "
+                f"A guest of that name already has {NOUNS[modality]}, and this unit has no model to tell whether "
                 "these are the same person's. Say --add or --replace, or use another name."
             )
         return self._store.guests.captures(guest.key, modality)
 
     def _case(self, application: Application, guest: Record, modality: Modality, offered: list[bytes]) -> _Case:
         if len(offered) > MOST_OFFERED:
-            raise SolegateError(f"That is {len(offered)} {_NOUNS[modality]}, and the limit is {MOST_OFFERED}.")
+            raise SolegateError(f"That is {len(offered)} {NOUNS[modality]}, and the limit is {MOST_OFFERED}.")
         keeper = self._register.keepers.get(modality)
         enrolled = self.earlier_captures(application, guest, modality)
         if keeper is None:
@@ -124,11 +124,9 @@ class Enroller:
         similar = lookalikes(case.recogniser, list(vetted.kept.values()), case.others, self._risks)
         return _Finding(case, vetted, [key for key in similar if key != guest.key])
 
-    def _store_findings(
-        self, application: Application, before: Record | None, outcome: Future[list[_Finding]]
-    ) -> Enrolled:
+    def _store_findings(self, application: Application, outcome: Future[list[_Finding]]) -> Enrolled:
         findings, now = outcome.result(), self._register.roster.find(application.guest)
-        if _basis(now) != _basis(before):
+        if _basis(now) != _basis(application.known_as):
             raise SolegateError("That guest was changed or erased meanwhile. Look at them, and enrol again if need be.")
         for finding in findings:
             _check_enough(finding)
@@ -150,12 +148,12 @@ class Enroller:
 
 
 def _basis(guest: Record | None) -> object:
-    return guest and (guest.key, guest["recognition"], guest["mat"], guest["sole"])
+    return guest and (guest.key, guest["recognition"], guest["training"], guest["mat"], guest["sole"])
 
 
 def _check_enough(finding: _Finding) -> None:
     modality, kept, skipped = finding.case.modality, finding.vetted.kept, finding.vetted.skipped
-    noun, fewest = _NOUNS[modality], FEWEST[modality]
+    noun, fewest = NOUNS[modality], FEWEST[modality]
     if not kept and finding.case.enrolled and "another_person" in skipped.values():
         cure = "--add for their other foot" if modality == "sole" else "--replace if their walk has changed"
         raise SolegateError(f"These {noun} are not like those of the guest of that name. Use another name, or {cure}.")

@@ -17,7 +17,7 @@ _UNRECORDED = ("broker", "sensors", "store")
 
 class Health:
     def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+        self._recorder, recorder.on_fault = recorder, self.note_store_fault
         self._faults: dict[str, tuple[str, float]] = {}  # part: the cause, and when it lapses
 
     @property

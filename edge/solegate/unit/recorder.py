@@ -10,6 +10,7 @@ from typing import Any
 from solegate.link.outbox import Outbox, Outgoing
 from solegate.messages import EventBody, EventType, VerdictBody, iso_time
 from solegate.roster.roster import Roster
+from solegate.store.database import StoreFault
 from solegate.store.journal import Entry
 from solegate.store.store import Store
 from solegate.unit.clock import Clock
@@ -23,6 +24,7 @@ class Recorder:
         self._recent: deque[tuple[int, float]] = deque(maxlen=10_000)  # seq, and when it was written
         self._marked = store.journal.delivered
         self.last_seq = store.journal.last_seq
+        self.on_fault: Callable[[StoreFault], object] = lambda _: None
         self.outbox = Outbox(self._outgoing, self._marked)
 
     def verdict(self, body: VerdictBody, guest: str | None) -> None:
@@ -68,5 +70,9 @@ class Recorder:
         }
 
     def _outgoing(self, from_seq: int, most: int) -> list[Outgoing]:
-        messages = self.read(from_seq, min(most, self.last_seq + 1 - from_seq)) if from_seq <= self.last_seq else []
+        try:
+            messages = self.read(from_seq, min(most, self.last_seq + 1 - from_seq)) if from_seq <= self.last_seq else []
+        except StoreFault as fault:  # it is asked for in the midst of connecting and committing, which must go on
+            self.on_fault(fault)
+            return []
         return [Outgoing(message["seq"], self._topic(kind), json.dumps(message).encode()) for kind, message in messages]

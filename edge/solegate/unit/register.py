@@ -8,7 +8,7 @@ from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.roster.dossier import Dossier
 from solegate.roster.merge import merge
-from solegate.roster.record import SITE, TRAINED, Record
+from solegate.roster.record import KEY, SITE, TRAINED, Record
 from solegate.roster.roster import MAX_GUESTS, Roster, bucket_of
 from solegate.store.store import Store
 from solegate.unit.loop import Loop
@@ -29,6 +29,7 @@ class Register:
         }
         self.restored = bool(store.database.get("restored"))  # and not yet compared with the site's roster
         self.has_joined = bool(store.database.get("joined"))
+        self._lockdown_is_owed = bool(store.database.get("lockdown_is_owed"))
         self._unit, self._store, self._recognisers = unit, store, recognisers
         self._recorder, self._loop = recorder, loop
 
@@ -44,6 +45,8 @@ class Register:
         """A new guest is not in the roster until something is `set` on them."""
         if guest := self.roster.find(name):
             return guest
+        if KEY.fullmatch(name):
+            raise SolegateError("No guest has that key. They were erased, or have not yet reached this unit.")
         if len(self.roster) >= MAX_GUESTS:
             raise SolegateError(f"The site has {MAX_GUESTS:,} guests, which is the limit. Erase some who have left.")
         return Record.new(name, self._unit)
@@ -53,8 +56,16 @@ class Register:
     ) -> None:
         self.put(Dossier(record.changed(self._unit, facts), captures or {}))
 
-    def set_lockdown(self, on: bool) -> None:
-        self.set(self.roster.record(SITE) or Record(SITE, {}), {"lockdown": on})
+    @property
+    def locked_down(self) -> bool:
+        return self._lockdown_is_owed or self.roster.locked_down
+
+    def set_lockdown(self, on: bool, apart: bool = False) -> None:
+        """A unit that is `apart` may have missed higher versions, so it gives the order again once it has caught up."""
+        with self._store.transaction():
+            self.set(self.roster.record(SITE) or Record(SITE, {}), {"lockdown": on})
+            self._store.database.set("lockdown_is_owed", on and apart)
+            self._store.on_commit(lambda: setattr(self, "_lockdown_is_owed", on and apart))
 
     def put(self, dossier: Dossier) -> None:
         """A change made at this unit."""
@@ -88,6 +99,8 @@ class Register:
         self._store.on_commit(lambda: setattr(self, "restored", True))
 
     def note_caught_up(self) -> None:
+        if self._lockdown_is_owed:
+            self.set_lockdown(True)
         if self.restored or not self.has_joined:
             with self._store.transaction():
                 self._store.database.set("restored", False)

@@ -2,22 +2,28 @@
 
 import math
 
-from solegate.config import Config
 from solegate.evidence import MODALITIES
 from solegate.roster.dossier import Dossier
 from solegate.roster.merge import without_biometrics
 from solegate.roster.record import Record
-from solegate.store.store import Store
-from solegate.unit.clock import DAY_S, Clock
-from solegate.unit.register import Register
+from solegate.unit.clock import DAY_S
+from solegate.unit.unit import Unit
 
 GUESTS_AT_A_TIME = 20
 
 
-def purge(config: Config, store: Store, register: Register, clock: Clock) -> bool:
+def may_purge(unit: Unit) -> bool:
+    """A purge of biometrics spreads to the whole site and cannot be undone, so one wrong clock must not start it."""
+    if unit.uplink and unit.uplink.peers.with_another_time:
+        return False
+    return unit.clock.is_proven if unit.is_apart else unit.clock.trusted
+
+
+def purge(unit: Unit) -> bool:
     """Do a little, so that the door never waits long, and say whether more is due."""
+    config, store, register = unit.config, unit.store, unit.register
     # By a clock in doubt, nothing is old. Only the limit on the journal's size still applies.
-    now_s = clock.now_s() if clock.trusted else -math.inf
+    now_s = unit.clock.now_s() if may_purge(unit) else -math.inf
     delivered = store.journal.delivered if config.mqtt else store.journal.last_seq
     more_rows = store.journal.purge(now_s - config.privacy.journal_days * DAY_S, delivered)
     before_s, observed = now_s - config.privacy.biometrics_days * DAY_S, store.observations.guests()

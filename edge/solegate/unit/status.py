@@ -28,8 +28,8 @@ def status(unit: Unit) -> Status:
         last_seq=unit.recorder.last_seq,
         delivered_seq=unit.recorder.outbox.delivered,
         guests=len(unit.register.roster),
-        roster_settled=bool(unit.uplink and unit.uplink.sync and unit.uplink.sync.settled),
-        lockdown=unit.register.roster.locked_down,
+        caught_up=unit.caught_up,
+        lockdown=unit.register.locked_down,
         site_key=cipher.fingerprint if cipher else None,
         mat=outlook,
         working=_working(unit),
@@ -82,6 +82,8 @@ def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
             f"The clock {doubt}. Passes go by the latest time that was trusted, and nothing is purged. "
             "Check the time server."
         )
+    if unit.uplink and (others := unit.uplink.peers.with_another_time):
+        yield f"The clock is over an hour from that of {', '.join(others)}. Nothing is purged. Check the time servers."
     if outlook and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
         yield (
             f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "

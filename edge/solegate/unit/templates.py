@@ -31,10 +31,6 @@ class TemplateKeeper:
         self._wanted: dict[str, None] = {}
         self._building = False
 
-    @property
-    def waiting(self) -> int:
-        return len(self._wanted)
-
     def load(self) -> None:
         """Fill the gallery. A new model makes every template afresh here, so no guest has to enrol again."""
         for key, template in self._store.templates.of_model(self.modality, self.recogniser.model.digest):

@@ -40,3 +40,12 @@ class Unit:
     scans: "Scans | None" = None
     scan_judge: "ScanJudge | None" = None
     uplink: Uplink | None = None
+
+    @property
+    def caught_up(self) -> bool:
+        return self.uplink is not None and self.uplink.caught_up
+
+    @property
+    def is_apart(self) -> bool:
+        """It belongs to a site, and may not know what the site knows."""
+        return self.config.shares_roster and not self.caught_up

@@ -1,10 +1,7 @@
 """The unit on the broker: its status, its outbox, its commands and the site's roster."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
-
-from pydantic import ValidationError
 
 from solegate.config import Config
 from solegate.link.connection import Connection
@@ -14,27 +11,41 @@ from solegate.link.sync import RosterSync, clear_retired
 from solegate.link.topics import unit_topic
 from solegate.messages import Presence, Status
 from solegate.roster.record import Record
+from solegate.unit.clock import Clock
 from solegate.unit.health import Health
 from solegate.unit.loop import Loop
+from solegate.unit.peers import Peers
 from solegate.unit.recorder import Recorder
 from solegate.unit.register import Register
 
 
 class Uplink:
     def __init__(
-        self, config: Config, mqtt: MqttSettings, register: Register, recorder: Recorder, health: Health, loop: Loop
+        self,
+        config: Config,
+        mqtt: MqttSettings,
+        register: Register,
+        recorder: Recorder,
+        health: Health,
+        clock: Clock,
+        loop: Loop,
     ) -> None:
         self.sync: RosterSync | None = None
+        self.peers = Peers(config.name, config.site_cipher, clock)
         self._config, self._register, self._outbox = config, register, recorder.outbox
         self._health, self._loop, self._cipher = health, loop, config.site_cipher
         self._topic = partial(unit_topic, config.site, config.name)
-        self._other_keys: set[str] = set()  # online units whose site key is not ours
         will = Will(self._topic("status"), Presence(state="offline").model_dump_json().encode())
         self._connection = Connection(mqtt, f"solegate/{config.site}/{config.name}", will, loop.post)
 
     @property
     def connected(self) -> bool:
         return self._connection.session is not None
+
+    @property
+    def caught_up(self) -> bool:
+        """Whether we know what the site knows. Under a key that no other unit holds, we have only met ourselves."""
+        return bool(self.sync and self.sync.caught_up and not self.peers.outvote_our_key)
 
     def start(self, on_command: Callable[[Letter], None], status: Callable[[], Status], shares_roster: bool) -> None:
         self._on_command, self._status, self._shares_roster = on_command, status, shares_roster
@@ -55,6 +66,9 @@ class Uplink:
         if self.sync:
             self.sync.advance()
             self._health.note("roster", self.sync.fault)
+            self._health.note("site key", self.peers.key_fault)
+        if self.caught_up:
+            self._register.note_caught_up()
 
     def close(self) -> None:
         if self.connected:
@@ -67,8 +81,8 @@ class Uplink:
         session.subscribe(self._topic("command", "+"), self._on_command)
         self._outbox.use(session)
         if self._cipher and self._shares_roster:
-            self._other_keys.clear()
-            session.subscribe(unit_topic(site, "+", "status"), self._on_peer, stored=True)
+            self.peers.forget()
+            session.subscribe(unit_topic(site, "+", "status"), self.peers.hear, stored=True)
             self.sync = RosterSync(session, site, self._config.name, self._cipher, self._register, self._loop.post)
             for fingerprint in set(self._config.retired_site_keys) - {self._cipher.fingerprint}:
                 clear_retired(session, site, fingerprint)
@@ -82,17 +96,3 @@ class Uplink:
     def _spread(self, record: Record, digest_before: bytes) -> None:
         if self.sync:
             self.sync.changed(record, digest_before)
-
-    def _on_peer(self, letter: Letter) -> None:
-        assert self._cipher
-        unit = letter.topic.split("/")[2]
-        self._other_keys.discard(unit)
-        with suppress(ValidationError):
-            peer = Status.model_validate_json(letter.payload)
-            if peer.state == "online" and unit != self._config.unit and peer.site_key != self._cipher.fingerprint:
-                self._other_keys.add(unit)
-        cause = (
-            f"Our site key is not that of {', '.join(sorted(self._other_keys))}, so guests do not pass between us. "
-            "Give whichever is out of date its new file from `solegate site`."
-        )
-        self._health.note("site key", cause if self._other_keys else None)

@@ -26,7 +26,7 @@ def run() -> Iterator[Figure]:
     yield Figure("solegate --help", _median_s(partial(_type, ["--help"]), ROUNDS), "s", at_most=0.2)
     site = crowd()
     with site.broker(), unit_process(site.settings("door-1")) as config:
-        wait_for("the unit", lambda: (now := status_of(config)) and now.roster_settled, 300)
+        wait_for("the unit", lambda: (now := status_of(config)) and now.caught_up, 300)
         with reach(site.folder / "site/desk.toml", "door-1") as desk:
             for name, make in _messages(desk).items():
                 made = iter([make(number) for number in range(ROUNDS)])

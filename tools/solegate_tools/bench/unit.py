@@ -30,7 +30,7 @@ def run() -> Iterator[Figure]:
     yield from _starting(site)
     with site.broker():
         with unit_process(site.settings("door-1")) as config:
-            wait_for("the roster to reach the broker", lambda: (now := status_of(config)) and now.roster_settled, 300)
+            wait_for("the roster to reach the broker", lambda: (now := status_of(config)) and now.caught_up, 300)
         yield from _deciding(site)
         yield from _joining(site)
     with site.broker():

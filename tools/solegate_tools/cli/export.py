@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.terminal import printable
 
 app = new_app()
 
@@ -24,5 +23,3 @@ def export(
         holdings = {each.unit: fetch_holdings(each, guest) for each in contact.everywhere(only=unit)}
     write_export(out, holdings)
     print(f"Wrote {out}, with what is held at {', '.join(holdings)}.")
-    if contact.desk and (absent := sorted(contact.desk.units.keys() - holdings.keys())):
-        print(f"It lacks the journal and observations of {printable(', '.join(absent))}.")

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
 
 app = new_app()
@@ -17,8 +18,10 @@ def lockdown(
     from solegate.control.commands import Lockdown
     from solegate_tools.contact import send
 
-    send(config, unit, Lockdown(on=not off))
+    if send(config, unit, Lockdown(on=not off)).only_here:
+        raise SolegateError(
+            "Only this unit has the order so far, because it is out of touch with the site. Try another."
+        )
     print(
-        "The lockdown has ended." if off else "The site is locked down.",
-        "Doors that are off learn it when they return.",
+        "The lockdown has ended." if off else "The site is locked down.", "Doors that are off learn it on their return."
     )

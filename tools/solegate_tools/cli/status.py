@@ -24,7 +24,7 @@ def status(
     from solegate_tools.contact import reach
 
     with reach(config, unit) as contact:
-        found = {each.unit: each.ask(Status()) for each in contact.everywhere(only=unit)}
+        found = {each.unit: each.ask(Status()) for each in contact.everywhere(only=unit, faulty_too=True)}
         absent = sorted(contact.desk.units.keys() - found.keys()) if contact.desk and not unit else []
     for each in found.values():
         print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
