@@ -92,6 +92,11 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
         read_scan(tmp_path / "bad.pgm", 150)
 
 
+def test_floating_point_pixels_are_not_taken_for_an_empty_bed(tmp_path):
+    with pytest.raises(SolegateError, match="floating-point"):
+        read_scan(saved(tmp_path / "float.tif", Image.fromarray(GREY.astype(np.float32) / 255)))
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(SolegateError, match=r"gone\.png: No such file"):
         read_scan(tmp_path / "gone.png")

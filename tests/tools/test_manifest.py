@@ -36,6 +36,11 @@ def test_a_manifest_as_people_save_it(tmp_path, text):
     assert read_manifest(saved(tmp_path, text)) == expected
 
 
+def test_a_windows_path_and_a_capital_condition_mean_the_same(tmp_path):
+    (row,) = read_manifest(saved(tmp_path, "subject,path,condition\nBo,walks\\b.wav,Wet\n"))
+    assert row == Row("Bo", tmp_path / "walks" / "b.wav", "walks\\b.wav", "wet")
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

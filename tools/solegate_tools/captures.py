@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solegate.errors import PoorCapture, SolegateError
+from solegate.evidence import Modality
 from solegate.mat.geometry import Geometry
 from solegate.mat.recording import read_strides
 from solegate.mat.stride import Stride
@@ -33,6 +34,10 @@ class Capture:
 
 def is_scan(path: Path) -> bool:
     return path.suffix.lower() not in (RECORDING, STORED_STRIDE)
+
+
+def modality_of(path: Path) -> Modality:
+    return "sole" if is_scan(path) else "mat"
 
 
 def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Capture:

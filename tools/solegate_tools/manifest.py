@@ -67,7 +67,7 @@ def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
         raise ValueError("a cell holds a line break or another control character. Remove it.")
     if simulated.lower() not in YES + NO:
         raise ValueError(f"simulated is {simulated!r}. Write yes or no.")
-    return Row(subject, folder / given, given, condition, simulated.lower() in YES)
+    return Row(subject, folder / given.replace("\\", "/"), given, condition.lower(), simulated.lower() in YES)
 
 
 def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:

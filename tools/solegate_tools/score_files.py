@@ -5,7 +5,7 @@ from pathlib import Path
 from solegate.errors import SolegateError
 from solegate.gate.risk import Risks
 from solegate.models.folder import read_model
-from solegate_tools.captures import Capture, is_scan, naming, read_capture, read_captures
+from solegate_tools.captures import Capture, is_scan, modality_of, naming, read_capture
 from solegate_tools.manifest import Row, by_subject, read_manifest
 from solegate_tools.parallel import each
 from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates, matcher_columns, score_table
@@ -19,12 +19,14 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
     enrolments = list({(row.subject, row.path): row for row in read_manifest(enrol)}.values())
     guests = list(dict.fromkeys(row.subject for row in enrolments))
     probes = {row.given: row.path for row in read_manifest(probe, anonymous=True)}
-    if out.is_dir() or out.resolve() in (enrol.resolve(), probe.resolve()):
-        raise SolegateError(f"{out} is a folder or one of the manifests. Name another file for the scores.")
+    if out.resolve() in (enrol.resolve(), probe.resolve()):
+        raise SolegateError(f"{out} is one of the manifests. Name another file for the scores.")
+    if out.is_dir() or (out.exists() and out.suffix.lower() != ".csv"):
+        raise SolegateError(f"{out} exists and is not a CSV file. Name another file for the scores.")
     if len(guests) * len(probes) > MAX_PAIRS:
         raise SolegateError(f"{probe} and {enrol} make over {MAX_PAIRS:,} pairs. Score the probes in batches.")
     recognisers = Recognisers(read_model(model))
-    recognisers.load({"sole" if is_scan(row.path) else "mat" for row in enrolments})
+    recognisers.load({modality_of(row.path) for row in enrolments})
 
     templates, problems = _enrol(recognisers, enrolments, dpi)
     gallery = Gallery(recognisers, templates)
@@ -46,7 +48,14 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
 
 
 def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tuple[dict[str, Templates], list[str]]:
-    captures = read_captures([row.path for row in rows], recognisers.geometry, dpi)
+    def read(row: Row) -> Capture | SolegateError:
+        try:
+            recognisers.load({modality_of(row.path)})  # a kind that the model lacks must not cost the guest the other
+            return read_capture(row.path, recognisers.geometry, dpi)
+        except SolegateError as error:
+            return naming(row.path, error)
+
+    captures = each(read, rows, "Reading files")
     files = by_subject(zip(rows, captures, strict=True))
 
     def enrol(name: str) -> Templates | SolegateError:

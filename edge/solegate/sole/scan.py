@@ -39,12 +39,15 @@ def read_scan(path: Path, dpi: float | None = None) -> Scan:
             image = Image.open(file, formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
+            if image.mode == "F":  # such a file does not say which value is white
+                raise SolegateError(f"{path} has floating-point pixels. Save it with 8 or 16 bits.")
             across, down = _resolution(path, image, dpi)
             return Scan(_pixels(_upright(image, across / down)), min(across, down))
     except Image.DecompressionBombError:
         raise SolegateError(f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scan at 600 dpi or less.") from None
     except UnidentifiedImageError:
-        raise SolegateError(f"{path} is not a JPEG, PNG, TIFF or PNM image. Save it as one of those.") from None
+        cure = "Save a scan as one of those, and a recording as .wav."
+        raise SolegateError(f"{path} is not a JPEG, PNG, TIFF or PNM image, or is cut short. {cure}") from None
     except (OSError, ValueError, SyntaxError, struct.error) as error:
         if cause := getattr(error, "strerror", None):
             raise SolegateError(f"{path}: {cause}. Check the path.") from None

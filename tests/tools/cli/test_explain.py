@@ -82,7 +82,10 @@ def test_the_film_rolls_from_heel_to_toes():
         assert first < film.shape[1] / 2 < last
 
 
-def test_an_unknown_guest_or_a_missing_model_is_named(spa):
+def test_an_unknown_guest_or_a_missing_model_is_named(spa, tmp_path):
+    (tmp_path / "new.toml").write_text('site = "spa"\nunit = "door"\n')
+    with pytest.raises(SolegateError, match=r"new\.toml names none"):
+        tell(Request(spa / "100-5.wav", against=NAME, config=tmp_path / "new.toml"))
     with pytest.raises(SolegateError, match="No guest"):
         tell(Request(spa / "100-5.wav", against="nobody", config=spa / "unit.toml"))
     with pytest.raises(SolegateError, match="--against needs"):

@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import pytest
@@ -70,7 +71,18 @@ def test_names_and_paths_stay_text(score, tmp_path):
     assert list(score(guests, [probe])) == [("'@x.stride", "'=1+1"), ("'@x.stride", 'Zoë "Z", O\'Neil')]
 
 
-def test_a_manifest_is_never_overwritten(score, tmp_path):
+@pytest.mark.parametrize(("out", "cause"), [("enrol.csv", "one of the manifests"), ("100-0.stride", "not a CSV")])
+def test_an_input_is_never_overwritten(score, tmp_path, out, cause):
     rows = walks(tmp_path, [100], 1)
-    with pytest.raises(SolegateError, match="one of the manifests"):
-        score(rows, rows, out="enrol.csv")
+    with pytest.raises(SolegateError, match=cause):
+        score(rows, rows, out=out)
+
+
+def test_a_scan_that_the_model_cannot_use_leaves_the_guest_their_strides(tmp_path, capsys):
+    solegate("train", manifest(tmp_path / "all.csv", walks(tmp_path, range(6), 3)), "--out", tmp_path / "model")
+    *strides, stride = walks(tmp_path, [100], 6)
+    enrol = manifest(tmp_path / "enrol.csv", strides + scans(tmp_path, [100], 1))
+    probe = manifest(tmp_path / "probe.csv", [stride])
+    solegate("score", "--model", tmp_path / "model", "--enrol", enrol, "--probe", probe, "--out", tmp_path / "s.csv")
+    assert table(tmp_path / "s.csv")[0]["score"]
+    assert re.fullmatch(r"Skipped .*\.jpg: .* knows no soles.*\n", capsys.readouterr().err)

@@ -25,6 +25,7 @@ def test_it_skips_a_poor_file_and_says_what_to_expect(tmp_path, capsys):
     assert model.parts["mat"].subjects == ("p0", "p1", "p2", "p3")
     assert re.fullmatch(r"Skipped .*idle\.wav: .*\n", printed.err)
     assert re.search(r"with a claim +admits +\d+% of guests and up to 0.1% of impostors \(extrapolated\)", printed.out)
+    assert "Train on more people" in printed.out
     assert f"measured down to 1 in {10 ** MatModel(model).calibration.measured_rarity:.0f} " in printed.out
 
 

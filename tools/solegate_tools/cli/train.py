@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 app = new_app()
 GUEST_COUNTS = (50, 400, 5000)
+USEFUL_SHARE = 0.5  # of guests admitted on a claim; under it, most would have to try again
 
 
 @app.command()
@@ -60,3 +61,5 @@ def _expectations(calibration: "Calibration") -> Iterator[str]:
         f"  False accepts were measured down to 1 in {10**calibration.measured_rarity:,.0f} comparisons, "
         "on captures held out of training. Rarer ones are extrapolated."
     )
+    if calibration.share_admitted(risks.needed_with_claim()) < USEFUL_SHARE:
+        yield "  That turns away most guests. Train on more people, or on more captures of each."

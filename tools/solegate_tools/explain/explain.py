@@ -38,6 +38,8 @@ def tell(request: Request) -> Story:
         guest = guest_of_manifest(request.against, request.enrol, geometry, request.dpi)
     elif recognisers and request.config:
         guest = guest_of_unit(request.against, request.config)
+    elif config:
+        raise SolegateError(f"--against needs a model, and {request.config} names none. Add --model.")
     else:
         raise SolegateError("--against needs a model and the guest. Give a unit's --config, or --model and --enrol.")
     return compare(_stages(request, geometry), guest, recognisers, config.risk if config else Risks())
