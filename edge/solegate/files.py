@@ -1,5 +1,6 @@
 """Writing files so that a power cut leaves the old content or the new, never a mixture."""
 
+import errno
 import os
 import tempfile
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ def write_atomically(path: Path, content: bytes, mode: int = 0o644) -> None:
 
 @contextmanager
 def replacing(path: Path, mode: int = 0o644) -> Iterator[BinaryIO]:
+    if path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), str(path))
     try:
         descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".solegate-")
     except OSError as error:

@@ -83,7 +83,7 @@ def test_with_no_model_adding_to_a_guest_must_be_asked_for(spa):
 @pytest.mark.parametrize(
     ("strides", "cause"),
     [
-        (strides_of(1)[:2], "Only 2 strides"),
+        (strides_of(1)[:2], "usable: 2 of 3"),
         ([b"junk"] * 5, "damaged"),
         (strides_of(1) * 11, "limit is 50"),
         ([], "no strides"),

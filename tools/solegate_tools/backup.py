@@ -17,6 +17,7 @@ from solegate.errors import SolegateError
 from solegate.files import replacing
 from solegate.link.session import MOST_BYTES
 from solegate.packing import pack, unpack
+from solegate.roster.dossier import Dossier
 from solegate_tools.contact import Contact
 
 FORMAT = 1
@@ -29,24 +30,24 @@ _SIZE = struct.Struct("<I")
 def write_backup(path: Path, passphrase: str, contact: Contact) -> int:
     if len(passphrase) < SHORTEST_PASSPHRASE:
         raise SolegateError(f"The passphrase guards biometric data. Use at least {SHORTEST_PASSPHRASE} characters.")
-    salt, records = os.urandom(16), 0
+    salt, guests = os.urandom(16), 0
     cipher, numbers = _cipher(passphrase, salt), count()
     with replacing(path, mode=0o600) as file:
         file.write(_HEADER.pack(_MAGIC, FORMAT, 1, salt))
         for page in filter(None, contact.sealed_parts(Backup)):
             file.write(pack([cipher.seal(pack(page), f"page {next(numbers)}")]))
-            records += len(page)
+            guests += _guests_in(page)
         file.write(pack([cipher.seal(b"", f"page {next(numbers)}")]))
-    return records
+    return guests
 
 
 def restore_backup(path: Path, passphrase: str, contact: Contact) -> int:
     """The file is read through first, so that a damaged one changes nothing."""
-    records = sum(map(len, _pages(path, passphrase)))
+    guests = sum(map(_guests_in, _pages(path, passphrase)))
     for number, page in enumerate(_pages(path, passphrase)):
         command = Restore(dossiers="", first=number == 0)
         contact.ask(command.model_copy(update={"dossiers": contact.transit.wrap(command, page)}))
-    return records
+    return guests
 
 
 def _pages(path: Path, passphrase: str) -> Iterator[list[bytes]]:
@@ -67,6 +68,10 @@ def _pages(path: Path, passphrase: str) -> Iterator[list[bytes]]:
             if not page:
                 return
             yield page
+
+
+def _guests_in(page: list[bytes]) -> int:
+    return len([dossier for dossier in map(Dossier.from_bytes, page) if dossier.record["name"]])
 
 
 def _cipher(passphrase: str, salt: bytes) -> Cipher:

@@ -15,7 +15,10 @@ def open_door(command: commands.Open, call: Call) -> Done:
 
 def claim(command: commands.Claim, call: Call) -> Changed:
     guest = call.unit.register.roster.require(command.guest)
-    if wait_s := _doorkeeper(call).claim(guest):
+    keeper = _doorkeeper(call)
+    if not any(guest[modality] for modality in call.unit.register.keepers):
+        raise SolegateError("This door has nothing to check that guest's feet against. Use a wristband, or `open`.")
+    if wait_s := keeper.claim(guest):
         raise SolegateError(f"Too many tries have failed on this guest's claim. Wait {wait_s:.0f} s.")
     return Changed(guest_key=guest.key)
 

@@ -159,6 +159,6 @@ def _check_enough(finding: _Finding) -> None:
         raise SolegateError(f"These {noun} are not like those of the guest of that name. Use another name, or {cure}.")
     if not kept or len(finding.captures) < fewest:
         reasons = f" (skipped: {', '.join(sorted(set(skipped.values())))})" if skipped else ""
-        raise SolegateError(f"Only {len(kept)} {noun} are usable{reasons}, and {fewest} are needed. Capture some more.")
+        raise SolegateError(f"Too few {noun} are usable: {len(kept)} of {fewest}{reasons}. Capture some more.")
     if sum(map(len, finding.captures)) > MOST_BYTES:
         raise SolegateError(f"These {noun} come to over {MOST_BYTES >> 20} MB. Enrol fewer, with --replace.")

@@ -84,7 +84,7 @@ def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
         )
     if unit.uplink and (others := unit.uplink.peers.with_another_time):
         yield f"The clock is over an hour from that of {', '.join(others)}. Nothing is purged. Check the time servers."
-    if outlook and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
+    if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
         yield (
             f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
             "Give passes an end, add wristbands or a scanner, or train on more people."

@@ -90,6 +90,9 @@ def test_the_desk_commands_go_through_the_broker(spa, walks):
     [
         (("enrol", "Ann", "nowhere.wav"), "nowhere.wav"),
         (("enrol", "Ann"), "not running"),
+        (("enrol", __file__, "walk.wav"), "Name the guest first"),
+        (("pass", "Ann", "--until", "2020-01-01"), "long past"),
+        (("log", "--out", "."), "Is a directory"),
         (("erase", "Nobody"), "No guest has that name"),
         (("pass", "Ann", "--until", "01/02/2027"), "not a time"),
         (("open",), "not running"),

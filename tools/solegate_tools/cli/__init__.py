@@ -45,7 +45,7 @@ COMMANDS = {
         "mat": "Show the live pressure on the mat",
         "record": "Write the mat's samples to a WAV file",
         "bridge": "Load firmware into the ADC bridge",
-        "backup": "Write a unit's guests and journal to a file",
+        "backup": "Write the site's guests to an encrypted file",
         "restore": "Bring guests back from a backup",
         "prepare": "Build the guests' templates for a model ahead of its use",
         "release": "Build a signed update bundle",
@@ -58,13 +58,26 @@ SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in g
 def main() -> None:
     # Work is spread over processes, and a BLAS pool that spins would cost an idle unit a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    name, *arguments = sys.argv[1:] or ["--help"]
+    try:
+        _dispatch(*sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:  # as after `| head`; Python would complain once more when it flushes at exit
+        os._exit(1)
+    except SolegateError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _dispatch(name: str = "--help", *arguments: str) -> None:
     if name in ("-h", "--help"):
         print(_overview())
     elif name == "--version":
         print("solegate", __version__)
     elif name in SUMMARIES:
-        _run(name, arguments)
+        _run(name, list(arguments))
     else:
         hint = "".join(
             f" Did you mean {near}?" for near in import_module("difflib").get_close_matches(name, SUMMARIES, 1)
@@ -76,12 +89,8 @@ def _run(name: str, arguments: list[str]) -> None:
     module = import_module(f"{__name__}.{name}{'_' * (name in ('import', 'pass'))}")
     try:
         module.app(arguments, prog_name=f"solegate {name}")
-    except SolegateError as error:
-        sys.exit(str(error))
     except ModuleNotFoundError as error:  # a unit's release leaves out the offline libraries
-        sys.exit(f"{error.name} is not installed here. Run `solegate {name}` on a PC.")
-    except OSError as error:
-        sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        raise SolegateError(f"{error.name} is not installed here. Run `solegate {name}` on a PC.") from None
 
 
 def _overview() -> str:

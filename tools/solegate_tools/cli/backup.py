@@ -22,5 +22,5 @@ def backup(
     from solegate_tools.contact import reach
 
     with reach(config, unit) as contact:
-        records = write_backup(file, passphrase, contact)
-    print(f"Wrote {records:,} records from {contact.unit} to {file}.")
+        guests = write_backup(file, passphrase, contact)
+    print(f"Wrote {guests:,} guests from {contact.unit} to {file}.")

@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +21,7 @@ app = new_app()
 @app.command()
 def enrol(
     guest: Annotated[str | None, typer.Argument(metavar="GUEST", help="A new name, or a guest to add to.")] = None,
-    files: Annotated[list[Path] | None, typer.Argument(metavar="[FILE]...", help="Recordings and scans.")] = None,
+    files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="Recordings and scans.")] = None,
     scan: Annotated[bool, typer.Option("--scan", help="Live: take a scan, not strides.")] = False,
     training: Annotated[bool, typer.Option("--training", help="The guest also agrees to training.")] = False,
     existing: Annotated[
@@ -40,8 +41,8 @@ def enrol(
     if cancel:
         send(config, unit, CancelEnrolment(), "reception")
         return
-    if guest is None:
-        raise SolegateError("Name the guest: solegate enrol GUEST [FILE]...")
+    if guest is None or _is_capture(guest):
+        raise SolegateError("Name the guest first: solegate enrol GUEST [FILE]...")
     how = {"live": "sole" if scan else "mat", "existing": {True: "add", False: "replace", None: None}[existing]}
     with reach(config, unit, "any" if files else "reception") as contact:
         command = build(Enrol, guest=guest, operator=contact.operator, training=training, timeout_s=timeout, **how)
@@ -62,6 +63,13 @@ def enrol(
                 contact.ask(CancelEnrolment())
                 raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
         _report(contact, guest, enrolled)
+
+
+def _is_capture(name: str) -> bool:
+    """`enrol walks/*.wav`, with the name forgotten, must not make a guest."""
+    with suppress(OSError):
+        return bool(Path(name).suffix) and Path(name).is_file()
+    return False
 
 
 def _show(progress: "Progress") -> None:

@@ -41,6 +41,7 @@ def log(
         rows = _rows(contact.everywhere(only=unit), from_seq)
         if out:
             write_csv(out, rows)
+            print(f"Wrote {out}.")
         else:
             csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
 

@@ -1,4 +1,5 @@
-from datetime import datetime, timedelta
+import sys
+from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import typer
@@ -23,11 +24,20 @@ def set_pass(
 ) -> None:
     """Replace a guest's pass. What is left out is not limited. Times are this computer's, unless they have a zone."""
     from solegate.control.commands import SetPass
-    from solegate_tools.contact import build, send
+    from solegate_tools.contact import build, reach
 
     times = {"valid_from": _moment(valid_from, days_on=0), "valid_until": _moment(until, days_on=1)}
-    send(config, unit, build(SetPass, guest=guest, doors=door or None, companions=companions, longer=longer, **times))
-    print(f"{printable(guest)} has a new pass.")
+    command = build(SetPass, guest=guest, doors=door or None, companions=companions, longer=longer, **times)
+    if command.valid_until and command.valid_until < datetime.now(UTC) - timedelta(hours=12):
+        raise SolegateError("That end is long past, so the guest's biometrics would be deleted. Check the date.")
+    with reach(config, unit) as contact:
+        contact.ask(command)
+    limits = [
+        f"{word} {time:%Y-%m-%d %H:%M}" for word, time in zip(("from", "until"), times.values(), strict=True) if time
+    ]
+    print(f"{printable(guest)} may enter {' '.join(limits) or 'at any time'}, at {', '.join(door or ['every door'])}.")
+    if contact.desk and (unknown := sorted(set(door or ()) - contact.desk.units.keys())):
+        print(f"No unit called {', '.join(unknown)} has ever been online. Check the spelling.", file=sys.stderr)
 
 
 def _moment(text: str | None, days_on: int) -> datetime | None:

@@ -20,5 +20,5 @@ def restore(
     from solegate_tools.contact import reach
 
     with reach(config, unit) as contact:
-        records = restore_backup(file, passphrase, contact)
-    print(f"Merged {records:,} records into {contact.unit}.")
+        guests = restore_backup(file, passphrase, contact)
+    print(f"Merged {guests:,} guests into {contact.unit}.")

@@ -45,13 +45,15 @@ def watch(
 def _line(kind: str, sender: str, message: dict[str, Any]) -> str:
     try:
         if kind == "status":
-            return f"{'':8}  {sender}  {message['state']} " + " ".join(f["cause"] for f in message.get("faults", ()))
+            return f"{'':8}  {sender:<10}  {message['state']} " + " ".join(
+                f["cause"] for f in message.get("faults", ())
+            )
         what = f"{message['decision']:<7}{message['reason']}" if kind == "verdict" else message["type"]
         details = {"score": message["score"]} if kind == "verdict" else message["detail"]
-        extras = [f"{name}={value}" for name, value in details.items() if value is not None] + ["late"] * message[
-            "late"
-        ]
-        start = f"{local_time(message['time'], '%H:%M:%S')}  {sender}  {message['seq']:>6}"
+        extras = [
+            f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in details.items() if value is not None
+        ] + ["late"] * message["late"]
+        start = f"{local_time(message['time'], '%H:%M:%S')}  {sender:<10}  {message['seq']:>6}"
         return f"{start}  {what:<24}{message['guest'] or '':<20} {' '.join(extras)}".rstrip()
     except (KeyError, TypeError, ValueError, AttributeError):
-        return f"{'':8}  {sender}  sent a {kind} that is not Solegate's"
+        return f"{'':8}  {sender:<10}  sent a {kind} that is not Solegate's"
