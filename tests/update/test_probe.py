@@ -39,7 +39,9 @@ def test_a_later_release_may_say_more(unit):
     assert (health, json.loads(heard)) == (Health(os.getpid(), "2-a", frozenset({"mat"})), {"command": "status"})
 
 
-@pytest.mark.parametrize("reply", [b"", b"\xff\n", b'{"error": "no"}\n', b'{"result": {"working": 1}}\n', b"[" * 5000])
+@pytest.mark.parametrize(
+    "reply", [b"", b"\xff\n", b'{"error": "no"}\n', b'{"result": {"working": {"\\u001b[2J": true}}}\n', b"[" * 5000]
+)
 def test_nonsense_is_no_health(unit, reply):
     assert unit(reply)[0] is None
 

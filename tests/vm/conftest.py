@@ -14,11 +14,11 @@ from tests.support.deliveries import build_release, record, train
 from tests.support.vm import Machine
 
 MIGRATES = """
-MIGRATIONS += (Migration(1, ("CREATE TABLE lockers (guest TEXT)", "CREATE INDEX by_kind ON journal (kind)")),)
+MIGRATIONS += (Migration(1, ("CREATE TABLE lockers (guest TEXT)", "ALTER TABLE journal ADD COLUMN locker TEXT")),)
 """
 CRASHES = """
 import ctypes
-Service.run = lambda *_, **__: ctypes.string_at(0)
+Service.run = lambda *_, **__: (log.error("Last words."), ctypes.string_at(0))
 """
 HANGS = """
 Loop.run = lambda *_, **__: time.sleep(1e6)

@@ -29,7 +29,7 @@ cp /media/site/server.toml /srv
 systemctl restart mosquitto
 """
 LISTEN = (
-    f"systemd-run -p Restart=always -p StandardOutput=append:/srv/heard mosquitto_sub {AS_SERVER} -t solegate/+/+/+"
+    f"systemd-run -p Restart=always -p StandardOutput=append:/run/heard mosquitto_sub {AS_SERVER} -t solegate/+/+/+"
 )
 SERVE = """
 import http.server, ssl
@@ -69,7 +69,7 @@ def outcome(vm, version, outcome):
 def assert_in_service(vm, version, names):
     """The unit runs this release, and Ada, who walks in at each start, is let in by this very process."""
     vm.run('since=$(systemctl show --value -p ExecMainStartTimestamp solegate); date -ud "$since" +%FT%T >/run/since')
-    last_accept = r"""grep '"accept"' /srv/heard | grep '"ada"' | tail -1 | grep -o '[0-9-]*T[0-9:]\{8\}'"""
+    last_accept = r"""grep '"accept"' /run/heard | grep '"ada"' | tail -1 | grep -o '[0-9-]*T[0-9:]\{8\}'"""
     vm.wait_for(f"[[ $({last_accept}) > $(</run/since) ]]", timeout_s=300)
     assert status(vm)["release"].startswith(f"{version}-")
     assert guests(vm) == names
@@ -77,7 +77,7 @@ def assert_in_service(vm, version, names):
 
 def update_steps(vm):
     """What the central server has heard, each once."""
-    events = {each["seq"]: each for each in map(json.loads, vm.run("""grep '"update"' /srv/heard""").splitlines())}
+    events = {each["seq"]: each for each in map(json.loads, vm.run("""grep '"update"' /run/heard""").splitlines())}
     return [event["detail"]["step"] for event in events.values()]
 
 
@@ -149,7 +149,7 @@ def test_an_update_by_mqtt(vm):
     assert update_steps(vm)[-5:] == ["downloading", "downloaded", "preparing", "switching", "installed"]
 
 
-@pytest.mark.parametrize(("version", "cause"), [("4", "did not start"), ("5", "crashed or hung")])
+@pytest.mark.parametrize(("version", "cause"), [("4", "did not start. Last words."), ("5", "crashed or hung")])
 def test_a_release_that_crashes_or_hangs_is_rolled_back(vm, version, cause):
     vm.run(f"cp /media/{version}.bundle {DROP}")
     assert cause in outcome(vm, version, "rolled_back")
@@ -199,4 +199,4 @@ def test_the_sandbox_lets_in_a_device_that_is_plugged_in_later(vm):
         vm.wait_for("ls -l /proc/$(systemctl show --value -p MainPID solegate)/fd | grep -q ttyUSB0", timeout_s=120)
         vm.run("sleep 3")  # opening a port discards what it holds
         reader.sendall(b"0A1B2C3D\r\n")
-        vm.wait_for("""grep '"accept"' /srv/heard | grep -q cleo""", timeout_s=120)
+        vm.wait_for("""grep '"accept"' /run/heard | grep -q cleo""", timeout_s=120)

@@ -1,6 +1,7 @@
 """The unit as systemd/install lays it out."""
 
 import subprocess
+import time
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -62,7 +63,13 @@ class SystemdUnit:
     def restart(self) -> None:
         """Returns once the service says that it is ready."""
         _run("systemd did not reload", "systemctl", "daemon-reload")  # its units are links into the releases
-        _run("The service did not start", "systemctl", "restart", SERVICE)
+        since = f"--since=@{time.time():.6f}"
+        if subprocess.run(["systemctl", "restart", SERVICE], capture_output=True).returncode:
+            # The central server has no shell to look for the cause with.
+            log = ["journalctl", "--quiet", "--identifier=solegate", "--output=cat", since]
+            raise SolegateError(
+                f"The service did not start. {_last_line(subprocess.run(log, capture_output=True).stdout)}"
+            )
 
     def health(self) -> Health | None:
         return probe.ask_health(SOCKET)
@@ -87,5 +94,9 @@ def _run(failure: str, *command: str | Path) -> None:
     except subprocess.TimeoutExpired:
         raise SolegateError(f"{failure}: it took over {LONGEST_STEP_S} s.") from None
     except subprocess.CalledProcessError as error:
-        cause = error.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit status {error.returncode}."
-        raise SolegateError(f"{failure}: {ascii(cause[:300])[1:-1]}") from None
+        raise SolegateError(f"{failure}: {_last_line(error.stderr) or f'exit status {error.returncode}.'}") from None
+
+
+def _last_line(output: bytes) -> str:
+    """Short and printable, because the service's user may have written it."""
+    return ascii(output.decode(errors="replace").strip().rpartition("\n")[2][:300])[1:-1]

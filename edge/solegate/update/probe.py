@@ -8,8 +8,9 @@ import socket
 import struct
 from contextlib import suppress
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import BaseModel, StringConstraints
 
 from solegate.update.health import Health
 
@@ -20,7 +21,7 @@ _PEER = struct.Struct("iII")  # struct ucred: pid, uid, gid
 
 class _Status(BaseModel):
     release: str | None = None
-    working: dict[str, bool]
+    working: dict[Annotated[str, StringConstraints(pattern=r"^\w{1,40}$")], bool]  # these reach root's terminal
 
 
 class _Reply(BaseModel):
