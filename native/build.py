@@ -31,7 +31,7 @@ def compile_kernel(out: Path, compiler: str = "cc", flags: Sequence[str] = (), p
         includes = [f"-I{NATIVE}", "-isystem", python_headers or sysconfig.get_path("include")]
         sources = [glue, *sorted(NATIVE.glob("*.c"))]
         command = [*shlex.split(compiler), *FLAGS, *flags, *includes, "-shared", *sources, "-lm", "-o", built]
-        subprocess.run(command, check=True)
+        subprocess.run(list(map(str, command)), check=True)
         built.replace(out)  # a running process keeps the old file
 
 
