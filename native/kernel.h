@@ -68,6 +68,11 @@ size_t sg_track(sg_tracker *tracker, const int16_t *counts, size_t scans);
  * Returns 0, or -1 if there is no memory. */
 int sg_gaussian(const float *image, float *smooth, int rows, int columns, float sigma);
 
+/* ---- polyline.c ---- */
+
+/* The height at each x of the line through `corners` points of rising x, which is flat beyond its ends. */
+void sg_polyline(const float *corners_x, const float *corners_y, size_t corners, const float *x, float *y, size_t count);
+
 /* ---- dtw.c ---- */
 
 /* The least sum of squared differences along a warping path from a[0], b[0] to a[n-1], b[m-1], where n >= m >= 1.

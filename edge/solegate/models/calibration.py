@@ -4,6 +4,7 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.evidence import Evidence
+from solegate.kernel.polyline import polyline
 from solegate.schema import Strict
 
 
@@ -16,7 +17,7 @@ class Calibration(Strict):
     genuine_rarities: tuple[float, ...]  # evenly spaced quantiles of what held-out guests reached
 
     def evidence(self, scores: Floats) -> Evidence:
-        return Evidence(scores, np.interp(scores, self.scores, self.rarities).astype(np.float32))
+        return Evidence(scores, polyline(scores, self.scores, self.rarities))
 
     def share_admitted(self, rarity: float) -> float:
         """The share of genuine captures that is expected to reach this rarity."""

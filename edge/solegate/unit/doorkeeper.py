@@ -92,12 +92,13 @@ class Doorkeeper:
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
         now_s = crossing.ended_s if self._config.replays else read_at
-        with self._store.transaction():
-            if crossing.direction == "out":
-                self._recorder.event("exit", people=crossing.people, flaw=crossing.flaw)
-            elif crossing.on_foot:
-                self._on_entering(crossing, now_s, read_at)
-            else:
+        if crossing.direction == "out":
+            self._recorder.event("exit", people=crossing.people, flaw=crossing.flaw)
+        elif crossing.on_foot:
+            decision = self._judge(crossing, now_s)
+            self._on_entering(crossing, decision, time.monotonic() - read_at, now_s)
+        else:
+            with self._store.transaction():
                 self._recorder.event("crossing", flaw=crossing.flaw)
                 self._is_covered(crossing, now_s)
 
@@ -119,7 +120,7 @@ class Doorkeeper:
         else:
             decision = Decision("deny", "no_pass", guest.key)
         self.gate.forget()
-        self.conclude(decision, "wristband", read_at, self.now_s())
+        self.conclude(decision, "wristband", time.monotonic() - read_at, self.now_s())
 
     def claim(self, guest: Record) -> float:
         """The seconds to wait, if this guest's claims have failed too often."""
@@ -135,7 +136,7 @@ class Doorkeeper:
         self._store.on_commit(partial(self._opening.open, now_s, seconds, people, guest, cause == "wristband"))
         self._recorder.event("door_opened", guest, cause=cause)
 
-    def conclude(self, decision: Decision, method: Method, read_at: float, now_s: float) -> None:
+    def conclude(self, decision: Decision, method: Method, latency_s: float, now_s: float) -> None:
         by_feet = method != "wristband"
         if bar := self.bar:
             decision = self._refused(decision, bar)
@@ -146,7 +147,7 @@ class Doorkeeper:
             reason=decision.reason,
             score=None if decision.score is None else round(decision.score, 3),
             rarity=None if decision.rarity is None else round(decision.rarity, 2),
-            latency_ms=round(1000 * (time.monotonic() - read_at), 3),
+            latency_ms=round(1000 * latency_s, 3),
             method=method,
             model=self._recognisers.version if by_feet else None,
         )
@@ -159,20 +160,19 @@ class Doorkeeper:
             if decision.reason != "covered":
                 self._store.on_commit(partial(self.door.signal, decision.answer))
 
-    def _on_entering(self, crossing: Crossing, now_s: float, read_at: float) -> None:
-        decision, walker = self._judge(crossing, now_s), None
-        if decision.reason == "verified":
-            walker = decision.guest
-        elif decision.answer != "accept" and self._is_covered(crossing, now_s):
-            self.gate.forget()
-            decision, walker = Decision("deny", "covered"), self._opening.walker
-        model = self._recognisers.mat
-        self.conclude(decision, model.method if model else "stride", read_at, now_s)
-        if crossing.stride and decision.answer == "accept" and decision.guest and not self.bar:
-            self._store.on_commit(partial(self._weigh, decision.guest, crossing.stride))
-        guest = self._roster.guest(walker)
-        if self._observes and crossing.stride and guest and guest.consents_to("training"):
-            self._store.observations.add(guest.key, self._clock.now_s(), crossing.stride.to_bytes())
+    def _on_entering(self, crossing: Crossing, decision: Decision, latency_s: float, now_s: float) -> None:
+        model, stride = self._recognisers.mat, crossing.stride
+        walker = decision.guest if decision.reason == "verified" else None
+        with self._store.transaction():
+            if decision.answer != "accept" and self._is_covered(crossing, now_s):
+                self.gate.forget()
+                decision, walker = Decision("deny", "covered"), self._opening.walker
+            self.conclude(decision, model.method if model else "stride", latency_s, now_s)
+            guest = self._roster.guest(walker)
+            if self._observes and stride and guest and guest.consents_to("training"):
+                self._store.observations.add(guest.key, self._clock.now_s(), stride.to_bytes())
+        if stride and decision.answer == "accept" and decision.guest and not self.bar:
+            self._weigh(decision.guest, stride)
 
     def _weigh(self, guest: str, stride: Stride) -> None:
         """A carried child crosses with no stride of its own."""

@@ -124,4 +124,4 @@ class ScanJudge:
                 return
             decision, read_at = judged, scanned.read_at
         self._scans.busy = False
-        keeper.conclude(decision, "scan", read_at, now_s)
+        keeper.conclude(decision, "scan", time.monotonic() - read_at, now_s)
