@@ -4,12 +4,12 @@ import signal
 
 import pytest
 
-from solegate.control import commands
-from solegate.control.client import ask
 from solegate.door.settings import DoorSettings
 from solegate.models.folder import write_model
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate_tools.client.local_socket import ask
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from tests.support.entrance import Entrance, mat_part
 from tests.support.serial_port import SerialDevice
 

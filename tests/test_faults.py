@@ -12,14 +12,15 @@ import numpy as np
 import pytest
 
 from solegate.config import load_config
-from solegate.control import client, commands
 from solegate.errors import SolegateError
 from solegate.mat.recording import write_recording
+from solegate.protocol import commands
 from solegate.store.store import FILE, find_damage
-from solegate_tools.contact import Contact, reach
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.client import local_socket
+from solegate_tools.client.unit import Contact, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from tests.support.processes import start_unit
 from tests.support.spa import enrol, names, solegate, strides_of
 
@@ -28,7 +29,7 @@ KILLS = 200
 
 def answering(config):
     with suppress(SolegateError):
-        return client.ask(config, commands.Status())
+        return local_socket.ask(config, commands.Status())
 
 
 @pytest.mark.timeout(600)
@@ -40,7 +41,7 @@ def test_nothing_that_was_acknowledged_is_lost_in_200_kills(spa):
         "door-1", mat=False, more=f'mat = {{ source = "replay", path = "{spa.folder}/walks.wav", speed = 30 }}'
     )
     config, server = load_config(settings), spa.wire()
-    unit = Contact(config, "door-1", partial(client.ask, config))
+    unit = Contact(config, "door-1", partial(local_socket.ask, config))
     with reach(settings, None) as stopped:
         enrol(stopped, "Ann", 1)
     strides, enrolled, erased, in_doubt = strides_of(3), set(), set(), set()
@@ -89,17 +90,17 @@ def test_on_a_full_disk_the_door_stays_shut_and_says_why_until_there_is_room(spa
     config, process = load_config(settings), start_unit(settings)
     spa.callback(process.kill)
     wait_for("the unit", lambda: answering(config))
-    client.ask(config, commands.Open())
+    local_socket.ask(config, commands.Open())
     unlimited = resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
     with pytest.raises(SolegateError, match="disk"):
-        client.ask(config, commands.Open())
+        local_socket.ask(config, commands.Open())
     for command in ("status", "doctor"):
         done = solegate(command, "--config", settings, check=False)
         assert done.returncode == 1 and "disk" in done.stdout
     resource.prlimit(process.pid, resource.RLIMIT_FSIZE, unlimited)
     wait_for("recovery", lambda: answering(config).working["store"])
-    client.ask(config, commands.Open())
-    messages = client.ask(config, commands.ReadJournal()).messages
+    local_socket.ask(config, commands.Open())
+    messages = local_socket.ask(config, commands.ReadJournal()).messages
     assert [message["type"] for message in messages].count("door_opened") == 2
 
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationError, model_validator
 
+from solegate.access.risk import Risks
 from solegate.cipher import KEY_BYTES, Cipher
 from solegate.door.settings import DoorSettings, WristbandSettings
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
 from solegate.link.settings import MqttSettings
 from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings

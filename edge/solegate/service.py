@@ -10,38 +10,39 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from solegate.config import Config
-from solegate.control import commands
 from solegate.control.dispatch import Dispatcher
 from solegate.control.server import SocketServer
 from solegate.door.door import Door
+from solegate.enrolment.enroller import Enroller
+from solegate.enrolment.live import Reception
+from solegate.entrance import inputs
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.entrance.matwatch import MatWatch
 from solegate.errors import SolegateError
 from solegate.link.topics import unit_topic
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Source
-from solegate.messages import Reply
 from solegate.models.folder import check_test_cases, read_model
+from solegate.protocol import commands
+from solegate.protocol.messages import Reply
+from solegate.recognition.recognisers import Recognisers, load_recognisers
+from solegate.recognition.templates import TemplateKeeper
 from solegate.roster.roster import Roster
+from solegate.runtime import systemd
+from solegate.runtime.clock import Clock, SystemTime
+from solegate.runtime.event_log import Recorder
+from solegate.runtime.faults import Health
+from solegate.runtime.housekeeping import Chores
+from solegate.runtime.loop import Loop
+from solegate.runtime.status import status
+from solegate.runtime.unit import Unit
+from solegate.site.uplink import Uplink
+from solegate.site.writer import Register
 from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store, owning
-from solegate.unit import inputs, systemd
-from solegate.unit.chores import Chores
-from solegate.unit.clock import Clock, SystemTime
-from solegate.unit.doorkeeper import Doorkeeper
-from solegate.unit.enrolment import Enroller
-from solegate.unit.health import Health
-from solegate.unit.loop import Loop
-from solegate.unit.matwatch import MatWatch
-from solegate.unit.reception import Reception
-from solegate.unit.recognisers import Recognisers, load_recognisers
-from solegate.unit.recorder import Recorder
-from solegate.unit.register import Register
-from solegate.unit.status import status
-from solegate.unit.templates import TemplateKeeper
-from solegate.unit.unit import Unit
-from solegate.unit.uplink import Uplink
 
 if TYPE_CHECKING:
-    from solegate.unit.scans import Flatbed
+    from solegate.entrance.scans import Flatbed
 
 OWNER_WAIT_S = 10  # for a command line that has the store
 DRAIN_S = 2  # at the end of a replay, without any progress
@@ -194,8 +195,8 @@ def _start_mat(unit: Unit, source: Source, parts: ExitStack) -> None:
 
 
 def _start_scanner(unit: Unit, flatbed: "Flatbed | None", parts: ExitStack) -> None:
+    from solegate.entrance.scans import ScanJudge, Scans
     from solegate.sole.scanner import Scanner  # a unit with no scanner is spared OpenCV
-    from solegate.unit.scans import ScanJudge, Scans
 
     settings, model = unit.config.scanner, unit.recognisers.sole
     assert settings

@@ -1,9 +1,9 @@
 import pytest
 
-from solegate.control import commands
 from solegate.control.dispatch import HANDLERS
 from solegate.link.session import MOST_BYTES
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate_tools.site.local_site import wait_for
 from tests.support.spa import names
 
 OPEN = "solegate/spa/door-1/command/open"

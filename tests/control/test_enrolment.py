@@ -2,12 +2,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from solegate.control import commands
 from solegate.errors import SolegateError
 from solegate.models.folder import write_model
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.spa import enrol, names, solegate, strides_of
 

@@ -7,7 +7,7 @@ import pytest
 from solegate.door.door import Door
 from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.site.local_site import wait_for
 from tests.support.gpio import Header
 
 PINS = DoorSettings(contact_pin=13, fire_pin=19)

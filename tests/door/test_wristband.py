@@ -7,7 +7,7 @@ import pytest
 
 from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.site.local_site import wait_for
 from tests.support.serial_port import SerialDevice
 
 

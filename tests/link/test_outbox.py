@@ -5,9 +5,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from solegate.control import commands
 from solegate.link import session
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate_tools.site.local_site import wait_for
 from tests.support.spa import solegate
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/server.py"

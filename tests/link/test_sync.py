@@ -3,12 +3,12 @@ from contextlib import ExitStack
 
 import pytest
 
-from solegate.control import commands
 from solegate.errors import SolegateError
 from solegate.packing import pack
-from solegate_tools.backup import restore_backup, write_backup
-from solegate_tools.contact import reach
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate_tools.client.backup import restore_backup, write_backup
+from solegate_tools.client.unit import reach
+from solegate_tools.site.local_site import wait_for
 from tests.support.spa import enrol, names, solegate, strides_of
 
 PASSPHRASE = "correct horse battery"

@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from solegate.access.gate import Gate
+from solegate.access.risk import Risks
+from solegate.access.values import Look
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Evidence
-from solegate.gate.gate import Gate
-from solegate.gate.risk import Risks
-from solegate.gate.values import Look
 from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Step, Stride
 from solegate.models.folder import ModelFolder, check_test_cases, read_model, write_model

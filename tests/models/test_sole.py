@@ -4,9 +4,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from solegate.access.matching import first_look
+from solegate.access.risk import Risks
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
-from solegate.gate.rules import first_look
 from solegate.models.folder import ModelFolder
 from solegate.models.sole import COLUMNS, MIN_SHORTLIST, SoleModel
 from solegate.sole.sole import Sole

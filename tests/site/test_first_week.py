@@ -1,5 +1,5 @@
-from solegate.control import commands
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate_tools.site.local_site import wait_for
 from tests.support.spa import enrol, solegate
 
 VOLUNTEERS = range(100, 116)

@@ -6,7 +6,7 @@ from importlib import import_module
 import numpy as np
 
 from solegate.mat.recording import write_recording
-from solegate_tools.manifest import Row, write_manifest
+from solegate_tools.dataset.manifest import Row, write_manifest
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.sole import scan_of, write_scan
 from solegate_tools.simulator.walker import Walker

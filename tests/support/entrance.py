@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 from solegate.config import load_config
-from solegate.control import commands
-from solegate.control.client import NotRunning, ask
-from solegate.messages import Status
 from solegate.models.folder import Part
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol import commands
+from solegate.protocol.messages import Status
+from solegate_tools.client.local_socket import NotRunning, ask
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.bridge import VirtualBridge
 

@@ -3,8 +3,8 @@
 import multiprocessing
 
 from solegate.config import Config, load_config
-from solegate.control.commands import COMMANDS
-from solegate.messages import EventBody, Reply, Status, VerdictBody
+from solegate.protocol.commands import COMMANDS
+from solegate.protocol.messages import EventBody, Reply, Status, VerdictBody
 from solegate.service import Service
 
 for model in (Config, *COMMANDS.values(), Reply, Status, VerdictBody, EventBody):

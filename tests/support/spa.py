@@ -13,21 +13,22 @@ import numpy as np
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
 from solegate.config import load_config
-from solegate.control import client, commands
 from solegate.packing import pack
+from solegate.protocol import commands
+from solegate.recognition.recognisers import pack_soles
+from solegate.runtime.clock import SystemTime
 from solegate.service import Hardware, Service
 from solegate.sole.soles import find_soles
-from solegate.unit.clock import SystemTime
-from solegate.unit.recognisers import pack_soles
-from solegate_tools.contact import Contact, reach
-from solegate_tools.desk import Desk
-from solegate_tools.rehearsal import free_port, private_broker, running, wait_for
+from solegate_tools.client import local_socket
+from solegate_tools.client.broker import Desk
+from solegate_tools.client.unit import Contact, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.sole import scan_of
 from solegate_tools.simulator.stage import StagedMat, StagedScanner
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.folder import write_site
+from solegate_tools.site.local_site import free_port, private_broker, running, wait_for
 from solegate_tools.site.plan import Plan
 from tests.support.serial_port import SerialDevice
 
@@ -85,7 +86,7 @@ class Door:
     def __init__(self, config, reader):
         self.config, self.reader = config, reader
         self.mat, self.scanner, self.doorway = StagedMat(), StagedScanner(), Doorway(2)
-        self.ask = partial(client.ask, config)
+        self.ask = partial(local_socket.ask, config)
         self.contact = Contact(config, config.name, self.ask)
 
     @property

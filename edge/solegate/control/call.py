@@ -5,12 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from solegate.control.commands import Command
-from solegate.control.transit import Transit
 from solegate.errors import SolegateError
-from solegate.messages import Message, Progress, Reply
+from solegate.protocol.commands import Command
+from solegate.protocol.messages import Message, Progress, Reply
+from solegate.protocol.transit import Transit
+from solegate.runtime.unit import Unit
 from solegate.store.database import StoreFault
-from solegate.unit.unit import Unit
 
 log = logging.getLogger("solegate")
 

@@ -7,15 +7,16 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from solegate.control import commands, door, enrolment, guests, records, upkeep
+from solegate.control import door, enrolment, guests, records, upkeep
 from solegate.control.call import Call, Send, error_reply
-from solegate.control.commands import COMMANDS, Command, CommandId
 from solegate.errors import SolegateError
 from solegate.link.session import Letter
-from solegate.messages import Message
+from solegate.protocol import commands
+from solegate.protocol.commands import COMMANDS, Command, CommandId
+from solegate.protocol.messages import Message
+from solegate.runtime.unit import Unit
 from solegate.schema import explain
 from solegate.store.database import StoreFault
-from solegate.unit.unit import Unit
 
 HANDLERS: dict[type[Command[Any]], Callable[[Any, Call], Message | None]] = {
     commands.Open: door.open_door,

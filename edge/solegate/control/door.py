@@ -1,10 +1,10 @@
 """Handlers of the commands that work the door."""
 
-from solegate.control import commands
 from solegate.control.call import Call
-from solegate.control.results import Changed, Done, Ordered
+from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.errors import SolegateError
-from solegate.unit.doorkeeper import Doorkeeper
+from solegate.protocol import commands
+from solegate.protocol.results import Changed, Done, Ordered
 
 
 def open_door(command: commands.Open, call: Call) -> Done:

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
-from solegate.control import commands, results
 from solegate.control.call import Call
+from solegate.enrolment.enroller import Application, Enrolled
+from solegate.enrolment.live import Reception, Sitting
 from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.packing import unpack
-from solegate.unit.enrolment import Application, Enrolled
-from solegate.unit.reception import Reception, Sitting
+from solegate.protocol import commands, results
 
 
 def enrol(command: commands.Enrol, call: Call) -> None:

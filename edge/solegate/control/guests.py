@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from solegate.control import commands
 from solegate.control.call import Call
-from solegate.control.results import Assigned, Changed, Erased
+from solegate.enrolment.enroller import consent
 from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES
+from solegate.protocol import commands
+from solegate.protocol.results import Assigned, Changed, Erased
 from solegate.roster.dossier import Dossier
 from solegate.roster.record import PURPOSES, Pass, Record
-from solegate.unit.enrolment import consent
 
 
 def erase(command: commands.Erase, call: Call) -> Erased:

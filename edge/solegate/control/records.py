@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterable
 from itertools import islice
 
-from solegate.control import commands, results
 from solegate.control.call import Call
 from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES
-from solegate.messages import iso_time
 from solegate.packing import pack
+from solegate.protocol import commands, results
+from solegate.protocol.messages import iso_time
 from solegate.roster.dossier import Dossier
 from solegate.roster.record import Record
 

@@ -11,11 +11,11 @@ from threading import Thread
 
 from solegate.control.call import error_reply
 from solegate.control.dispatch import Dispatcher
-from solegate.control.wire import SAMPLES, encode_samples, short_address
 from solegate.link.session import MOST_BYTES
 from solegate.mat.stream import Block, Gap
-from solegate.messages import Reply
-from solegate.unit.unit import Unit
+from solegate.protocol.messages import Reply
+from solegate.protocol.wire import SAMPLES, encode_samples, short_address
+from solegate.runtime.unit import Unit
 
 PATIENCE_S = 10
 BACKLOG_BLOCKS = 400  # ten seconds, for a client that falls behind

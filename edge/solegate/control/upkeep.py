@@ -5,13 +5,13 @@ from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 
-from solegate.control import commands, results
 from solegate.control.call import Call
 from solegate.errors import SolegateError
-from solegate.messages import Status
+from solegate.protocol import commands, results
+from solegate.protocol.messages import Status
+from solegate.runtime.status import status
+from solegate.runtime.unit import Unit
 from solegate.store.store import find_damage
-from solegate.unit.status import status
-from solegate.unit.unit import Unit
 
 PAGE_MESSAGES = 1000
 _UPDATING = ("preparing", "switching")

@@ -15,9 +15,9 @@ from solegate.store.guests import Guests
 from solegate.store.journal import Journal
 from solegate.store.observations import Observations
 from solegate.store.replies import Replies
+from solegate.store.restore_marker import was_put_back, witness
 from solegate.store.templates import Templates
 from solegate.store.vault import Vault, unit_cipher
-from solegate.store.witness import was_put_back, witness
 
 FILE = "solegate.db"
 

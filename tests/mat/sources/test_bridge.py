@@ -16,7 +16,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Block, Gap
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.site.local_site import wait_for
 from tests.support.bridge import VirtualBridge
 from tests.support.serial_port import SerialDevice
 

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 
 from solegate.mat.recording import write_recording
-from solegate_tools.rehearsal import wait_for
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.sole import scan_of, write_scan
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from tests.support.spa import SCANNER, enrol, names, solegate
 
 AWKWARD = "=SUM(A1) [bold]<b>Zoë</b> '); DROP TABLE guests;-- ../+/#"

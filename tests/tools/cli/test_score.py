@@ -3,10 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from solegate.access.risk import Risks
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
 from solegate.models.sole import COLUMNS
-from solegate_tools.manifest import Row
+from solegate_tools.dataset.manifest import Row
 from tests.support.cohorts import manifest, scans, solegate, table, walks
 
 

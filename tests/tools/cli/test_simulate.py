@@ -6,7 +6,7 @@ from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.recording import read_crossings, read_strides
 from solegate.sole.scan import read_scan
-from solegate_tools.manifest import read_manifest
+from solegate_tools.dataset.manifest import read_manifest
 from solegate_tools.simulator.walker import Walker
 from tests.support.cohorts import solegate
 

@@ -8,7 +8,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.recording import write_recording
 from solegate.models.folder import read_model
 from solegate.models.mat import MatModel
-from solegate_tools.manifest import Row, read_manifest
+from solegate_tools.dataset.manifest import Row, read_manifest
 from solegate_tools.simulator.doorway import Doorway
 from tests.support.cohorts import manifest, solegate, walks
 

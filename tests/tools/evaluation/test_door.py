@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from solegate.evidence import Evidence
-from solegate_tools.captures import Capture
-from solegate_tools.cohort import Sample
+from solegate_tools.dataset.captures import Capture
+from solegate_tools.dataset.cohort import Sample
+from solegate_tools.dataset.manifest import Row
 from solegate_tools.evaluation.door import Door
 from solegate_tools.evaluation.protocol import Fold
-from solegate_tools.manifest import Row
-from solegate_tools.scoring import Scores
+from solegate_tools.evaluation.scoring import Scores
 
 GUESTS = {f"p{number}": number for number in range(10)}
 

@@ -4,9 +4,9 @@ import pytest
 
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
-from solegate_tools.cohort import read_samples
+from solegate_tools.dataset.cohort import read_samples
+from solegate_tools.dataset.manifest import by_subject
 from solegate_tools.evaluation.protocol import Study, comparisons, earliest
-from solegate_tools.manifest import by_subject
 from tests.support.cohorts import manifest, walks
 
 

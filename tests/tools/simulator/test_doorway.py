@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from solegate.mat.geometry import Geometry
-from solegate_tools.heatmap import heat_map
+from solegate_tools.display.heatmap import heat_map
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import GRAVITY, Walker
 from tests.support.crossings import detect

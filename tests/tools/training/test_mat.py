@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from solegate.access.risk import Risks
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
 from solegate.mat.features import WIDTH, measure
 from solegate.mat.geometry import Geometry
 from solegate.mat.prints import prints_of

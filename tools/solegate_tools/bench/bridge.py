@@ -15,15 +15,15 @@ from typing import Literal
 
 import numpy as np
 
-from solegate.control import commands
-from solegate.control.client import ask
 from solegate.errors import SolegateError
 from solegate.models.folder import write_model
+from solegate.protocol import commands
 from solegate.sole.soles import find_soles
 from solegate_tools.bench.figures import Figure
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.client.local_socket import ask
 from solegate_tools.simulator.sole import scan_of, write_scan
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.sole import train_sole
 from tests.support.entrance import Entrance, mat_part
 

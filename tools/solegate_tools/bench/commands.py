@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from solegate.control import commands
 from solegate.mat.recording import write_recording
 from solegate.packing import pack
+from solegate.protocol import commands
 from solegate_tools.bench.crowd import GUESTS, SOLEGATE, Crowd, crowd, status_of, unit_process
 from solegate_tools.bench.figures import Figure
-from solegate_tools.contact import Contact, reach
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.client.unit import Contact, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 
 ROUNDS = 7
 

@@ -12,20 +12,21 @@ from functools import cache
 from pathlib import Path
 
 from solegate.config import Config, load_config
-from solegate.control import client, commands
 from solegate.errors import SolegateError
 from solegate.mat.recording import write_recording
-from solegate.messages import Status
 from solegate.models.folder import write_model
+from solegate.protocol import commands
+from solegate.protocol.messages import Status
 from solegate.roster.dossier import Dossier
 from solegate.roster.record import Record
 from solegate.service import prepare_model
 from solegate.store.store import Store
+from solegate_tools.client import local_socket
 from solegate_tools.parallel import each
-from solegate_tools.rehearsal import free_port, private_broker
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.folder import write_site
+from solegate_tools.site.local_site import free_port, private_broker
 from solegate_tools.site.plan import Plan
 from solegate_tools.training.mat import train_mat
 
@@ -87,7 +88,7 @@ def unit_process(settings: Path) -> Iterator[Config]:
 
 def status_of(config: Config) -> Status | None:
     with suppress(SolegateError):
-        return client.ask(config, commands.Status())
+        return local_socket.ask(config, commands.Status())
     return None
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from solegate.access.risk import Risks
 from solegate.arrays import Floats
 from solegate.errors import PoorCapture
 from solegate.evidence import Modality
-from solegate.gate.risk import Risks
 from solegate.mat.detection import Detector
 from solegate.mat.stream import Block
 from solegate.mat.stride import Stride

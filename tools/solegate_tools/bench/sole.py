@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from solegate.gate.risk import Risks
-from solegate.gate.rules import first_look
+from solegate.access.matching import first_look
+from solegate.access.risk import Risks
 from solegate.models.folder import read_model, write_model
 from solegate.models.sole import MAX_SCANS_PER_FOOT, SoleModel
 from solegate.sole.matchers import creases

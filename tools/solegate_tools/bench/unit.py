@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from solegate.config import Config, load_config
-from solegate.control import client, commands
 from solegate.mat.recording import recording_to
-from solegate.messages import VerdictBody
+from solegate.protocol import commands
+from solegate.protocol.messages import VerdictBody
 from solegate_tools.bench.crowd import GUESTS, Crowd, crowd, status_of, unit_process
 from solegate_tools.bench.figures import Figure
-from solegate_tools.desk import Desk
-from solegate_tools.rehearsal import wait_for
+from solegate_tools.client import local_socket
+from solegate_tools.client.broker import Desk
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 
 STRIDES = 500
 BACKLOG = 100_000
@@ -81,7 +82,7 @@ def _joining(site: Crowd) -> Iterator[Figure]:
     with unit_process(site.settings("door-2", "walks.wav", speed=2)) as config:
         wait_for("the guests", lambda: _known(config) == GUESTS, 300)
         seconds = time.perf_counter() - started
-        messages = client.ask(config, commands.ReadJournal()).messages
+        messages = local_socket.ask(config, commands.ReadJournal()).messages
     latencies = [message["latency_ms"] for message in messages if "decision" in message]
     note = f"{len(latencies)} verdicts meanwhile, the slowest in {max(latencies):.0f} ms"
     yield Figure("A new door recognises 10,000 guests", seconds, "s", at_most=30, note=note)

@@ -18,8 +18,8 @@ def backup(
     unit: UnitOption = None,
 ) -> None:
     """Write the site's guests to a file, encrypted with a passphrase."""
-    from solegate_tools.backup import write_backup
-    from solegate_tools.contact import reach
+    from solegate_tools.client.backup import write_backup
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         guests = write_backup(file, passphrase, contact)

@@ -20,10 +20,10 @@ def flash(
 ) -> None:
     """Load firmware over USB and confirm its version. A running unit goes on, without its mat for a few seconds."""
     from solegate.config import load_config
-    from solegate.control.client import NotRunning, ask
-    from solegate.control.commands import Status
     from solegate.mat.bridge.flash import Health, flash
-    from solegate_tools.live_mat import mat_of
+    from solegate.protocol.commands import Status
+    from solegate_tools.client.live_mat import mat_of
+    from solegate_tools.client.local_socket import NotRunning, ask
 
     settings = load_config(config)
 

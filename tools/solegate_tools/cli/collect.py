@@ -15,8 +15,8 @@ def collect(
     unit: UnitOption = None,
 ) -> None:
     """Fetch the strides of guests who agreed to training, as a manifest for `train`."""
-    from solegate_tools.collection import MANIFEST, collect_into
-    from solegate_tools.contact import reach
+    from solegate_tools.client.collection import MANIFEST, collect_into
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         strides = collect_into(out, contact.everywhere(only=unit))

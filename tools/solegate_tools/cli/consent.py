@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app()
 
@@ -17,8 +17,8 @@ def consent(
     unit: UnitOption = None,
 ) -> None:
     """Record that a guest gave or withdrew consent. Withdrawal deletes what it covered, and keeps the wristband."""
-    from solegate.control.commands import SetConsent
-    from solegate_tools.contact import build, reach
+    from solegate.protocol.commands import SetConsent
+    from solegate_tools.client.unit import build, reach
 
     with reach(config, unit) as contact:
         answers = {"recognition": recognition, "training": training}

@@ -1,7 +1,7 @@
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app()
 

@@ -6,12 +6,12 @@ import typer
 
 from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
-    from solegate.control.results import Enrolled
-    from solegate.messages import Progress
-    from solegate_tools.contact import Contact
+    from solegate.protocol.messages import Progress
+    from solegate.protocol.results import Enrolled
+    from solegate_tools.client.unit import Contact
 
 from solegate_tools.cli.options import DpiOption, warn
 
@@ -34,9 +34,9 @@ def enrol(
     unit: UnitOption = None,
 ) -> None:
     """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition."""
-    from solegate.control.commands import CancelEnrolment, Enrol
-    from solegate_tools.contact import build, reach, send
-    from solegate_tools.offer import read_offer
+    from solegate.protocol.commands import CancelEnrolment, Enrol
+    from solegate_tools.client.enrol_files import read_offer
+    from solegate_tools.client.unit import build, reach, send
 
     if cancel:
         send(config, unit, CancelEnrolment(), "reception")

@@ -2,7 +2,7 @@ from collections import defaultdict
 from typing import Any
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app()
 CONFIRM_S = 5
@@ -11,8 +11,8 @@ CONFIRM_S = 5
 @app.command()
 def erase(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
     """Erase a guest at every door. This cannot be undone, not even from a backup."""
-    from solegate.control.commands import Erase
-    from solegate_tools.contact import build, reach
+    from solegate.protocol.commands import Erase
+    from solegate_tools.client.unit import build, reach
 
     command = build(Erase, guest=guest)
     confirmed: dict[str, dict[str, list[str]]] = defaultdict(dict)  # by guest and unit: the models trained on them

@@ -30,7 +30,7 @@ def evaluate(
     config: GeometryOption = None,
 ) -> None:
     """Measure error rates on people held out of training, and write a report. List each person's files in order."""
-    from solegate_tools.cohort import read_samples
+    from solegate_tools.dataset.cohort import read_samples
     from solegate_tools.evaluation.evaluate import REPORT, SCORES, Plan, evaluate
     from solegate_tools.evaluation.report import as_plain_text
 

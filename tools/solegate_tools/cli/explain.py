@@ -6,7 +6,7 @@ import typer
 from solegate.errors import SolegateError
 from solegate_tools.cli.common import new_app
 from solegate_tools.cli.options import DpiOption
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app()
 

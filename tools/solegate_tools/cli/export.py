@@ -16,8 +16,8 @@ def export(
     unit: UnitOption = None,
 ) -> None:
     """Write out everything that is held on one guest: at a unit, or from a desk at every online unit."""
-    from solegate_tools.contact import reach
-    from solegate_tools.export import fetch_holdings, write_export
+    from solegate_tools.client.export import fetch_holdings, write_export
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         holdings = {each.unit: fetch_holdings(each, guest) for each in contact.everywhere(only=unit)}

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
-from solegate_tools.terminal import local_time, print_table
+from solegate_tools.display.terminal import local_time, print_table
 
 if TYPE_CHECKING:
-    from solegate.control.results import Guest
+    from solegate.protocol.results import Guest
 
 app = new_app()
 HEADER = ("guest", "strides", "scans", "wristband", "from", "until", "doors", "companions", "consents to", "key")
@@ -21,8 +21,8 @@ def guests(
     unit: UnitOption = None,
 ) -> None:
     """List the guests."""
-    from solegate.control.commands import Guests
-    from solegate_tools.contact import reach
+    from solegate.protocol.commands import Guests
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         everyone = [guest for _, page in contact.pages(Guests) for guest in page.guests]

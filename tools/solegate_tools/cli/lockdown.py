@@ -15,8 +15,8 @@ def lockdown(
     unit: UnitOption = None,
 ) -> None:
     """Keep everyone out, at every door. Leaving is never affected."""
-    from solegate.control.commands import Lockdown
-    from solegate_tools.contact import send
+    from solegate.protocol.commands import Lockdown
+    from solegate_tools.client.unit import send
 
     if send(config, unit, Lockdown(on=not off)).only_here:
         raise SolegateError(

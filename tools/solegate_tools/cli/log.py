@@ -9,7 +9,7 @@ import typer
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
 
 if TYPE_CHECKING:
-    from solegate_tools.contact import Contact
+    from solegate_tools.client.unit import Contact
 
 app = new_app()
 COLUMNS = (
@@ -29,9 +29,9 @@ def log(
     """Export the journal as CSV: a unit's, or from a desk that of every online unit."""
     import csv
 
-    from solegate.control.commands import Resend
-    from solegate_tools.contact import build, reach, send
-    from solegate_tools.spreadsheet import write_csv
+    from solegate.protocol.commands import Resend
+    from solegate_tools.client.unit import build, reach, send
+    from solegate_tools.display.spreadsheet import write_csv
 
     if resend:
         sending = send(config, unit, build(Resend, from_seq=from_seq), "named")
@@ -47,9 +47,9 @@ def log(
 
 
 def _rows(units: "list[Contact]", from_seq: int) -> Iterator[list[object]]:
-    from solegate.control.commands import ReadJournal
-    from solegate_tools.contact import build
-    from solegate_tools.spreadsheet import as_text
+    from solegate.protocol.commands import ReadJournal
+    from solegate_tools.client.unit import build
+    from solegate_tools.display.spreadsheet import as_text
 
     yield list(COLUMNS)
     for contact in units:

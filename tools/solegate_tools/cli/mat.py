@@ -20,8 +20,8 @@ def mat(
     from rich.live import Live
 
     from solegate.config import load_config
-    from solegate_tools.live_mat import live_samples
-    from solegate_tools.mat_view import MatView
+    from solegate_tools.client.live_mat import live_samples
+    from solegate_tools.display.mat_view import MatView
 
     settings = load_config(config)
     stream, view, drawn_at = live_samples(settings), MatView(settings.geometry), -math.inf

@@ -15,8 +15,8 @@ def open_door(
     unit: UnitOption = None,
 ) -> None:
     """Open a door now."""
-    from solegate.control.commands import Open
-    from solegate_tools.contact import build, send
+    from solegate.protocol.commands import Open
+    from solegate_tools.client.unit import build, send
 
     send(config, unit, build(Open, people=people, longer=longer), "door")
     print("Opened.")

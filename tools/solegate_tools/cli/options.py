@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
     from solegate.mat.geometry import Geometry

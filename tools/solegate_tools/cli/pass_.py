@@ -6,7 +6,7 @@ import typer
 
 from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app()
 
@@ -23,8 +23,8 @@ def set_pass(
     unit: UnitOption = None,
 ) -> None:
     """Replace a guest's pass. What is left out is not limited. Times are this computer's, unless they have a zone."""
-    from solegate.control.commands import SetPass
-    from solegate_tools.contact import build, reach
+    from solegate.protocol.commands import SetPass
+    from solegate_tools.client.unit import build, reach
 
     times = {"valid_from": _moment(valid_from, days_on=0), "valid_until": _moment(until, days_on=1)}
     command = build(SetPass, guest=guest, doors=door or None, companions=companions, longer=longer, **times)

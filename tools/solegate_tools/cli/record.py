@@ -21,7 +21,7 @@ def record(
     from solegate.config import load_config
     from solegate.mat.recording import recording_to
     from solegate.mat.stream import Gap
-    from solegate_tools.live_mat import live_samples
+    from solegate_tools.client.live_mat import live_samples
 
     if out.exists():
         raise SolegateError(f"{out} exists. Name a new file.")

@@ -16,8 +16,8 @@ def restore(
     unit: UnitOption = None,
 ) -> None:
     """Merge a backup into the site's guests. Whatever is newer stays, and so does every erasure."""
-    from solegate_tools.backup import restore_backup
-    from solegate_tools.contact import reach
+    from solegate_tools.client.backup import restore_backup
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         guests = restore_backup(file, passphrase, contact)

@@ -6,8 +6,8 @@ app = new_app()
 @app.command()
 def scan(config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
     """Start a door's scanner, as its button does."""
-    from solegate.control.commands import Scan
-    from solegate_tools.contact import send
+    from solegate.protocol.commands import Scan
+    from solegate_tools.client.unit import send
 
     send(config, unit, Scan(), "door")
     print("Scanning. `solegate watch` shows the verdict.")

@@ -18,7 +18,7 @@ def score(
     dpi: DpiOption = None,
 ) -> None:
     """Score every probe against every guest, and say whether the door would open at the default risks."""
-    from solegate_tools.score_files import score_files
+    from solegate_tools.evaluation.score_files import score_files
 
     problems, summary = score_files(model, enrol, probe, out, dpi)
     warn(problems)

@@ -9,7 +9,7 @@ from solegate_tools.cli.options import GeometryOption, geometry_of
 
 if TYPE_CHECKING:
     from solegate.mat.geometry import Geometry
-    from solegate_tools.manifest import Row
+    from solegate_tools.dataset.manifest import Row
 
 app = new_app()
 OutOption = Annotated[
@@ -56,7 +56,7 @@ def check_empty(out: Path) -> None:
 
 
 def finish(out: Path, rows: "list[Row]") -> None:
-    from solegate_tools.manifest import write_manifest
+    from solegate_tools.dataset.manifest import write_manifest
 
     write_manifest(out / "manifest.csv", rows)
     print(f"Listed in {out / 'manifest.csv'}: files {len(rows):,}, people {len({row.subject for row in rows}):,}.")

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
-    from solegate.messages import Status
+    from solegate.protocol.messages import Status
 
 app = new_app()
 
@@ -20,8 +20,8 @@ def status(
     unit: UnitOption = None,
 ) -> None:
     """Show a unit's health, or from a desk that of every unit. Exits with 1 if there is a fault."""
-    from solegate.control.commands import Status
-    from solegate_tools.contact import reach
+    from solegate.protocol.commands import Status
+    from solegate_tools.client.unit import reach
 
     with reach(config, unit) as contact:
         found = {each.unit: each.ask(Status()) for each in contact.everywhere(only=unit, faulty_too=True)}

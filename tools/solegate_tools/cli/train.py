@@ -26,8 +26,8 @@ def train(
 ) -> None:
     """Train a model from a manifest of recordings, scans or both."""
     from solegate.models.folder import ModelFolder, check_replaceable, write_model
-    from solegate_tools.cohort import read_samples, train_parts
-    from solegate_tools.scoring import Recognisers
+    from solegate_tools.dataset.cohort import read_samples, train_parts
+    from solegate_tools.evaluation.scoring import Recognisers
 
     check_replaceable(out)
     samples = read_samples(manifest, geometry_of(config), dpi)
@@ -47,7 +47,7 @@ def train(
 
 
 def _expectations(calibration: "Calibration") -> Iterator[str]:
-    from solegate.gate.risk import Risks
+    from solegate.access.risk import Risks
 
     risks = Risks()
     cases = {"with a claim": (risks.needed_with_claim(), f"{risks.impostor_percent:g}% of impostors")} | {

@@ -55,10 +55,12 @@ def send(
     unit: UnitOption = None,
 ) -> None:
     """Have a unit download a bundle and install it."""
-    from solegate.control.commands import Update
-    from solegate_tools import contact
+    from solegate.protocol.commands import Update
+    from solegate_tools.client.unit import build, reach
 
-    contact.send(config, unit, contact.build(Update, url=url), "named")
+    command = build(Update, url=url)
+    with reach(config, unit, "named") as contact:
+        contact.ask(command)
     print("The unit is downloading it. `solegate watch` shows how the update goes.")
 
 

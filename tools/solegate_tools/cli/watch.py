@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, new_app
-from solegate_tools.terminal import local_time, printable
+from solegate_tools.display.terminal import local_time, printable
 
 app = new_app()
 
@@ -18,7 +18,7 @@ def watch(
 ) -> None:
     """Show the site's verdicts, events and status as the server sees them, until Ctrl-C."""
     from solegate.config import load_config
-    from solegate_tools.desk import Desk
+    from solegate_tools.client.broker import Desk
 
     def show(kind: str, sender: str, message: dict[str, Any]) -> None:
         if unit in (None, sender):

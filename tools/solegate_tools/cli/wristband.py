@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.terminal import printable
+from solegate_tools.display.terminal import printable
 
 app = new_app("Assign or block a wristband.")
 
@@ -16,8 +16,8 @@ def assign(
     unit: UnitOption = None,
 ) -> None:
     """Give a guest a wristband, in place of any that they had. A new name makes a new guest."""
-    from solegate.control.commands import AssignWristband
-    from solegate_tools.contact import build, reach
+    from solegate.protocol.commands import AssignWristband
+    from solegate_tools.client.unit import build, reach
 
     command = build(AssignWristband, guest=guest, wristband=number)
     with reach(config, unit) as contact:
@@ -30,8 +30,8 @@ def assign(
 @app.command()
 def block(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
     """Block a guest's wristband at every door, until it is assigned again."""
-    from solegate.control.commands import BlockWristband
-    from solegate_tools.contact import build, send
+    from solegate.protocol.commands import BlockWristband
+    from solegate_tools.client.unit import build, send
 
     send(config, unit, build(BlockWristband, guest=guest))
     print(f"The wristband of {printable(guest)} is blocked.")

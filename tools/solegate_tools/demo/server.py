@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from solegate.control.commands import ReadJournal, Status
-from solegate_tools.contact import Contact
-from solegate_tools.desk import Desk
-from solegate_tools.rehearsal import wait_for
+from solegate.protocol.commands import ReadJournal, Status
+from solegate_tools.client.broker import Desk
+from solegate_tools.client.unit import Contact
+from solegate_tools.site.local_site import wait_for
 
 Message = dict[str, Any]
 

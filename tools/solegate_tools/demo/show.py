@@ -15,23 +15,23 @@ from rich.text import Text
 
 from solegate.arrays import Counts, Floats
 from solegate.config import load_config
-from solegate.control.commands import Scan
 from solegate.mat.crossing import ADVICE
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.stream import Block
+from solegate.protocol.commands import Scan
 from solegate.service import Hardware, Service
-from solegate_tools.contact import reach
+from solegate_tools.client.broker import Desk
+from solegate_tools.client.unit import reach
 from solegate_tools.demo import spa
 from solegate_tools.demo.server import Message, Server
-from solegate_tools.desk import Desk
-from solegate_tools.heatmap import heat_map
-from solegate_tools.rehearsal import free_port, private_broker, running
+from solegate_tools.display.heatmap import heat_map
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.sole import scan_of
 from solegate_tools.simulator.stage import StagedMat, StagedScanner
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import free_port, private_broker, running
 
 PAUSE_S = 1.2  # for reading, on a terminal
 BETWEEN_S = 9  # on the door's clock, so that each person is an attempt of their own

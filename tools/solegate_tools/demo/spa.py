@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 
-from solegate.control.commands import Enrol
 from solegate.evidence import Modality
 from solegate.models.folder import Part, write_model
 from solegate.packing import pack
+from solegate.protocol.commands import Enrol
+from solegate.recognition.recognisers import pack_soles
 from solegate.sole.sole import Sole
 from solegate.sole.soles import find_soles
-from solegate.unit.recognisers import pack_soles
-from solegate_tools.contact import Contact
+from solegate_tools.client.unit import Contact
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.sole import scan_of

@@ -15,9 +15,9 @@ from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Gap
 from solegate.sole.settings import ScannerSettings
-from solegate_tools.desk import Desk
+from solegate_tools.client.broker import Desk
+from solegate_tools.client.live_mat import locate
 from solegate_tools.doctor.finding import Finding, Findings, guarded
-from solegate_tools.live_mat import locate
 
 LISTEN_S = 1.6  # the detector's first two reviews of the sensors
 SENSORS_NAMED = 8

@@ -4,12 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from solegate.config import Config, load_config
-from solegate.control import commands
-from solegate.control.client import NotRunning, ask, result_of
 from solegate.errors import SolegateError
-from solegate.messages import Status
+from solegate.protocol import commands
+from solegate.protocol.messages import Status
 from solegate.service import stopped_unit
-from solegate_tools.contact import reach
+from solegate_tools.client.local_socket import NotRunning, ask, result_of
+from solegate_tools.client.unit import reach
 from solegate_tools.doctor import devices, system
 from solegate_tools.doctor.finding import Finding, Findings, guarded
 

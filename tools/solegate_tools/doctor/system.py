@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solegate.config import Config
 from solegate.models.folder import check_test_cases
-from solegate.unit.recognisers import load_recognisers
+from solegate.recognition.recognisers import load_recognisers
 from solegate_tools.doctor.finding import Finding, Findings
 
 ENOUGH_FREE_MB = 1000  # for a release beside the running one

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from solegate.access.gate import Gate
+from solegate.access.risk import Risks
+from solegate.access.values import Decision, Look
 from solegate.arrays import Floats, Indices
 from solegate.evidence import Evidence
-from solegate.gate.gate import Gate
-from solegate.gate.risk import Risks
-from solegate.gate.values import Decision, Look
 from solegate_tools.evaluation.metrics import Estimate, share
 from solegate_tools.evaluation.protocol import Fold, attempt
 from solegate_tools.parallel import each

@@ -4,21 +4,21 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from solegate.access.risk import Risks
 from solegate.errors import SolegateError
 from solegate.files import write_atomically
-from solegate.gate.risk import Risks
 from solegate.models.mat import MethodName
-from solegate_tools.captures import is_scan
-from solegate_tools.cohort import Sample
+from solegate_tools.dataset.captures import is_scan
+from solegate_tools.dataset.cohort import Sample
+from solegate_tools.dataset.manifest import by_subject
+from solegate_tools.display.spreadsheet import as_text, write_csv
 from solegate_tools.evaluation import sections
 from solegate_tools.evaluation.door import Door
 from solegate_tools.evaluation.experiments import EXPERIMENTS, geometry_of, measure
 from solegate_tools.evaluation.protocol import Fold, Study
 from solegate_tools.evaluation.report import Report, Section, as_html
-from solegate_tools.manifest import by_subject
+from solegate_tools.evaluation.scoring import matcher_columns, score_table
 from solegate_tools.parallel import track
-from solegate_tools.scoring import matcher_columns, score_table
-from solegate_tools.spreadsheet import as_text, write_csv
 
 REPORT, SCORES = "report.html", "scores.csv"
 LIMITS = (

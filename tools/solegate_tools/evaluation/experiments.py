@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
+from solegate.access.risk import Risks
 from solegate.arrays import Floats
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
 from solegate.mat.geometry import Geometry
 from solegate.mat.paper import footprints
-from solegate_tools.captures import Capture
-from solegate_tools.cohort import Sample
+from solegate_tools.dataset.captures import Capture
+from solegate_tools.dataset.cohort import Sample
 from solegate_tools.evaluation.metrics import Estimate, equal_error_rate, share
 from solegate_tools.evaluation.protocol import Fold, Split, Study, comparisons, earliest, pooled
 

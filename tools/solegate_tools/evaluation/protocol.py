@@ -11,11 +11,11 @@ from solegate.arrays import Floats, Indices
 from solegate.errors import PoorCapture, SolegateError
 from solegate.models.folder import ModelFolder
 from solegate.models.mat import MethodName
-from solegate_tools.captures import Capture
-from solegate_tools.cohort import Sample, train_parts
+from solegate_tools.dataset.captures import Capture
+from solegate_tools.dataset.cohort import Sample, train_parts
 from solegate_tools.evaluation.metrics import Comparisons
+from solegate_tools.evaluation.scoring import Gallery, Recognisers, Scores, Templates
 from solegate_tools.parallel import each
-from solegate_tools.scoring import Gallery, Recognisers, Scores, Templates
 
 MIN_PER_FOLD = 4  # fewer leave hardly any impostors
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
 
+from solegate_tools.display.terminal import printable
 from solegate_tools.evaluation.metrics import Estimate, percent
-from solegate_tools.terminal import printable
 
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1c2430; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from solegate.gate.risk import Risks
+from solegate.access.risk import Risks
 from solegate_tools.evaluation import charts
 from solegate_tools.evaluation.door import Admitted, Door
 from solegate_tools.evaluation.experiments import Result

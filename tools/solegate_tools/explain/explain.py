@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from solegate.access.risk import Risks
 from solegate.config import load_config
 from solegate.errors import SolegateError
-from solegate.gate.risk import Risks
 from solegate.mat.geometry import Geometry
 from solegate.models.folder import read_model
-from solegate_tools.captures import is_scan
+from solegate_tools.dataset.captures import is_scan
+from solegate_tools.evaluation.scoring import Recognisers
 from solegate_tools.explain.guest import guest_of_manifest, guest_of_unit
 from solegate_tools.explain.match import compare
 from solegate_tools.explain.sheet import Story
 from solegate_tools.explain.stride import explain_stride
-from solegate_tools.scoring import Recognisers
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Stride
-from solegate.unit.recognisers import unpack_soles
-from solegate_tools.captures import Capture, read_captures
-from solegate_tools.contact import reach
-from solegate_tools.export import fetch_holdings
-from solegate_tools.manifest import read_manifest
+from solegate.recognition.recognisers import unpack_soles
+from solegate_tools.client.export import fetch_holdings
+from solegate_tools.client.unit import reach
+from solegate_tools.dataset.captures import Capture, read_captures
+from solegate_tools.dataset.manifest import read_manifest
 
 
 @dataclass(frozen=True)

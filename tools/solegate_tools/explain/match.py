@@ -8,17 +8,17 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from solegate.access.risk import Risks
 from solegate.arrays import Floats
 from solegate.errors import PoorCapture, SolegateError
-from solegate.gate.risk import Risks
 from solegate.mat.geometry import FRAME_HZ
 from solegate.mat.paper import footprints
 from solegate.mat.stride import Step
-from solegate_tools.captures import Capture
+from solegate_tools.dataset.captures import Capture
+from solegate_tools.evaluation.scoring import Gallery, Recognisers, Scores
 from solegate_tools.explain.guest import Guest
 from solegate_tools.explain.sheet import Panel, Story, Strip, picture
 from solegate_tools.explain.stride import HEAT, SIDES, films
-from solegate_tools.scoring import Gallery, Recognisers, Scores
 
 CROWDS = (50, 400, 5000)
 SHOWN = 8  # of the enrolled strides, as bars

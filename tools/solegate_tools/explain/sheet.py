@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from solegate_tools.captures import Capture
+from solegate_tools.dataset.captures import Capture
 
 WIDTH_INCHES = 14
 HEADLINE_LETTERS = 120

@@ -6,7 +6,7 @@ from solegate.errors import PoorCapture
 from solegate.sole.pictures import matcher_pictures
 from solegate.sole.scan import read_scan
 from solegate.sole.soles import find_soles
-from solegate_tools.captures import Capture
+from solegate_tools.dataset.captures import Capture
 from solegate_tools.explain.sheet import Panel, Story, Strip, picture
 
 

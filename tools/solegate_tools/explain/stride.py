@@ -18,7 +18,7 @@ from solegate.mat.prints import prints_of
 from solegate.mat.recording import read_counts, read_crossings
 from solegate.mat.stream import Block
 from solegate.mat.stride import Step, Stride
-from solegate_tools.captures import STORED_STRIDE, Capture, read_capture
+from solegate_tools.dataset.captures import STORED_STRIDE, Capture, read_capture
 from solegate_tools.explain.sheet import Panel, Story, Strip, picture
 
 SIDES = ("Left", "Right")

@@ -14,7 +14,7 @@ from solegate.arrays import Doubles
 from solegate.errors import SolegateError
 from solegate.mat.geometry import FRAME_HZ, Geometry
 from solegate.mat.recording import write_recording
-from solegate_tools.manifest import Row
+from solegate_tools.dataset.manifest import Row
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.tread import Tread, place_stride

@@ -7,7 +7,7 @@ import numpy as np
 
 from solegate.mat.geometry import Geometry
 from solegate.mat.recording import write_recording
-from solegate_tools.manifest import Row
+from solegate_tools.dataset.manifest import Row
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.mark import mark_recording

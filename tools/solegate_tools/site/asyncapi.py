@@ -7,9 +7,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import models_json_schema
 
 from solegate import __version__
-from solegate.control.commands import COMMANDS
 from solegate.link.topics import unit_topic
-from solegate.messages import Event, Presence, Progress, Reply, Status, Verdict
+from solegate.protocol.commands import COMMANDS
+from solegate.protocol.messages import Event, Presence, Progress, Reply, Status, Verdict
 
 PUBLISHED: dict[str, tuple[type[BaseModel], ...]] = {
     "verdict": (Verdict,),

@@ -1,0 +1,1 @@
+"""Every rule of entry. No I/O and no clock."""

@@ -1,0 +1,1 @@
+"""Enrolling a guest, from files or live, and vetting their captures."""

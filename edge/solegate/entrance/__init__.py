@@ -1,0 +1,1 @@
+"""Readers and sensors in, one call to access/, journal and relay out."""

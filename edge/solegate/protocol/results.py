@@ -1,0 +1,90 @@
+"""What commands answer. The result of a command that changes something is kept, so it holds keys and no names."""
+
+from typing import Any
+
+from pydantic import Field
+
+from solegate.evidence import Modality
+from solegate.protocol.messages import Message, Time
+
+
+class Done(Message):
+    pass
+
+
+class Ordered(Message):
+    only_here: bool = Field(description="The unit is out of touch with the site, and will pass the order on later.")
+
+
+class Changed(Message):
+    guest_key: str
+
+
+class Skipped(Message):
+    modality: Modality
+    index: int = Field(description="Its place among the captures of that modality that were sent.")
+    reason: str
+
+
+class Enrolled(Changed):
+    captures: dict[Modality, int] = Field(description="How many the guest has now.")
+    skipped: list[Skipped]
+    similar: list[str] = Field(description="Keys of other guests as whom this person would get in.")
+
+
+class Erased(Changed):
+    models: list[str] = Field(description="Versions of models that were trained on the guest. Train those again.")
+
+
+class Assigned(Changed):
+    taken_from: list[str] = Field(description="Keys of guests who had this wristband.")
+
+
+class Consent(Message):
+    given: bool
+    time: Time
+    operator: str
+
+
+class Guest(Message):
+    guest: str
+    guest_key: str
+    strides: int
+    scans: int
+    wristband: str | None
+    wristband_blocked: bool
+    valid_from: Time | None
+    valid_until: Time | None
+    doors: list[str] | None
+    companions: int
+    longer: bool
+    recognition: Consent | None
+    training: Consent | None
+
+
+class Page(Message):
+    next: str | None = Field(description="The `after` that gets the next page, or null on the last.")
+
+
+class GuestPage(Page):
+    guests: list[Guest]
+
+
+class SealedPage(Page):
+    sealed: str
+
+
+class JournalPage(Message):
+    messages: list[dict[str, Any]] = Field(description="Verdicts and events in order. Empty past the end.")
+
+
+class Resending(Message):
+    from_seq: int = Field(description="Later than was asked for, if older rows have been purged.")
+    last_seq: int
+
+
+class Export(Message):
+    guest: Guest
+    models: list[str]
+    messages: list[dict[str, Any]] = Field(description="This unit's verdicts and events that name the guest.")
+    sealed: str = Field(description="The enrolled strides, the enrolled scans, and the strides observed here.")

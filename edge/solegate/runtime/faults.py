@@ -1,0 +1,49 @@
+"""What is wrong with the unit now."""
+
+import logging
+import math
+import time
+from contextlib import suppress
+
+from solegate.protocol.messages import EventType, Fault
+from solegate.runtime.event_log import Recorder
+from solegate.store.database import StoreFault
+
+log = logging.getLogger("solegate")
+_EVENTS: dict[str, EventType] = {"mat": "mat_fault", "scanner": "scanner_fault"}
+# The broker's absence is no news to a server, `sensors` has events of its own, and the store cannot record its own.
+_UNRECORDED = ("broker", "sensors", "store")
+
+
+class Health:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder, recorder.on_fault = recorder, self.note_store_fault
+        self._faults: dict[str, tuple[str, float]] = {}  # part: the cause, and when it lapses
+
+    @property
+    def faults(self) -> list[Fault]:
+        return [Fault(part=part, cause=cause) for part, (cause, _) in self._faults.items()]
+
+    def __contains__(self, part: str) -> bool:
+        return part in self._faults
+
+    def note(self, part: str, cause: str | None, lapses_s: float = math.inf) -> None:
+        """No cause means that the part works. Only a change is logged and recorded."""
+        was_faulty = part in self._faults
+        if cause:
+            self._faults[part] = cause, time.monotonic() + lapses_s
+        else:
+            self._faults.pop(part, None)
+        if was_faulty == bool(cause):
+            return
+        log.log(logging.WARNING if cause else logging.INFO, "%s", cause or f"The {part} works again.")
+        if part not in _UNRECORDED:
+            with suppress(StoreFault):
+                self._recorder.event(_EVENTS.get(part, "fault") if cause else "recovered", part=part, cause=cause)
+
+    def note_store_fault(self, fault: StoreFault) -> None:
+        self.note("store", str(fault))
+
+    def expire(self) -> None:
+        for part in [part for part, (_, until) in self._faults.items() if time.monotonic() > until]:
+            self.note(part, None)

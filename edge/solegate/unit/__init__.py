@@ -1,1 +1,0 @@
-"""The running unit's jobs. Everything here belongs to the one deciding loop, unless it says otherwise."""

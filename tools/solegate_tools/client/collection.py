@@ -1,0 +1,46 @@
+"""A folder of strides for training: a folder for each guest, named by their key, and a manifest."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from solegate.files import write_atomically
+from solegate.packing import unpack
+from solegate.protocol.commands import Collect
+from solegate.roster.record import KEY
+from solegate_tools.client.unit import Contact
+from solegate_tools.dataset.captures import STORED_STRIDE
+from solegate_tools.dataset.manifest import Row, write_manifest
+
+MANIFEST = "manifest.csv"
+
+
+def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
+    """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    gone: set[str] = set()
+    for part in (part for unit in units for page in unit.sealed_parts(Collect) for part in page):
+        key, *strides = unpack(part)
+        if not strides:
+            gone.add(key.decode())
+        elif KEY.fullmatch(key.decode()):
+            _add(folder / key.decode(), unpack(strides[0]))
+    files = {}
+    for guest in (path for path in sorted(folder.iterdir()) if KEY.fullmatch(path.name)):
+        if guest.name in gone:
+            shutil.rmtree(guest)
+        else:
+            files[guest.name] = sorted(guest.glob(f"*{STORED_STRIDE}"))
+    write_manifest(folder / MANIFEST, [Row(key, path) for key, paths in files.items() for path in paths])
+    return {key: len(paths) for key, paths in files.items() if paths}
+
+
+def _add(folder: Path, strides: Sequence[bytes]) -> None:
+    """Files are numbered as they come, for `evaluate`, and hold a hash, so that none is taken twice."""
+    folder.mkdir(exist_ok=True)
+    held = {path.stem.partition("-")[2] for path in folder.glob(f"*{STORED_STRIDE}")}
+    for stride in strides:
+        if (digest := hashlib.sha256(stride).hexdigest()[:16]) not in held:
+            held.add(digest)
+            write_atomically(folder / f"{len(held):04}-{digest}{STORED_STRIDE}", stride, mode=0o600)

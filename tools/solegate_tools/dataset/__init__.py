@@ -1,0 +1,1 @@
+"""Manifests, the captures that they list, and cohorts for training."""

@@ -1,0 +1,71 @@
+"""The people of a manifest with their captures, and training a model on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from solegate.errors import SolegateError
+from solegate.evidence import Modality
+from solegate.mat.geometry import Geometry
+from solegate.models.folder import Part
+from solegate.models.mat import MethodName
+from solegate_tools.dataset.captures import Capture, read_captures
+from solegate_tools.dataset.manifest import Row, by_subject, read_manifest
+from solegate_tools.simulator.mark import is_marked
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One stride or one scan. A file with no usable foot is a sample too, with no capture."""
+
+    row: Row
+    label: str  # the path as given, and which stride of the file if it holds several
+    capture: Capture | None
+    problem: str = ""
+
+
+def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[Sample]:
+    """In the manifest's order. A file that cannot be read at all is an error."""
+    rows = _distinct(manifest, read_manifest(manifest))
+    captures = read_captures([row.path for row in rows], geometry, dpi, strict=True)
+    rows = [replace(row, simulated=row.simulated or is_marked(row.path)) for row in rows]
+    return [sample for row, capture in zip(rows, captures, strict=True) for sample in _samples(row, capture)]
+
+
+def train_parts(samples: Sequence[Sample], method: MethodName) -> dict[Modality, Part]:
+    """A part for each kind of capture that the samples hold."""
+    walks = [(sample.row, sample.capture.strides) for sample in samples if sample.capture and sample.capture.strides]
+    scans = [(sample.row, sample.capture.soles) for sample in samples if sample.capture and sample.capture.soles]
+    parts: dict[Modality, Part] = {}
+    if walks:
+        from solegate_tools.training.mat import train_mat
+
+        strides = by_subject((row, stride) for row, (stride,) in walks)
+        parts["mat"] = train_mat(strides, method, any(row.simulated for row, _ in walks))
+    if scans:
+        from solegate_tools.training.sole import train_sole
+
+        soles = by_subject((row, list(feet)) for row, feet in scans)
+        parts["sole"] = train_sole(soles, any(row.simulated for row, _ in scans))
+    if not parts:
+        raise SolegateError("No file holds a usable stride or sole.")
+    return parts
+
+
+def _distinct(manifest: Path, rows: Sequence[Row]) -> list[Row]:
+    """A file that counted twice would match itself, and make a model seem better than it is."""
+    first: dict[Path, Row] = {}
+    for row in rows:
+        if not row.path.exists():
+            raise SolegateError(f"{manifest} lists {row.given}, but there is no {row.path}. Correct the path.")
+        if (owner := first.setdefault(row.path.resolve(), row).subject) != row.subject:
+            raise SolegateError(f"{manifest} lists {row.given} for both {owner} and {row.subject}. Remove one row.")
+    return list(first.values())
+
+
+def _samples(row: Row, capture: Capture | SolegateError) -> list[Sample]:
+    if isinstance(capture, SolegateError):
+        return [Sample(row, row.given, None, str(capture))]
+    if len(capture.strides) > 1:
+        return [Sample(row, f"{row.given}#{n}", Capture((stride,))) for n, stride in enumerate(capture.strides, 1)]
+    return [Sample(row, row.given, capture)]

@@ -1,0 +1,130 @@
+"""The manifest: a CSV file that says whose each recording or scan is."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from solegate.errors import SolegateError
+from solegate_tools.display.spreadsheet import as_text, from_text, write_csv
+
+COLUMNS = ("subject", "path", "condition", "simulated")
+MAX_BYTES = 32 * 2**20  # about 300,000 rows
+MAX_TITLE_LINES = 20
+YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Row:
+    subject: str
+    path: Path
+    given: str = ""  # the path as the manifest spells it
+    condition: str = ""  # such as `wet` or `slow`; empty is the usual one
+    simulated: bool = False  # the feet are invented
+
+
+def read_manifest(path: Path, *, anonymous: bool = False) -> list[Row]:
+    """The rows in the file's order. With `anonymous`, as for probes, subjects may be missing."""
+    rows = []
+    for line, cells in _records(path, ["path"] if anonymous else ["subject", "path"]):
+        try:
+            rows.append(_row(cells, path.parent, anonymous))
+        except ValueError as error:
+            raise SolegateError(f"{path}, line {line}: {error}") from None
+    if not rows:
+        raise SolegateError(f"{path} lists no files. Add a row for each recording or scan.")
+    return rows if anonymous else _spelt_alike(path, rows)
+
+
+def write_manifest(path: Path, rows: Iterable[Row]) -> None:
+    """A file under the manifest's folder gets a relative path, so that the folder can be moved."""
+    folder = path.absolute().parent
+    table = [COLUMNS]
+    for row in rows:
+        file = row.path.absolute()
+        given = str(file.relative_to(folder) if file.is_relative_to(folder) else file)
+        table.append((as_text(row.subject), as_text(given), as_text(row.condition), "yes" if row.simulated else ""))
+    write_csv(path, table)
+
+
+def by_subject(values: Iterable[tuple[Row, Value]]) -> dict[str, list[Value]]:
+    groups: dict[str, list[Value]] = {}
+    for row, value in values:
+        groups.setdefault(row.subject, []).append(value)
+    return groups
+
+
+def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
+    subject, given, condition, simulated = (cells.get(column, "") for column in COLUMNS)
+    if not given or not (subject or anonymous):
+        raise ValueError(f"the {'subject' if given else 'path'} is empty. Fill it in, or remove the row.")
+    if any(unicodedata.category(letter) == "Cc" for letter in subject + given + condition):
+        raise ValueError("a cell holds a line break or another control character. Remove it.")
+    if simulated.lower() not in YES + NO:
+        raise ValueError(f"simulated is {simulated!r}. Write yes or no.")
+    return Row(subject, folder / given.replace("\\", "/"), given, condition.lower(), simulated.lower() in YES)
+
+
+def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:
+    """Names that look the same are one person, however their accents and spaces are encoded. The first one stays."""
+    first: dict[str, tuple[str, str]] = {}
+    spelling = {}
+    for subject in dict.fromkeys(row.subject for row in rows):
+        look = " ".join(unicodedata.normalize("NFC", subject).split())
+        first_look, spelling[subject] = first.setdefault(look.lower(), (look, subject))
+        if look != first_look:
+            raise SolegateError(f"{path} has both {first_look} and {look}. Spell one person alike, and two apart.")
+    return [
+        row if row.subject == spelling[row.subject] else replace(row, subject=spelling[row.subject]) for row in rows
+    ]
+
+
+def _records(path: Path, required: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row that is not blank, with its line number."""
+    lines = io.StringIO(_text(path), newline="").readlines()
+    titles, delimiter, header = _find_header(path, lines, required)
+    reader = csv.reader(lines[titles:], delimiter=delimiter, skipinitialspace=True)
+    try:
+        for cells in reader:
+            line = titles + reader.line_num
+            if any(cell.strip() for cell in cells[len(header) :]):
+                raise SolegateError(f"{path}, line {line}: too many cells. Quote a cell that holds {delimiter!r}.")
+            if any(cell.strip() for cell in cells) and _names(cells) != header:
+                yield line, {name: from_text(cell.strip()) for name, cell in zip(header, cells, strict=False)}
+    except csv.Error as error:
+        raise SolegateError(f"{path}, line {titles + reader.line_num}: {error}. Look for an open quote.") from None
+
+
+def _find_header(path: Path, lines: list[str], required: list[str]) -> tuple[int, str, list[str]]:
+    """How many lines stand above the header, what separates its cells, and their names."""
+    for number, line in enumerate(lines[:MAX_TITLE_LINES]):
+        for delimiter in sorted(",;\t", key=line.count, reverse=True):
+            header = _names(next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), []))
+            if set(required) <= set(header):
+                if repeated := [name for name in COLUMNS if header.count(name) > 1]:
+                    raise SolegateError(f"{path} has two columns named {repeated[0]}. Rename one.")
+                return number, delimiter, header
+    raise SolegateError(f"{path} has no header row with the columns subject and path. Start it with `subject,path`.")
+
+
+def _names(cells: list[str]) -> list[str]:
+    return [cell.strip().strip('"').lower() for cell in cells]
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise SolegateError(f"{path} is over the {MAX_BYTES >> 20} MB limit of a manifest. Split it.")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise SolegateError(f"{path}: {error.strerror}. Name a CSV file with the columns subject and path.") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise SolegateError(f'{path}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from None

@@ -1,0 +1,56 @@
+"""What `solegate mat` shows."""
+
+import numpy as np
+from rich.console import Group
+from rich.text import Text
+
+from solegate.mat.detection import ADVICE, Crossing, Detector
+from solegate.mat.geometry import Geometry
+from solegate.mat.stream import Block, Gap
+from solegate_tools.client.live_mat import locate
+from solegate_tools.display.heatmap import heat_map
+from solegate_tools.display.terminal import printable
+
+FADE_S = 1.0  # a step is over too soon to be seen
+FULL_N = 120  # about what a heel puts on one disc
+TOUCH_N = 3  # a finger
+FAULTS_SHOWN = 6
+
+
+class MatView:
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry, self._detector = geometry, Detector(geometry)
+        self._trace_n = np.zeros(geometry.channels, np.float32)
+        self._pressed = self._crossing = "none yet"
+        self._trouble = ""
+
+    @property
+    def now_s(self) -> float:
+        return self._detector.now_s
+
+    def feed(self, samples: Block | Gap) -> None:
+        before_s = self.now_s
+        for crossing in self._detector.feed(samples):
+            self._crossing = _describe(crossing)
+        force_n = self._detector.force_n
+        self._trace_n = np.maximum(force_n, self._trace_n * np.exp((before_s - self.now_s) / FADE_S, dtype=np.float32))
+        if force_n.max() >= max(TOUCH_N, self._trace_n.max()):
+            self._pressed = f"{force_n.max():.0f} N on {locate(int(force_n.argmax()), self._geometry)}"
+        if isinstance(samples, Gap):
+            self._trouble = f"At {self.now_s:.0f} s: {printable(samples.cause)}"
+
+    def __rich__(self) -> Group:
+        faults = sorted(self._detector.faults().items())
+        troubles = [f"{kind:<9} {locate(channel, self._geometry)}" for channel, kind in faults[:FAULTS_SHOWN]]
+        troubles += [f"and {len(faults) - FAULTS_SHOWN} more"] * (len(faults) > FAULTS_SHOWN)
+        return Group(
+            Text("The outer mat and the inner mat. Guests enter upwards.", style="dim"),
+            heat_map(self._trace_n, self._geometry, FULL_N),
+            Text(f"hardest   {self._pressed}\ncrossing  {self._crossing}"),
+            *(Text(line, style="red") for line in (*troubles, self._trouble) if line),
+        )
+
+
+def _describe(crossing: Crossing) -> str:
+    quality = f"{crossing.flaw}: {ADVICE[crossing.flaw]}" if crossing.flaw else "a clean stride"
+    return f"{crossing.direction} at {crossing.ended_s:.1f} s, {quality}"
