@@ -17,7 +17,7 @@ from solegate.mat.recording import write_recording
 from solegate.protocol import commands
 from solegate.store.store import FILE, find_damage
 from solegate_tools.client import local_socket
-from solegate_tools.client.unit import Contact, reach
+from solegate_tools.client.unit import UnitClient, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
@@ -41,7 +41,7 @@ def test_nothing_that_was_acknowledged_is_lost_in_200_kills(spa):
         "door-1", mat=False, more=f'mat = {{ source = "replay", path = "{spa.folder}/walks.wav", speed = 30 }}'
     )
     config, server = load_config(settings), spa.wire()
-    unit = Contact(config, "door-1", partial(local_socket.ask, config))
+    unit = UnitClient(config, "door-1", partial(local_socket.ask, config))
     with reach(settings, None) as stopped:
         enrol(stopped, "Ann", 1)
     strides, enrolled, erased, in_doubt = strides_of(3), set(), set(), set()
@@ -71,7 +71,7 @@ def test_nothing_that_was_acknowledged_is_lost_in_200_kills(spa):
 
     with spa.unit("door-1") as survivor:
         wait_for("the outbox to drain", lambda: (status := survivor.status).delivered_seq == status.last_seq)
-        assert set(names(survivor.contact)) - in_doubt == enrolled | {"Ann"}
+        assert set(names(survivor.client)) - in_doubt == enrolled | {"Ann"}
         journal = []
         while page := survivor.journal(len(journal) + 1):
             journal += page

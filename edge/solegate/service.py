@@ -30,14 +30,14 @@ from solegate.recognition.templates import TemplateKeeper
 from solegate.roster.roster import Roster
 from solegate.runtime import systemd
 from solegate.runtime.clock import Clock, SystemTime
-from solegate.runtime.event_log import Recorder
-from solegate.runtime.faults import Health
-from solegate.runtime.housekeeping import Chores
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
+from solegate.runtime.housekeeping import Housekeeping
 from solegate.runtime.loop import Loop
 from solegate.runtime.status import status
 from solegate.runtime.unit import Unit
 from solegate.site.uplink import Uplink
-from solegate.site.writer import Register
+from solegate.site.writer import RosterWriter
 from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store, owning
 
@@ -59,19 +59,19 @@ def assemble(config: Config, recognisers: Recognisers, system: SystemTime, wait_
         except StoreFault as fault:
             stack.__exit__(type(fault), fault, None)  # closed as after any failure, with nothing more written
             unit = _wire(config, stack.enter_context(closing(Store.stand_in(fault))), recognisers, system)
-            unit.health.note_store_fault(fault)
+            unit.faults.note_store_fault(fault)
         yield unit
 
 
 def _wire(config: Config, store: Store, recognisers: Recognisers, system: SystemTime) -> Unit:
     loop, roster = Loop(), Roster(store.guests.records())
     clock = Clock(system, store.database.get("trusted_time"))
-    recorder = Recorder(store, roster, clock, partial(unit_topic, config.site, config.name))
-    register = Register(config.name, store, roster, recognisers, recorder, loop)
-    register.load()
-    enroller = Enroller(store, register, recorder, config.risk, clock, loop)
-    doorkeeper = Doorkeeper(config, store, register, recognisers, recorder, clock)
-    return Unit(config, loop, clock, store, recognisers, recorder, Health(recorder), register, enroller, doorkeeper)
+    event_log = EventLog(store, roster, clock, partial(unit_topic, config.site, config.name))
+    writer = RosterWriter(config.name, store, roster, recognisers, event_log, loop)
+    writer.load()
+    enroller = Enroller(store, writer, event_log, config.risk, clock, loop)
+    doorkeeper = Doorkeeper(config, store, writer, recognisers, event_log, clock)
+    return Unit(config, loop, clock, store, recognisers, event_log, Faults(event_log), writer, enroller, doorkeeper)
 
 
 @contextmanager
@@ -91,7 +91,7 @@ def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Calla
             replies: list[bytes] = []
             payload = command.model_dump_json().encode()
             dispatcher.receive(command.name, payload, lambda _, reply: replies.append(reply), True, time.monotonic())
-            unit.loop.run(lambda: bool(replies) and unit.loop.is_idle, lambda: None, unit.health.note_store_fault)
+            unit.loop.run(lambda: bool(replies) and unit.loop.is_idle, lambda: None, unit.faults.note_store_fault)
             return Reply.model_validate_json(replies[0])
 
         yield execute
@@ -147,8 +147,8 @@ class Service:
             self._start(unit, parts)
             on_ready()
             systemd.notify("READY=1")
-            log.info("%s is ready, with %d guests.", self._config.name, len(unit.register.roster))
-            turn = partial(unit.loop.run, tick=Chores(unit), on_fault=unit.health.note_store_fault)
+            log.info("%s is ready, with %d guests.", self._config.name, len(unit.writer.roster))
+            turn = partial(unit.loop.run, tick=Housekeeping(unit), on_fault=unit.faults.note_store_fault)
             turn(lambda: self._stop.is_set() or bool(unit.mat and unit.mat.ended and unit.loop.is_idle))
             turn(partial(self._has_drained, unit, time.monotonic()))
             systemd.notify("STOPPING=1")
@@ -156,18 +156,18 @@ class Service:
     def _has_drained(self, unit: Unit, since: float) -> bool:
         if self._stop.is_set() or unit.uplink is None:
             return True
-        outbox, sync = unit.recorder.outbox, unit.uplink.sync
-        done = unit.uplink.connected and outbox.delivered >= unit.recorder.last_seq and (sync is None or sync.settled)
+        outbox, sync = unit.event_log.outbox, unit.uplink.sync
+        done = unit.uplink.connected and outbox.delivered >= unit.event_log.last_seq and (sync is None or sync.settled)
         return done or time.monotonic() > max(since, outbox.progressed_at) + DRAIN_S
 
     def _start(self, unit: Unit, parts: ExitStack) -> None:
         config, dispatcher = self._config, Dispatcher(unit)
         if unit.recognisers.simulated and config.has_real_sensors:
-            unit.health.note("model", "The model is of simulated feet, and opens no real door. Train on real ones.")
+            unit.faults.note("model", "The model is of simulated feet, and opens no real door. Train on real ones.")
         if config.role == "reception":
             unit.reception = Reception(unit.recognisers.by_modality().get("mat"))
         if config.mqtt:
-            unit.uplink = Uplink(config, config.mqtt, unit.register, unit.recorder, unit.health, unit.clock, unit.loop)
+            unit.uplink = Uplink(config, config.mqtt, unit.writer, unit.event_log, unit.faults, unit.clock, unit.loop)
         if config.door:
             unit.doorkeeper.door = parts.enter_context(Door(config.door, partial(inputs.post_door_input, unit)))
         if config.scanner:
@@ -179,15 +179,15 @@ class Service:
         try:
             parts.callback(SocketServer(unit, dispatcher).close)
         except OSError as error:
-            unit.health.note("socket", f"{config.socket}: {error.strerror}. Check the disk and the folder's owner.")
+            unit.faults.note("socket", f"{config.socket}: {error.strerror}. Check the disk and the folder's owner.")
         if unit.uplink:
-            unit.uplink.start(dispatcher.on_letter, partial(status, unit), not unit.store.database.unusable)
+            unit.uplink.start(dispatcher.on_message, partial(status, unit), not unit.store.database.unusable)
             parts.callback(unit.uplink.close)
 
 
 def _start_mat(unit: Unit, source: Source, parts: ExitStack) -> None:
     config = unit.config
-    mat = unit.mat = MatWatch(source, config.geometry, config.replays, unit.loop, unit.recorder, unit.health)
+    mat = unit.mat = MatWatch(source, config.geometry, config.replays, unit.loop, unit.event_log, unit.faults)
     if config.replays:
         unit.doorkeeper.now_s = lambda: mat.detector.now_s
     mat.start((unit.reception or unit.doorkeeper).on_crossing)
@@ -201,13 +201,13 @@ def _start_scanner(unit: Unit, flatbed: "Flatbed | None", parts: ExitStack) -> N
     settings, model = unit.config.scanner, unit.recognisers.sole
     assert settings
     scanner = parts.enter_context(closing(flatbed or Scanner(settings)))
-    unit.scans = Scans(scanner, settings.fine_dpi > settings.quick_dpi, unit.loop, unit.health)
+    unit.scans = Scans(scanner, settings.fine_dpi > settings.quick_dpi, unit.loop, unit.faults)
     unit.scans.check()
     if model:
-        gallery = unit.register.keepers["sole"].gallery
+        gallery = unit.writer.keepers["sole"].gallery
         unit.scan_judge = ScanJudge(unit.scans, model, gallery, unit.doorkeeper, unit.clock, unit.loop)
 
 
 def _save_mark(unit: Unit) -> None:
     with suppress(StoreFault):
-        unit.recorder.save_mark()
+        unit.event_log.save_mark()

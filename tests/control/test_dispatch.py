@@ -61,7 +61,7 @@ def test_retained_and_queued_commands_do_nothing(spa):
 def test_a_malformed_command_gets_its_cause_and_changes_nothing(spa, name, payload, cause):
     server, door = spa.wire(), spa.start("door-1", model=None)
     assert cause in server.command("door-1", name, payload)["error"]
-    assert (door.status.last_seq, names(door.contact), door.faults) == (0, [], {})
+    assert (door.status.last_seq, names(door.client), door.faults) == (0, [], {})
 
 
 def test_an_oversized_command_never_reaches_the_unit(spa):
@@ -79,4 +79,4 @@ def test_one_accent_spelt_two_ways_is_one_guest(spa):
     door = spa.start("door-1", model=None)
     for name in ("Zo\u00eb", " Zoe\u0308 "):
         door.ask(commands.AssignWristband(guest=name, wristband="AAAA"))
-    assert names(door.contact) == ["Zo\u00eb"]
+    assert names(door.client) == ["Zo\u00eb"]

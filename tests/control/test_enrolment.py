@@ -12,7 +12,7 @@ from solegate_tools.training.mat import train_mat
 from tests.support.spa import enrol, names, solegate, strides_of
 
 
-class Sitting:
+class LiveEnrolment:
     """A live enrolment, asked for from the desk."""
 
     def __init__(self, spa, name, timeout_s=40):
@@ -26,13 +26,13 @@ class Sitting:
 def test_reception_keeps_five_strides_of_one_person_walking_to_and_fro(spa):
     reception, door = spa.start("desk-mat"), spa.start("door-1")
     reception.play(reception.doorway.walk(Walker(11)))
-    sitting = Sitting(spa, "Ann")
+    enrolment = LiveEnrolment(spa, "Ann")
     reception.scene("sandals")
     for turn, person in enumerate((1, 11, 1, 1, 1, 1, 1, 1)):
         reception.play(reception.doorway.walk(Walker(person), leaving=turn % 2), after_s=1)
-    assert sitting.reply.result().captures == {"mat": 5}
-    notes = " ".join(progress.note for progress in sitting.notes)
-    assert "barefoot" in sitting.notes[1].note and "not like the others" in notes and sitting.notes[-1].kept == 5
+    assert enrolment.reply.result().captures == {"mat": 5}
+    notes = " ".join(progress.note for progress in enrolment.notes)
+    assert "barefoot" in enrolment.notes[1].note and "not like the others" in notes and enrolment.notes[-1].kept == 5
     wait_for("Ann to reach the door", lambda: door.status.mat.guests)
     assert (door.admits(1), door.admits(11)) == ("Ann", None)
     assert [message["type"] for message in reception.journal()] == ["enrolled"], "no verdicts, and nothing opens"
@@ -40,44 +40,44 @@ def test_reception_keeps_five_strides_of_one_person_walking_to_and_fro(spa):
         reception.ask(commands.Open())
 
 
-def test_a_sitting_can_be_cancelled_or_time_out_and_keeps_nothing(spa):
+def test_a_live_enrolment_can_be_cancelled_or_time_out_and_keeps_nothing(spa):
     reception = spa.start("desk-mat")
-    sitting = Sitting(spa, "Ann")
+    enrolment = LiveEnrolment(spa, "Ann")
     reception.play(reception.doorway.walk(Walker(1)))
     with pytest.raises(SolegateError, match="Another guest is being enrolled"):
         reception.ask(commands.Enrol(guest="Bo"))
     reception.ask(commands.CancelEnrolment())
-    assert "cancelled" in str(sitting.reply.exception())
-    assert "Time ran out with 0 of 5" in str(Sitting(spa, "Ann", timeout_s=0.1).reply.exception())
-    assert names(reception.contact) == []
+    assert "cancelled" in str(enrolment.reply.exception())
+    assert "Time ran out with 0 of 5" in str(LiveEnrolment(spa, "Ann", timeout_s=0.1).reply.exception())
+    assert names(reception.client) == []
 
 
 def test_another_persons_stride_is_skipped_and_a_known_foot_is_flagged(spa):
     door = spa.start("door-1")
-    ann = enrol(door.contact, "Ann", strides=[*strides_of(1), strides_of(2)[0]])
+    ann = enrol(door.client, "Ann", strides=[*strides_of(1), strides_of(2)[0]])
     assert (5, "another_person") in [(skipped.index, skipped.reason) for skipped in ann.skipped]
     wait_for("her template", lambda: door.status.mat.guests)
-    assert enrol(door.contact, "Ann again", strides=strides_of(1, seed=5)).similar == [ann.guest_key]
-    assert enrol(door.contact, "Cy", 3).similar == []
+    assert enrol(door.client, "Ann again", strides=strides_of(1, seed=5)).similar == [ann.guest_key]
+    assert enrol(door.client, "Cy", 3).similar == []
 
 
 def test_a_second_person_cannot_take_over_a_name_by_accident(spa):
     door = spa.start("door-1")
-    held = enrol(door.contact, "Ann", 1).captures["mat"]
-    assert enrol(door.contact, "Ann", strides=strides_of(1, seed=5)).captures["mat"] > held
+    held = enrol(door.client, "Ann", 1).captures["mat"]
+    assert enrol(door.client, "Ann", strides=strides_of(1, seed=5)).captures["mat"] > held
     with pytest.raises(SolegateError, match="not like those of the guest"):
-        enrol(door.contact, "Ann", 3)
-    assert enrol(door.contact, "Ann", 3, existing="replace").captures["mat"] <= 5
+        enrol(door.client, "Ann", 3)
+    assert enrol(door.client, "Ann", 3, existing="replace").captures["mat"] <= 5
     wait_for("the new template", lambda: door.status.mat.guests)
     assert (door.admits(1), door.admits(3)) == (None, "Ann")
 
 
 def test_with_no_model_adding_to_a_guest_must_be_asked_for(spa):
     door = spa.start("door-1", model=None)
-    enrol(door.contact, "Ann", 1)
+    enrol(door.client, "Ann", 1)
     with pytest.raises(SolegateError, match="--add or --replace"):
-        enrol(door.contact, "Ann", 1)
-    assert enrol(door.contact, "Ann", 1, existing="add").captures == {"mat": 10}
+        enrol(door.client, "Ann", 1)
+    assert enrol(door.client, "Ann", 1, existing="add").captures == {"mat": 10}
 
 
 @pytest.mark.parametrize(
@@ -93,8 +93,8 @@ def test_with_no_model_adding_to_a_guest_must_be_asked_for(spa):
 def test_a_failed_enrolment_stores_nothing(spa, strides, cause):
     door = spa.start("door-1")
     with pytest.raises(SolegateError, match=cause):
-        enrol(door.contact, "Ann", strides=strides)
-    assert (names(door.contact), door.status.last_seq) == ([], 0)
+        enrol(door.client, "Ann", strides=strides)
+    assert (names(door.client), door.status.last_seq) == ([], 0)
 
 
 def test_a_new_model_makes_nobody_enrol_again(spa):
@@ -102,7 +102,7 @@ def test_a_new_model_makes_nobody_enrol_again(spa):
     cohort = {str(seed): [workshop.stride(Walker(seed)) for _ in range(8)] for seed in range(200, 240)}
     version = write_model(other, {"mat": train_mat(cohort, "plda", simulated=True)})
     with spa.unit("door-1") as door:
-        enrol(door.contact, "Ann", 1)
+        enrol(door.client, "Ann", 1)
         assert (
             "1 templates" in solegate("prepare", "--config", spa.folder / "door-1/unit.toml", "--model", other).stdout
         )
@@ -112,17 +112,17 @@ def test_a_new_model_makes_nobody_enrol_again(spa):
 
 def test_a_stride_with_a_child_on_the_arm_is_not_enrolled_even_with_no_model(spa):
     laden = Doorway(1).stride(Walker(1).carrying(20)).to_bytes()
-    enrolled = enrol(spa.start("door-1", model=None).contact, "Ann", strides=[laden, *strides_of(1)])
+    enrolled = enrol(spa.start("door-1", model=None).client, "Ann", strides=[laden, *strides_of(1)])
     assert [(skipped.index, skipped.reason) for skipped in enrolled.skipped] == [(0, "carrying")]
 
 
 @pytest.mark.parametrize("change", [commands.Erase(guest="Ann"), commands.SetConsent(guest="Ann", recognition=False)])
-def test_a_sitting_does_not_undo_an_erasure_or_a_withdrawal_made_meanwhile(spa, change):
+def test_a_live_enrolment_does_not_undo_an_erasure_or_a_withdrawal_made_meanwhile(spa, change):
     reception = spa.start("desk-mat", model=None)
     reception.ask(commands.AssignWristband(guest="Ann", wristband="AAAA"))
-    sitting = Sitting(spa, "Ann")
+    enrolment = LiveEnrolment(spa, "Ann")
     reception.ask(change)
     for _ in range(7):
         reception.play(reception.doorway.walk(Walker(1)), after_s=1)
-    assert "changed or erased meanwhile" in str(sitting.reply.exception())
+    assert "changed or erased meanwhile" in str(enrolment.reply.exception())
     assert not any(guest.strides for guest in reception.ask(commands.Guests()).guests)

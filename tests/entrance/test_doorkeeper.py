@@ -14,7 +14,7 @@ from tests.support.spa import enrol, in_days
 def door(spa):
     door = spa.start("door-1")
     for person, name in enumerate(("Ann", "Bo", "Cy"), 1):
-        enrol(door.contact, name, person)
+        enrol(door.client, name, person)
     wait_for("templates", lambda: door.status.mat.guests == 3)
     return door
 

@@ -16,7 +16,7 @@ def fresh_scan(person):
 
 def start(spa, **how):
     with spa.unit("door-1", **how) as door:
-        enrol(door.contact, "Ann", 1, scans=scans_of(1))
+        enrol(door.client, "Ann", 1, scans=scans_of(1))
     return spa.start("door-1", **how)
 
 
@@ -75,4 +75,4 @@ def test_a_live_scan_that_comes_too_late_is_not_kept(spa):
             return reception.ask(commands.Enrol(guest="Bo", live="sole"))
 
     wait_for("the next enrolment", enrols_another)
-    assert names(reception.contact) == ["Bo"]
+    assert names(reception.client) == ["Bo"]

@@ -15,7 +15,7 @@ PASSPHRASE = "correct horse battery"
 
 
 def until_it_knows(door, *guests):
-    wait_for(f"{door.config.unit} to know {guests}", lambda: names(door.contact) == sorted(guests))
+    wait_for(f"{door.config.unit} to know {guests}", lambda: names(door.client) == sorted(guests))
     wait_for("the templates", lambda: door.status.mat.guests == len(guests))
 
 
@@ -31,14 +31,14 @@ def test_a_guest_enrolled_at_one_unit_passes_at_another_and_at_one_that_comes_wh
 
 def test_the_broker_sees_neither_a_name_nor_a_stride_in_the_roster(spa):
     spy, door = spa.wire("door-3", "solegate-roster/#"), spa.start("door-1")
-    enrol(door.contact, "Annabel Quist", 1)
+    enrol(door.client, "Annabel Quist", 1)
     (sealed,) = wait_for("her record", lambda: [payload for topic, payload in spy.heard if "/record/" in topic])
     assert len(sealed) > 5000 and b"Annabel" not in sealed and b"ST\x01\x01" not in sealed
 
 
 def test_changes_made_apart_are_all_kept(spa):
     first, second = spa.start("door-1"), spa.start("door-2")
-    enrol(first.contact, "Ann", 1)
+    enrol(first.client, "Ann", 1)
     until_it_knows(second, "Ann")
     spa.stop_broker()
     first.ask(commands.SetPass(guest="Ann", companions=2))
@@ -57,11 +57,11 @@ def test_changes_made_apart_are_all_kept(spa):
 def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
     first, backup, state = spa.start("door-1"), spa.folder / "backup", spa.folder / "door-2/state"
     with spa.unit("door-2") as second:
-        key = enrol(first.contact, "Ann", 1).guest_key
-        enrol(first.contact, "Cy", 3)
+        key = enrol(first.client, "Ann", 1).guest_key
+        enrol(first.client, "Cy", 3)
         until_it_knows(second, "Ann", "Cy")
         wait_for("it to catch up", lambda: second.status.caught_up)
-        write_backup(backup, PASSPHRASE, second.contact)
+        write_backup(backup, PASSPHRASE, second.client)
     shutil.copytree(state, spa.folder / "copy")
     said = solegate("erase", "Ann", "--config", spa.file("desk")).stdout
     assert "at door-1." in said and "Not yet confirmed by door-2" in said
@@ -70,8 +70,8 @@ def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
         until_it_knows(second, "Cy")
         assert [event["detail"]["key"] for event in second.events("erased")] == [key]
         journal = second.status.journal
-        restore_backup(backup, PASSPHRASE, second.contact)
-        assert (names(second.contact), second.admits(1)) == (["Cy"], None) and second.status.journal != journal
+        restore_backup(backup, PASSPHRASE, second.client)
+        assert (names(second.client), second.admits(1)) == (["Cy"], None) and second.status.journal != journal
 
     for how in ("a backup onto a new card", "a copy of the old files"):
         spa.stop_broker()
@@ -91,7 +91,7 @@ def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
 
 def test_erasure_leaves_nothing_at_the_broker(spa):
     door = spa.start("door-1")
-    key = enrol(door.contact, "Ann", 1).guest_key
+    key = enrol(door.client, "Ann", 1).guest_key
     ((topic, sealed),) = wait_for("her record", spa.retained_roster).items()
     door.ask(commands.Erase(guest="Ann"))
     wait_for("her tombstone", lambda: len(spa.retained_roster()[topic]) < 120)
@@ -136,18 +136,18 @@ def test_a_tampered_record_changes_nothing_and_is_put_right(spa, attack):
 
 def test_a_wrong_site_key_shows_and_harms_nothing(spa):
     first = spa.start("door-1")
-    enrol(first.contact, "Ann", 1)
+    enrol(first.client, "Ann", 1)
     second = spa.start("door-2", more=f'site_key = "{"ab" * 32}"')
     assert "door-1" in wait_for("the fault", lambda: second.faults.get("site key"))
     doctor = solegate("doctor", "--config", spa.folder / "door-2/unit.toml", check=False)
     assert doctor.returncode == 1 and "site key" in doctor.stdout
-    assert (names(first.contact), names(second.contact)) == (["Ann"], [])
+    assert (names(first.client), names(second.client)) == (["Ann"], [])
 
 
 def test_a_lost_unit_is_shut_out_and_no_guest_is_lost(spa):
     with ExitStack() as on:
         doors = [on.enter_context(spa.unit(name)) for name in ("door-1", "door-2")]
-        enrol(doors[1].contact, "Ann", 1)
+        enrol(doors[1].client, "Ann", 1)
         until_it_knows(doors[0], "Ann")
     old_topics, stolen = spa.retained_roster().keys(), spa.file("door-2").read_text()
     solegate("site", "revoke", "door-2", "--dir", spa.site)
@@ -158,7 +158,7 @@ def test_a_lost_unit_is_shut_out_and_no_guest_is_lost(spa):
     enrol(spa.desk("door-1"), "Cy", 3)
     until_it_knows(third, "Ann", "Cy")
     assert first.admits(1) == "Ann"
-    assert "broker" in thief.faults and names(thief.contact) == ["Ann"]
+    assert "broker" in thief.faults and names(thief.client) == ["Ann"]
     wait_for("the old roster to be cleared", lambda: not old_topics & spa.retained_roster().keys())
     assert "door-2" not in solegate("status", "--config", spa.file("desk")).stdout
 
@@ -178,21 +178,21 @@ def test_a_lockdown_ordered_at_a_door_that_had_missed_others_still_holds(spa):
 
 def test_an_erased_guest_returns_neither_by_a_replayed_enrolment_nor_by_their_key(spa):
     first, second = spa.start("door-1"), spa.start("door-2")
-    command = first.contact.with_captures(commands.Enrol(guest="Ann"), [pack(strides_of(1))])
+    command = first.client.with_captures(commands.Enrol(guest="Ann"), [pack(strides_of(1))])
     key = first.ask(command).guest_key
     first.ask(commands.Erase(guest="Ann"))
     assert first.ask(command).guest_key == key
     for again in (command, commands.AssignWristband(guest=key, wristband="AAAA")):
         with pytest.raises(SolegateError, match=r"sealed|erased"):
             second.ask(again)
-    assert names(first.contact) == []
+    assert names(first.client) == []
 
 
 def test_a_restored_unit_with_a_wrong_key_stays_shut(spa):
     first, wrong = spa.start("door-1"), f'site_key = "{"ab" * 32}"'
     wait_for("it to catch up", lambda: first.status.caught_up)
-    enrol(first.contact, "Ann", 1)
-    write_backup(spa.folder / "backup", PASSPHRASE, first.contact)
+    enrol(first.client, "Ann", 1)
+    write_backup(spa.folder / "backup", PASSPHRASE, first.client)
     with reach(spa.settings("door-2", more=wrong), None) as stopped:
         restore_backup(spa.folder / "backup", PASSPHRASE, stopped)
     spy, second = spa.wire("door-3", "solegate-roster/+/+/digest/+"), spa.start("door-2", more=wrong)

@@ -16,7 +16,7 @@ def calendar(spa):
     calendar = Calendar()
     with spa.unit("door-1", calendar=calendar) as door:
         for person, (name, days) in enumerate({"Ann": 0.5, "Bo": 1.5, "Cy": None}.items(), 1):
-            enrol(door.contact, name, person)
+            enrol(door.client, name, person)
             door.ask(commands.SetPass(guest=name, valid_until=days and in_days(days)))
         wait_for("delivery", lambda: door.status.delivered_seq == 3 and door.status.caught_up)
     return calendar

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from solegate.errors import SolegateError
 from solegate.update.bundle import THIS_PLATFORM
-from solegate.update.health import Health, Proof
+from solegate.update.health import Proof, ServiceHealth
 from solegate.update.releases import Releases
 from solegate.update.updater import Updater
 from solegate_tools.release.keys import make_key, read_key
@@ -66,7 +66,7 @@ class FakeUnit:
         release, program = json.loads(self.read("running") or '["", "hangs"]')
         lost = {"broker"} if program == "loses the broker" else set()
         lost |= {"mat"} if self.read("bridge") in ("is silent", "half written") else set()
-        return None if program == "hangs" else Health(1, release, frozenset({"mat", "broker"} - lost))
+        return None if program == "hangs" else ServiceHealth(1, release, frozenset({"mat", "broker"} - lost))
 
     def report(self, step, release, detail):
         self.reports.append((step, release, detail))

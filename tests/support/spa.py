@@ -20,8 +20,8 @@ from solegate.runtime.clock import SystemTime
 from solegate.service import Hardware, Service
 from solegate.sole.soles import find_soles
 from solegate_tools.client import local_socket
-from solegate_tools.client.broker import Desk
-from solegate_tools.client.unit import Contact, reach
+from solegate_tools.client.broker import BrokerClient
+from solegate_tools.client.unit import UnitClient, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.sole import scan_of
@@ -55,13 +55,13 @@ def scans_of(person):
     return [pack_soles(find_soles(scan_of(person, np.random.default_rng(1))))]
 
 
-def enrol(contact, name, person=None, strides=None, scans=(), **how):
+def enrol(client, name, person=None, strides=None, scans=(), **how):
     strides = strides_of(person) if strides is None else strides
-    return contact.ask(contact.with_captures(commands.Enrol(guest=name, **how), [pack(strides), pack(scans)]))
+    return client.ask(client.with_captures(commands.Enrol(guest=name, **how), [pack(strides), pack(scans)]))
 
 
-def names(contact):
-    return sorted(guest.guest for _, page in contact.pages(commands.Guests) for guest in page.guests)
+def names(client):
+    return sorted(guest.guest for _, page in client.pages(commands.Guests) for guest in page.guests)
 
 
 def in_days(days):
@@ -87,7 +87,7 @@ class Door:
         self.config, self.reader = config, reader
         self.mat, self.scanner, self.doorway = StagedMat(), StagedScanner(), Doorway(2)
         self.ask = partial(local_socket.ask, config)
-        self.contact = Contact(config, config.name, self.ask)
+        self.client = UnitClient(config, config.name, self.ask)
 
     @property
     def status(self):
@@ -225,7 +225,7 @@ class Spa(ExitStack):
             hardware = Hardware(config.mat and door.mat, scanner, (calendar or Calendar()).time)
             with running(Service(config, hardware)):
                 if online:
-                    with Desk(load_config(self.file("desk"))) as desk:
+                    with BrokerClient(load_config(self.file("desk"))) as desk:
                         assert desk.wait(lambda: name in desk.online, 60)
                 yield door
 

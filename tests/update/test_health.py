@@ -4,9 +4,9 @@ import pytest
 
 from solegate.errors import SolegateError
 from solegate.update import health
-from solegate.update.health import Health, Proof
+from solegate.update.health import Proof, ServiceHealth
 
-WELL, DEAF = Health(7, "2", frozenset({"mat", "broker"})), Health(7, "2", frozenset({"broker"}))
+WELL, DEAF = ServiceHealth(7, "2", frozenset({"mat", "broker"})), ServiceHealth(7, "2", frozenset({"broker"}))
 
 
 @pytest.fixture
@@ -30,9 +30,9 @@ def test_a_slow_part_is_waited_for_and_must_then_stay_well(prove):
     ("seconds", "cause"),
     [
         ([WELL] * 29 + [None], "crashed or hung"),
-        ([WELL] * 29 + [Health(8, "2", WELL.working)], "crashed or hung"),
+        ([WELL] * 29 + [ServiceHealth(8, "2", WELL.working)], "crashed or hung"),
         ([WELL, DEAF] * 75, "do not now: mat"),
-        ([Health(7, "1", WELL.working)], "another release"),
+        ([ServiceHealth(7, "1", WELL.working)], "another release"),
     ],
 )
 def test_no_proof(prove, seconds, cause):

@@ -6,7 +6,7 @@ from threading import Thread
 import pytest
 
 from solegate.update import probe
-from solegate.update.health import Health
+from solegate.update.health import ServiceHealth
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def unit(tmp_path, monkeypatch):
 def test_a_later_release_may_say_more(unit):
     reply = {"id": "1", "new": 1, "result": {"release": "2-a", "working": {"mat": True, "door": False}, "new": []}}
     health, heard = unit(json.dumps(reply).encode() + b"\n")
-    assert (health, json.loads(heard)) == (Health(os.getpid(), "2-a", frozenset({"mat"})), {"command": "status"})
+    assert (health, json.loads(heard)) == (ServiceHealth(os.getpid(), "2-a", frozenset({"mat"})), {"command": "status"})
 
 
 @pytest.mark.parametrize(

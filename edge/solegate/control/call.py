@@ -48,7 +48,7 @@ class Call:
             if (reply := self._do(step)) is None:
                 return
         except StoreFault as fault:
-            self.unit.health.note_store_fault(fault)
+            self.unit.faults.note_store_fault(fault)
             reply = error_reply(self.command.id, str(fault))
         self.on_end()
         for send in self.senders:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 from solegate.control import door, enrolment, guests, records, upkeep
 from solegate.control.call import Call, Send, error_reply
 from solegate.errors import SolegateError
-from solegate.link.session import Letter
+from solegate.link.session import MqttMessage
 from solegate.protocol import commands
 from solegate.protocol.commands import COMMANDS, Command, CommandId
 from solegate.protocol.messages import Message
@@ -43,7 +43,7 @@ HANDLERS: dict[type[Command[Any]], Callable[[Any, Call], Message | None]] = {
 }
 M = TypeVar("M", bound=BaseModel)
 MOST_UNDER_WAY = 16
-STALE_S = 5  # a command that waited this long behind others would surprise whoever is at the door now
+COMMAND_LAPSES_S = 5  # a command that waited this long behind others would surprise whoever is at the door now
 
 
 class _Identified(BaseModel):
@@ -55,11 +55,11 @@ class Dispatcher:
         self._unit = unit
         self._under_way: dict[str, Call] = {}
 
-    def on_letter(self, letter: Letter) -> None:
+    def on_message(self, message: MqttMessage) -> None:
         """A retained command gets no reply either: an empty one only clears its topic."""
-        if (uplink := self._unit.uplink) and not letter.retained:
-            name = letter.topic.rpartition("/")[2]
-            self.receive(name, letter.payload, uplink.publish, local=False, arrived_at=letter.arrived_at)
+        if (uplink := self._unit.uplink) and not message.retained:
+            name = message.topic.rpartition("/")[2]
+            self.receive(name, message.payload, uplink.publish, local=False, arrived_at=message.arrived_at)
 
     def receive(self, name: str, payload: bytes, send: Send, local: bool, arrived_at: float) -> None:
         command_id = None
@@ -71,7 +71,7 @@ class Dispatcher:
             self._start(_parse(kind, payload), send, local, time.monotonic() - arrived_at)
         except SolegateError as error:
             if isinstance(error, StoreFault):
-                self._unit.health.note_store_fault(error)
+                self._unit.faults.note_store_fault(error)
             send("reply", error_reply(command_id, str(error)))
 
     def _start(self, command: Command[Any], send: Send, local: bool, waited_s: float) -> None:
@@ -86,7 +86,7 @@ class Dispatcher:
             busy = len(self._under_way) >= MOST_UNDER_WAY and isinstance(command, commands.Enrol | commands.Update)
             call = Call(self._unit, command, local, [send], partial(self._under_way.pop, command.id))
             self._under_way[command.id] = call
-            if busy or (waited_s > STALE_S and isinstance(command, commands.Open | commands.Claim)):
+            if busy or (waited_s > COMMAND_LAPSES_S and isinstance(command, commands.Open | commands.Claim)):
                 call.fail(SolegateError("The unit is too busy. Send the command again, with a new id."))
             else:
                 call.complete(partial(HANDLERS[type(command)], command, call))

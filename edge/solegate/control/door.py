@@ -14,9 +14,9 @@ def open_door(command: commands.Open, call: Call) -> Done:
 
 
 def claim(command: commands.Claim, call: Call) -> Changed:
-    guest = call.unit.register.roster.require(command.guest)
+    guest = call.unit.writer.roster.require(command.guest)
     keeper = _doorkeeper(call)
-    if not any(guest[modality] for modality in call.unit.register.keepers):
+    if not any(guest[modality] for modality in call.unit.writer.keepers):
         raise SolegateError("This door has nothing to check that guest's feet against. Use a wristband, or `open`.")
     if wait_s := keeper.claim(guest):
         raise SolegateError(f"Too many tries have failed on this guest's claim. Wait {wait_s:.0f} s.")
@@ -32,11 +32,11 @@ def scan(_command: commands.Scan, call: Call) -> Done:
 
 
 def lockdown(command: commands.Lockdown, call: Call) -> Ordered:
-    call.unit.register.set_lockdown(command.on, call.unit.is_apart)
+    call.unit.writer.set_lockdown(command.on, call.unit.is_apart)
     return Ordered(only_here=call.unit.is_apart)
 
 
 def _doorkeeper(call: Call) -> Doorkeeper:
     call.require_running()
-    call.unit.doorkeeper.check_unbarred()
+    call.unit.doorkeeper.check_not_refusing()
     return call.unit.doorkeeper

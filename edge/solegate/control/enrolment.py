@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from solegate.control.call import Call
-from solegate.enrolment.enroller import Application, Enrolled
-from solegate.enrolment.live import Reception, Sitting
+from solegate.enrolment.enroller import Enrolled, EnrolRequest
+from solegate.enrolment.live import LiveEnrolment, Reception
 from solegate.errors import SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.packing import unpack
@@ -14,13 +14,13 @@ from solegate.protocol import commands, results
 
 
 def enrol(command: commands.Enrol, call: Call) -> None:
-    known_as = call.unit.register.roster.find(command.guest)
-    application = Application(command.guest, known_as, command.operator, command.training, command.existing)
+    known_as = call.unit.writer.roster.find(command.guest)
+    request = EnrolRequest(command.guest, known_as, command.operator, command.training, command.existing)
     if command.captures is None:
-        _take_live(call, application, command.live, command.timeout_s)
+        _take_live(call, request, command.live, command.timeout_s)
     else:
         strides_and_scans = map(unpack, call.transit.unwrap(command, command.captures))
-        _examine(call, application, dict(zip(MODALITIES, strides_and_scans, strict=False)))
+        _examine(call, request, dict(zip(MODALITIES, strides_and_scans, strict=False)))
 
 
 def cancel(_command: commands.CancelEnrolment, call: Call) -> results.Done:
@@ -31,30 +31,30 @@ def cancel(_command: commands.CancelEnrolment, call: Call) -> results.Done:
     return results.Done()
 
 
-def _take_live(call: Call, application: Application, modality: Modality, timeout_s: float) -> None:
+def _take_live(call: Call, request: EnrolRequest, modality: Modality, timeout_s: float) -> None:
     reception, unit = _reception(call), call.unit
     if (unit.mat if modality == "mat" else unit.scans) is None:
         raise SolegateError(f"This reception has no {'mat' if modality == 'mat' else 'scanner'}.")
-    guest = unit.register.find_or_new(application.guest)
-    sitting = Sitting(
+    guest = unit.writer.find_or_new(request.guest)
+    enrolment = LiveEnrolment(
         modality=modality,
         names=(guest.key, guest.name),
-        enrolled=unit.enroller.earlier_captures(application, guest, modality),
+        enrolled=unit.enroller.earlier_captures(request, guest, modality),
         deadline=time.monotonic() + timeout_s,
         progress=call.progress,
-        done=lambda captures: call.complete(partial(_examine, call, application, {modality: captures})),
+        done=lambda captures: call.complete(partial(_examine, call, request, {modality: captures})),
         failed=call.fail,
     )
-    reception.begin(sitting, unit.scans)
+    reception.begin(enrolment, unit.scans)
 
 
-def _examine(call: Call, application: Application, captures: Mapping[Modality, list[bytes]]) -> None:
+def _examine(call: Call, request: EnrolRequest, captures: Mapping[Modality, list[bytes]]) -> None:
     def examined(store: Callable[[], Enrolled]) -> None:
         call.complete(lambda: _result(store()))
 
     if not any(captures.values()):
         raise SolegateError("The command holds no strides and no scans.")
-    call.unit.enroller.enrol(application, {modality: some for modality, some in captures.items() if some}, examined)
+    call.unit.enroller.enrol(request, {modality: some for modality, some in captures.items() if some}, examined)
 
 
 def _result(enrolled: Enrolled) -> results.Enrolled:

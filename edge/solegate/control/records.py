@@ -18,7 +18,7 @@ MOST_EXPORTED_MESSAGES = 20_000  # what fits in a reply: a guest would have to c
 
 
 def list_guests(command: commands.Guests, call: Call) -> results.GuestPage:
-    roster = call.unit.register.roster
+    roster = call.unit.writer.roster
     if command.guest:
         return results.GuestPage(guests=[_describe(guest) for guest in roster.matching(command.guest)], next=None)
     page = list(islice((record for record in roster.after(command.after) if roster.guest(record.key)), PAGE_GUESTS))
@@ -28,12 +28,12 @@ def list_guests(command: commands.Guests, call: Call) -> results.GuestPage:
 
 def export(command: commands.Export, call: Call) -> results.Export:
     unit = call.unit
-    guest = unit.register.roster.require(command.guest)
+    guest = unit.writer.roster.require(command.guest)
     held = [unit.store.guests.captures(guest.key, modality) for modality in MODALITIES]
     return results.Export(
         guest=_describe(guest),
-        models=unit.register.models_trained_on(guest),
-        messages=[message for _, message in unit.recorder.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
+        models=unit.writer.models_trained_on(guest),
+        messages=[message for _, message in unit.event_log.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
         sealed=call.transit.wrap(command, map(pack, [*held, unit.store.observations.of(guest.key)])),
     )
 
@@ -49,29 +49,29 @@ def collect(command: commands.Collect, call: Call) -> results.SealedPage:
             [guest.key.encode(), pack(store.observations.of(guest.key) + store.guests.captures(guest.key, "mat"))]
         )
 
-    records = call.unit.register.roster.after(command.after)
+    records = call.unit.writer.roster.after(command.after)
     return _page(call, (record for record in records if record.erased or record["training"]), strides)
 
 
 def backup(command: commands.Backup, call: Call) -> results.SealedPage:
-    register, uplink = call.unit.register, call.unit.uplink
+    writer, uplink = call.unit.writer, call.unit.uplink
     if uplink and uplink.sync and not uplink.caught_up:
         raise SolegateError(
             "This unit has yet to catch up with the site, so a backup might lack guests. Try again soon."
         )
-    return _page(call, register.roster.after(command.after), lambda record: register.dossier(record).to_bytes())
+    return _page(call, writer.roster.after(command.after), lambda record: writer.dossier(record).to_bytes())
 
 
 def restore(command: commands.Restore, call: Call) -> results.Done:
     unit = call.unit
-    unit.register.absorb(map(Dossier.from_bytes, call.transit.unwrap(command, command.dossiers)))
+    unit.writer.absorb(map(Dossier.from_bytes, call.transit.unwrap(command, command.dossiers)))
     if unit.uplink and unit.uplink.sync:
         unit.store.on_commit(unit.uplink.sync.compare_all)
-    if not unit.register.has_joined:
-        unit.register.note_restored()
+    if not unit.writer.has_joined:
+        unit.writer.note_restored()
     if command.first:
         unit.store.journal.renew_id()
-        unit.recorder.event("restored")
+        unit.event_log.event("restored")
     return results.Done()
 
 

@@ -29,7 +29,7 @@ _ADVICE = ADVICE | {
 
 
 @dataclass
-class Sitting:
+class LiveEnrolment:
     modality: Modality
     names: Collection[str]
     enrolled: list[bytes]  # strides that the guest has already, which new ones must be like
@@ -47,70 +47,70 @@ class Reception:
     def __init__(self, recogniser: Recogniser | None) -> None:
         """With no model, another person's stride is noticed only if it is heavier."""
         self._recogniser = recogniser
-        self._sitting: Sitting | None = None
+        self._enrolment: LiveEnrolment | None = None
 
     @property
     def is_busy(self) -> bool:
-        return self._sitting is not None
+        return self._enrolment is not None
 
-    def begin(self, sitting: Sitting, scans: "Scans | None") -> None:
-        if self._sitting:
+    def begin(self, enrolment: LiveEnrolment, scans: "Scans | None") -> None:
+        if self._enrolment:
             raise SolegateError("Another guest is being enrolled here. Wait, or cancel that with `enrol --cancel`.")
-        if scans and sitting.modality == "sole":
-            scans.for_enrolment(partial(self._on_scan, sitting))
-        self._sitting = sitting
-        sitting.report(_FIRST_NOTES[sitting.modality])
+        if scans and enrolment.modality == "sole":
+            scans.for_enrolment(partial(self._on_scan, enrolment))
+        self._enrolment = enrolment
+        enrolment.report(_FIRST_NOTES[enrolment.modality])
 
     def cancel(self) -> None:
         self._end(SolegateError("The enrolment was cancelled. Nothing was kept."))
 
     def check_deadline(self) -> None:
-        if (sitting := self._sitting) and time.monotonic() > sitting.deadline:
-            so_far = f"{len(sitting.kept)} of {NEEDED[sitting.modality]} {NOUNS[sitting.modality]}"
+        if (enrolment := self._enrolment) and time.monotonic() > enrolment.deadline:
+            so_far = f"{len(enrolment.kept)} of {NEEDED[enrolment.modality]} {NOUNS[enrolment.modality]}"
             self._end(SolegateError(f"Time ran out with {so_far}. Nothing was kept."))
 
     def on_crossing(self, crossing: Crossing, _read_at: float) -> None:
-        """Outside a sitting, whoever crosses is neither compared nor recorded."""
-        if (sitting := self._sitting) is None or sitting.modality != "mat":
+        """Outside an enrolment, whoever crosses is neither compared nor recorded."""
+        if (enrolment := self._enrolment) is None or enrolment.modality != "mat":
             return
         if crossing.stride is None:
-            sitting.report(_advice(crossing.flaw))
+            enrolment.report(_advice(crossing.flaw))
             return
         stride = crossing.stride.turned() if crossing.direction == "out" else crossing.stride
-        self._take(sitting, partial(self._keep, sitting, stride.to_bytes()))
+        self._take(enrolment, partial(self._keep, enrolment, stride.to_bytes()))
 
-    def _on_scan(self, sitting: Sitting, scan: Future[bytes]) -> None:
+    def _on_scan(self, enrolment: LiveEnrolment, scan: Future[bytes]) -> None:
         def keep() -> str:
-            sitting.kept = [scan.result()]
+            enrolment.kept = [scan.result()]
             return "Good."
 
-        if sitting is self._sitting:
-            self._take(sitting, keep)
+        if enrolment is self._enrolment:
+            self._take(enrolment, keep)
 
-    def _take(self, sitting: Sitting, keep: Callable[[], str]) -> None:
+    def _take(self, enrolment: LiveEnrolment, keep: Callable[[], str]) -> None:
         try:
-            sitting.report(keep())
+            enrolment.report(keep())
         except SolegateError as error:
             self._end(error)
             return
-        if len(sitting.kept) == NEEDED[sitting.modality]:
-            self._sitting = None
-            sitting.done(sitting.kept)
+        if len(enrolment.kept) == NEEDED[enrolment.modality]:
+            self._enrolment = None
+            enrolment.done(enrolment.kept)
 
-    def _keep(self, sitting: Sitting, stride: bytes) -> str:
-        offered = sitting.kept = [*sitting.kept, stride]
+    def _keep(self, enrolment: LiveEnrolment, stride: bytes) -> str:
+        offered = enrolment.kept = [*enrolment.kept, stride]
         # Until there are five, too few strides could vote, and a stranger's might outvote the guest's.
-        if sitting.enrolled or len(offered) == NEEDED["mat"]:
-            vetted = vet_strides(self._recogniser, offered, sitting.enrolled, sitting.names)
+        if enrolment.enrolled or len(offered) == NEEDED["mat"]:
+            vetted = vet_strides(self._recogniser, offered, enrolment.enrolled, enrolment.names)
         else:
-            vetted = drop_poor(self._recogniser, offered, sitting.names)
-        sitting.kept = list(vetted.kept.values())
+            vetted = drop_poor(self._recogniser, offered, enrolment.names)
+        enrolment.kept = list(vetted.kept.values())
         return next(map(_advice, vetted.skipped.values()), "Good.")
 
     def _end(self, error: SolegateError) -> None:
-        sitting, self._sitting = self._sitting, None
-        if sitting:
-            sitting.failed(error)
+        enrolment, self._enrolment = self._enrolment, None
+        if enrolment:
+            enrolment.failed(error)
 
 
 def _advice(reason: str | None) -> str:

@@ -25,11 +25,11 @@ from solegate.protocol.messages import Method, VerdictBody
 from solegate.recognition.recognisers import Recognisers
 from solegate.roster.record import Record
 from solegate.runtime.clock import Clock
-from solegate.runtime.event_log import Recorder
-from solegate.site.writer import Register
+from solegate.runtime.event_log import EventLog
+from solegate.site.writer import RosterWriter
 from solegate.store.store import Store
 
-BARS = {
+REFUSALS = {
     "reception": "This unit is a reception, and opens nothing. Name a door.",
     "lockdown": "The site is locked down. End that with `solegate lockdown --off`.",
     "damaged_store": "The door stays shut, because its store is damaged.",
@@ -58,16 +58,16 @@ class Doorkeeper:
         self,
         config: Config,
         store: Store,
-        register: Register,
+        writer: RosterWriter,
         recognisers: Recognisers,
-        recorder: Recorder,
+        event_log: EventLog,
         clock: Clock,
     ) -> None:
         self.door: Actuator = NoDoor()
         self.now_s: Callable[[], float] = time.monotonic  # the gate's clock; in a replay it follows the samples
         self.gate = Gate(config.risk, has_scanner=recognisers.sole is not None)
-        self._config, self._store, self._register, self._roster = config, store, register, register.roster
-        self._recognisers, self._recorder, self._clock = recognisers, recorder, clock
+        self._config, self._store, self._writer, self._roster = config, store, writer, writer.roster
+        self._recognisers, self._event_log, self._clock = recognisers, event_log, clock
         self._times = config.door or DoorSettings()
         self._opening = Opening()
         self._first_stride: Floats | None = None
@@ -75,31 +75,31 @@ class Doorkeeper:
         self._observes = recognisers.mat is None if observe is None else observe
 
     @property
-    def bar(self) -> str | None:
+    def refusal(self) -> str | None:
         """Why nobody may come in."""
         if self._config.role == "reception":
             return "reception"
         if self._store.database.damage:  # an erasure or a lockdown might not get through to us
             return "damaged_store"
-        if self._register.locked_down:
+        if self._writer.locked_down:
             return "lockdown"
         # An old copy may hold a guest who has been erased since.
-        return "catching_up" if self._register.restored and self._config.shares_roster else None
+        return "catching_up" if self._writer.restored and self._config.shares_roster else None
 
-    def check_unbarred(self) -> None:
-        if bar := self.bar:
-            raise SolegateError(BARS[bar])
+    def check_not_refusing(self) -> None:
+        if refusal := self.refusal:
+            raise SolegateError(REFUSALS[refusal])
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
         now_s = crossing.ended_s if self._config.replays else read_at
         if crossing.direction == "out":
-            self._recorder.event("exit", people=crossing.people, flaw=crossing.flaw)
+            self._event_log.event("exit", people=crossing.people, flaw=crossing.flaw)
         elif crossing.on_foot:
             decision = self._judge(crossing, now_s)
             self._on_entering(crossing, decision, time.monotonic() - read_at, now_s)
         else:
             with self._store.transaction():
-                self._recorder.event("crossing", flaw=crossing.flaw)
+                self._event_log.event("crossing", flaw=crossing.flaw)
                 self._is_covered(crossing, now_s)
 
     def on_tap(self, wristband: str, read_at: float) -> None:
@@ -112,7 +112,7 @@ class Doorkeeper:
             decision = Decision("deny", "ambiguous" if wearers else "unknown_wristband")
         elif guest["wristband"]["blocked"]:
             decision = Decision("deny", "blocked_wristband", guest.key)
-        elif any(guest[modality] for modality in self._register.keepers):
+        elif any(guest[modality] for modality in self._writer.keepers):
             self.claim(guest)
             return
         elif guest.pass_.holds(self._config.name, self._clock.now_s()):
@@ -125,7 +125,7 @@ class Doorkeeper:
     def claim(self, guest: Record) -> float:
         """The seconds to wait, if this guest's claims have failed too often."""
         if wait_s := self.gate.claim(guest.key, self.now_s()):
-            self._recorder.event("claim_refused", guest.key, wait_s=round(wait_s))
+            self._event_log.event("claim_refused", guest.key, wait_s=round(wait_s))
             self.door.signal("deny")
         return wait_s
 
@@ -134,12 +134,12 @@ class Doorkeeper:
         seconds = self._times.longer_open_s if longer else self._times.open_s
         self._store.on_commit(partial(self.door.unlock, longer))
         self._store.on_commit(partial(self._opening.open, now_s, seconds, people, guest, cause == "wristband"))
-        self._recorder.event("door_opened", guest, cause=cause)
+        self._event_log.event("door_opened", guest, cause=cause)
 
     def conclude(self, decision: Decision, method: Method, latency_s: float, now_s: float) -> None:
         by_feet = method != "wristband"
-        if bar := self.bar:
-            decision = self._refused(decision, bar)
+        if refusal := self.refusal:
+            decision = self._refused(decision, refusal)
         elif by_feet and self._recognisers.simulated and self._config.has_real_sensors:
             decision = self._refused(decision, "simulated_model")
         verdict = VerdictBody(
@@ -152,7 +152,7 @@ class Doorkeeper:
             model=self._recognisers.version if by_feet else None,
         )
         with self._store.transaction():
-            self._recorder.verdict(verdict, decision.guest)
+            self._event_log.verdict(verdict, decision.guest)
             if decision.answer == "accept" and (guest := self._roster.guest(decision.guest)):
                 allowed = guest.pass_
                 people = allowed.companions + (not by_feet)  # the reader stands before the mat
@@ -171,13 +171,13 @@ class Doorkeeper:
             guest = self._roster.guest(walker)
             if self._observes and stride and guest and guest.consents_to("training"):
                 self._store.observations.add(guest.key, self._clock.now_s(), stride.to_bytes())
-        if stride and decision.answer == "accept" and decision.guest and not self.bar:
+        if stride and decision.answer == "accept" and decision.guest and not self.refusal:
             self._weigh(decision.guest, stride)
 
     def _weigh(self, guest: str, stride: Stride) -> None:
         """A carried child crosses with no stride of its own."""
         if is_laden(stride, [Stride.from_bytes(usual) for usual in self._store.guests.captures(guest, "mat")[-5:]]):
-            self._recorder.event("carrying", guest)
+            self._event_log.event("carrying", guest)
 
     def _judge(self, crossing: Crossing, now_s: float) -> Decision:
         model = self._recognisers.mat
@@ -189,7 +189,7 @@ class Doorkeeper:
             probe = model.describe(crossing.stride)
         except PoorCapture as poor:
             return self.gate.refuse_capture(poor.reason, now_s)
-        gallery = self._register.keepers["mat"].gallery
+        gallery = self._writer.keepers["mat"].gallery
         alone, joint = model.compare([probe], gallery.templates), None
         if self._first_stride is not None and self.gate.attempt(now_s).looks == 1:
             # The first stride counts only for the few guests as whom this one could pass on a claim.
@@ -204,7 +204,7 @@ class Doorkeeper:
         if not self._opening.is_open(now_s):
             return False
         if excess := self._opening.cross(crossing.people):
-            self._recorder.event("tailgate", self._opening.guest, people=excess)
+            self._event_log.event("tailgate", self._opening.guest, people=excess)
         return not excess
 
     def _refused(self, decision: Decision, reason: str) -> Decision:

@@ -15,7 +15,7 @@ from solegate.runtime.unit import Unit
 def post_door_input(unit: Unit, name: str) -> None:
     def act() -> None:
         if name != "scan_button":
-            unit.recorder.event(cast("EventType", name))
+            unit.event_log.event(cast("EventType", name))
         elif unit.scan_judge and unit.scans and not unit.scans.busy:
             unit.scan_judge.start()
 
@@ -26,7 +26,7 @@ def start_wristband_reader(unit: Unit, settings: WristbandSettings, stop: Event)
     def read() -> None:
         for tap in read_taps(settings, stop):
             if isinstance(tap, ReaderFault):
-                unit.loop.post(partial(unit.health.note, "wristband", tap.cause, FAULT_LAPSES_S))
+                unit.loop.post(partial(unit.faults.note, "wristband", tap.cause, FAULT_LAPSES_S))
             else:
                 unit.loop.post(partial(unit.doorkeeper.on_tap, tap, time.monotonic()))
 

@@ -10,8 +10,8 @@ from solegate.mat.crossing import Crossing
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.stream import Block, Gap, Source
-from solegate.runtime.event_log import Recorder
-from solegate.runtime.faults import Health
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 
 DEVICE_BACKLOG = 2400  # blocks: a minute, so that no slow moment on the loop costs a sample
@@ -21,12 +21,12 @@ FAULT_LAPSES_S = 3  # a silent source repeats its gap every second
 
 class MatWatch:
     def __init__(
-        self, source: Source, geometry: Geometry, replays: bool, loop: Loop, recorder: Recorder, health: Health
+        self, source: Source, geometry: Geometry, replays: bool, loop: Loop, event_log: EventLog, faults: Faults
     ) -> None:
         self.source, self.detector = source, Detector(geometry)
         self.listeners: list[Callable[[Block | Gap], None]] = []  # of every block; they must not block
         self.has_samples = self.ended = False
-        self._replays, self._loop, self._recorder, self._health = replays, loop, recorder, health
+        self._replays, self._loop, self._event_log, self._faults = replays, loop, event_log, faults
         self._room = Semaphore(1 if replays else DEVICE_BACKLOG)  # a replay can wait
         self._stop = Event()
         self._bad_sensors: dict[int, str] = {}
@@ -47,9 +47,9 @@ class MatWatch:
         known, self._bad_sensors = self._bad_sensors, dict(bad)
         listed = ", ".join(f"{channel} ({kind})" for channel, kind in sorted(bad.items())[:12])
         cause = f"{len(bad)} bad mat sensors: {listed}. Find them with `solegate mat`, and check their wiring."
-        self._health.note("sensors", cause if bad else None)
+        self._faults.note("sensors", cause if bad else None)
         if new := {str(channel): kind for channel, kind in bad.items() if channel not in known}:
-            self._recorder.event("sensor_fault", channels=new)
+            self._event_log.event("sensor_fault", channels=new)
 
     def _read(self) -> None:
         try:
@@ -65,7 +65,7 @@ class MatWatch:
     def _feed(self, samples: Block | Gap) -> None:
         try:
             if isinstance(samples, Gap):
-                self._health.note("mat", samples.cause, FAULT_LAPSES_S)
+                self._faults.note("mat", samples.cause, FAULT_LAPSES_S)
             else:
                 self.has_samples = True
             for listener in tuple(self.listeners):

@@ -15,7 +15,7 @@ from solegate.models.sole import SoleModel
 from solegate.recognition.gallery import Gallery, Snapshot
 from solegate.recognition.recognisers import pack_soles
 from solegate.runtime.clock import Clock
-from solegate.runtime.faults import Health
+from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.sole.scan import Scan
 from solegate.sole.scanner import ScannerFault
@@ -40,18 +40,18 @@ class Scanned:
 class Scans:
     """The scanner, for one job at a time."""
 
-    def __init__(self, scanner: Flatbed, sees_ridges: bool, loop: Loop, health: Health) -> None:
+    def __init__(self, scanner: Flatbed, sees_ridges: bool, loop: Loop, faults: Faults) -> None:
         self.busy = self.checked = False
         self.sees_ridges = sees_ridges  # its fine scan shows more than its quick one
-        self._scanner, self._loop, self._health = scanner, loop, health
+        self._scanner, self._loop, self._faults = scanner, loop, faults
 
     def check(self) -> None:
-        self._loop.beside("scanner", self._scanner.check, self.note_health)
+        self._loop.run_in_worker("scanner", self._scanner.check, self.note_fault)
 
-    def note_health(self, outcome: Future[Any]) -> None:
+    def note_fault(self, outcome: Future[Any]) -> None:
         fault = outcome.exception()
         self.checked = True
-        self._health.note("scanner", str(fault) if isinstance(fault, ScannerFault) else None)
+        self._faults.note("scanner", str(fault) if isinstance(fault, ScannerFault) else None)
 
     def take(self) -> None:
         if self.busy:
@@ -76,11 +76,11 @@ class Scans:
 
         def done(outcome: Future[bytes]) -> None:
             self.busy = False
-            self.note_health(outcome)
+            self.note_fault(outcome)
             then(outcome)
 
         self.take()
-        self._loop.beside("scanner", scan, done)
+        self._loop.run_in_worker("scanner", scan, done)
 
 
 class ScanJudge:
@@ -99,7 +99,7 @@ class ScanJudge:
     def _look(self, attempt: Attempt, scan: Callable[[], Scanned], ball_is_left: bool) -> None:
         guests = self._gallery.snapshot()
         search = partial(self._search, scan, guests, attempt.claim)
-        self._loop.beside("scanner", search, partial(self._judge, attempt, guests, ball_is_left))
+        self._loop.run_in_worker("scanner", search, partial(self._judge, attempt, guests, ball_is_left))
 
     def _search(self, scan: Callable[[], Scanned], guests: Snapshot, claim: str | None) -> tuple[Scanned, Evidence]:
         scanned = scan()
@@ -110,7 +110,7 @@ class ScanJudge:
         self, attempt: Attempt, guests: Snapshot, ball_is_left: bool, outcome: Future[tuple[Scanned, Evidence]]
     ) -> None:
         keeper, now_s, read_at = self._doorkeeper, self._doorkeeper.now_s(), time.monotonic()
-        self._scans.note_health(outcome)
+        self._scans.note_fault(outcome)
         try:
             scanned, evidence = outcome.result()
         except (PoorCapture, ScannerFault) as failure:

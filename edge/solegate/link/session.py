@@ -24,7 +24,7 @@ Post = Callable[[Callable[[], object]], None]
 
 
 @dataclass(frozen=True)
-class Letter:
+class MqttMessage:
     topic: str
     payload: bytes
     retained: bool  # it was published to be retained, whether it comes live or from the broker's store
@@ -56,7 +56,7 @@ class Session:
 
     def __init__(self, settings: MqttSettings, client_id: str, will: Will | None, post: Post) -> None:
         self._settings, self._post = settings, post
-        self._receivers: dict[str, Callable[[Letter], None]] = {}
+        self._receivers: dict[str, Callable[[MqttMessage], None]] = {}
         self._awaited: dict[int, Callable[[str | None], None]] = {}
         self._refusal: str | None = None
         self._client = client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTProtocolVersion.MQTTv5)
@@ -107,17 +107,17 @@ class Session:
         if done:
             self._awaited[mid] = done
 
-    def subscribe(self, pattern: str, receive: Callable[[Letter], None], stored: bool = False) -> None:
+    def subscribe(self, pattern: str, receive: Callable[[MqttMessage], None], stored: bool = False) -> None:
         """`stored` asks for the retained messages too. Our own messages do not come back."""
         self._receivers[pattern] = receive
         options = SubscribeOptions(1, noLocal=True, retainAsPublished=True, retainHandling=0 if stored else 2)
         self._client.subscribe(pattern, options=options)
 
-    def subscribe_to_self(self, topic: str, receive: Callable[[Letter], None]) -> None:
+    def subscribe_to_self(self, topic: str, receive: Callable[[MqttMessage], None]) -> None:
         self._receivers[topic] = receive
         self._client.subscribe(topic, options=SubscribeOptions(1, retainHandling=2))
 
-    def fetch(self, pattern: str, receive: Callable[[Letter], None] | None = None) -> None:
+    def fetch(self, pattern: str, receive: Callable[[MqttMessage], None] | None = None) -> None:
         """Have the retained messages sent once, by default to the receiver of a wider subscription."""
         if receive:
             self._receivers[pattern] = receive
@@ -135,7 +135,7 @@ class Session:
     def _deliver(self, message: MQTTMessage) -> None:
         for pattern, receive in self._receivers.items():
             if topic_matches_sub(pattern, message.topic):
-                receive(Letter(message.topic, bytes(message.payload), message.retain, message.timestamp))
+                receive(MqttMessage(message.topic, bytes(message.payload), message.retain, message.timestamp))
                 return
 
     def _acknowledge(self, mid: int, reason: ReasonCode) -> None:

@@ -17,7 +17,7 @@ from typing import Protocol
 
 from solegate.cipher import Cipher, Unreadable
 from solegate.errors import SolegateError
-from solegate.link.session import Letter, Post, Session
+from solegate.link.session import MqttMessage, Post, Session
 from solegate.link.topics import roster_topic
 from solegate.roster.dossier import Dossier
 from solegate.roster.record import Record
@@ -151,18 +151,18 @@ class RosterSync:
         if refusal:
             self._give_up(f"The broker refuses the roster: {refusal}. Check its ACL.")
 
-    def _on_echo(self, letter: Letter) -> None:
-        if waiting := self._echoes.pop(letter.payload, None):
+    def _on_echo(self, message: MqttMessage) -> None:
+        if waiting := self._echoes.pop(message.payload, None):
             waiting[1]()
 
-    def _on_digest(self, letter: Letter) -> None:
-        if (bucket := letter.topic[-2:]) in BUCKETS:
-            self._digests[bucket] = self._open(letter)
+    def _on_digest(self, message: MqttMessage) -> None:
+        if (bucket := message.topic[-2:]) in BUCKETS:
+            self._digests[bucket] = self._open(message)
             self._due.setdefault(bucket, time.monotonic() + SETTLE_S)
 
-    def _on_record(self, letter: Letter) -> None:
-        key = letter.topic.rpartition("/")[2]
-        if (plain := self._open(letter)) is None:
+    def _on_record(self, message: MqttMessage) -> None:
+        key = message.topic.rpartition("/")[2]
+        if (plain := self._open(message)) is None:
             if self._replica.roster.record(key):
                 self._distrust(key)
             return
@@ -173,7 +173,7 @@ class RosterSync:
             return
         self._fetched.get(bucket_of(key), {})[key] = dossier.record
         if not self._arrived:
-            self._post(self._absorb)  # behind the letters that are already waiting, so that they share one sync
+            self._post(self._absorb)  # behind the messages that are already waiting, so that they share one sync
         self._arrived.append(dossier)
 
     def _absorb(self) -> None:
@@ -197,9 +197,9 @@ class RosterSync:
             self._suspect.add(bucket)
             self._due[bucket] = 0
 
-    def _open(self, letter: Letter) -> bytes | None:
+    def _open(self, message: MqttMessage) -> bytes | None:
         try:
-            return self._cipher.open(letter.payload, letter.topic)
+            return self._cipher.open(message.payload, message.topic)
         except Unreadable:
             return None
 
@@ -207,8 +207,8 @@ class RosterSync:
 def clear_retired(session: Session, site: str, fingerprint: str) -> None:
     """Delete the roster that the broker still holds under a site key that is no longer used."""
 
-    def delete(letter: Letter) -> None:
-        if letter.payload:
-            session.publish(letter.topic, b"", retain=True)
+    def delete(message: MqttMessage) -> None:
+        if message.payload:
+            session.publish(message.topic, b"", retain=True)
 
     session.fetch(roster_topic(site, fingerprint, "#"), delete)

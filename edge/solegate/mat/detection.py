@@ -15,7 +15,7 @@ from solegate.mat.crossing import ADVICE, Crossing, judge
 from solegate.mat.footfall import Footfall, read_footfall
 from solegate.mat.geometry import Geometry
 from solegate.mat.grouping import Grouper
-from solegate.mat.health import Health
+from solegate.mat.health import SensorHealth
 from solegate.mat.rest import Rest
 from solegate.mat.stream import Block, Gap
 
@@ -37,7 +37,7 @@ class Detector:
             newtons_per_count=1 / (geometry.counts_per_newton_per_s * geometry.rate_hz),
             least_noise_n=_NOISE_N_PER_MM2 * pi * geometry.disc_mm**2 / 4,
         )
-        self._health, self._rest, self._grouper = Health(geometry), Rest(), Grouper()
+        self._health, self._rest, self._grouper = SensorHealth(geometry), Rest(), Grouper()
         self._gap_ended_s = -inf
         self.began_at_rest = False  # until a mat has rested for 0.3 s, no step on it is seen
 

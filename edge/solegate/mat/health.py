@@ -19,7 +19,7 @@ _PRESSED_N_PER_MM2 = 0.02
 _DEAD_MISSES = 6
 
 
-class Health:
+class SensorHealth:
     """Arrays are (mats, sensors). A sensor that works again is trusted again."""
 
     def __init__(self, geometry: Geometry) -> None:

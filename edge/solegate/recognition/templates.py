@@ -41,7 +41,7 @@ class TemplateKeeper:
             self._file(orders, self._build(orders))
 
     def follow(self, old: Record | None, new: Record) -> None:
-        """A template that is out of date goes at once. `build_beside` makes the new one."""
+        """A template that is out of date goes at once. `build_in_worker` makes the new one."""
         if new[self.modality] == (old and old[self.modality]):
             self.gallery.set_window(new.key, new.pass_.window(self._door))
             return
@@ -50,15 +50,15 @@ class TemplateKeeper:
         if new[self.modality]:
             self._wanted[new.key] = None
 
-    def build_beside(self, loop: Loop) -> None:
+    def build_in_worker(self, loop: Loop) -> None:
         if not self._building and (orders := self._take_orders()):
             self._building = True
-            loop.beside("templates", partial(self._build, orders), partial(self._built, loop, orders))
+            loop.run_in_worker("templates", partial(self._build, orders), partial(self._built, loop, orders))
 
     def _built(self, loop: Loop, orders: Sequence[Order], templates: Future[list[bytes | SolegateError]]) -> None:
         self._building = False
         self._file(orders, templates.result())
-        self.build_beside(loop)
+        self.build_in_worker(loop)
 
     def _take_orders(self) -> list[Order]:
         orders: list[Order] = []

@@ -18,7 +18,7 @@ from solegate.store.store import Store
 LATE_S = 2
 
 
-class Recorder:
+class EventLog:
     def __init__(self, store: Store, roster: Roster, clock: Clock, topic: Callable[[str], str]) -> None:
         self._store, self._roster, self._clock, self._topic = store, roster, clock, topic
         self._recent: deque[tuple[int, float]] = deque(maxlen=10_000)  # seq, and when it was written

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 
 from solegate.protocol.messages import EventType, Fault
-from solegate.runtime.event_log import Recorder
+from solegate.runtime.event_log import EventLog
 from solegate.store.database import StoreFault
 
 log = logging.getLogger("solegate")
@@ -15,13 +15,13 @@ _EVENTS: dict[str, EventType] = {"mat": "mat_fault", "scanner": "scanner_fault"}
 _UNRECORDED = ("broker", "sensors", "store")
 
 
-class Health:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder, recorder.on_fault = recorder, self.note_store_fault
+class Faults:
+    def __init__(self, event_log: EventLog) -> None:
+        self._event_log, event_log.on_fault = event_log, self.note_store_fault
         self._faults: dict[str, tuple[str, float]] = {}  # part: the cause, and when it lapses
 
     @property
-    def faults(self) -> list[Fault]:
+    def all(self) -> list[Fault]:
         return [Fault(part=part, cause=cause) for part, (cause, _) in self._faults.items()]
 
     def __contains__(self, part: str) -> bool:
@@ -39,7 +39,7 @@ class Health:
         log.log(logging.WARNING if cause else logging.INFO, "%s", cause or f"The {part} works again.")
         if part not in _UNRECORDED:
             with suppress(StoreFault):
-                self._recorder.event(_EVENTS.get(part, "fault") if cause else "recovered", part=part, cause=cause)
+                self._event_log.event(_EVENTS.get(part, "fault") if cause else "recovered", part=part, cause=cause)
 
     def note_store_fault(self, fault: StoreFault) -> None:
         self.note("store", str(fault))

@@ -14,7 +14,7 @@ from solegate.store.database import StoreFault
 _DISABLING = ("store", "model", "mat", "door")  # faults that a guest at the door should be shown
 
 
-class Chores:
+class Housekeeping:
     def __init__(self, unit: Unit) -> None:
         self._unit = unit
         self._second, self._seldom, self._purge = Every(1), Every(10), Every(600)
@@ -41,43 +41,43 @@ class Chores:
             if purge(unit):
                 self._purge.hurry()
         if self._daily.is_due():
-            for modality, keeper in unit.register.keepers.items():
+            for modality, keeper in unit.writer.keepers.items():
                 unit.store.templates.drop_others(modality, keeper.recogniser.model.digest)
 
     def _watch_parts(self) -> None:
         unit = self._unit
         unit.clock.check()
-        unit.health.expire()
-        unit.health.note("door", unit.doorkeeper.door.fault)
+        unit.faults.expire()
+        unit.faults.note("door", unit.doorkeeper.door.fault)
         if unit.reception:
             unit.reception.check_deadline()
         if unit.mat:
             unit.mat.check_sensors()
-        if (faulty := any(part in unit.health for part in _DISABLING)) != self._shows_fault:
+        if (faulty := any(part in unit.faults for part in _DISABLING)) != self._shows_fault:
             self._shows_fault = faulty
             unit.doorkeeper.door.signal("fault" if faulty else "idle")
 
     def _keep_status_fresh(self, uplink: Uplink) -> None:
         unit = self._unit
-        gist = (unit.health.faults, unit.doorkeeper.bar, unit.clock.doubt, unit.caught_up, len(unit.register.roster))
+        gist = (unit.faults.all, unit.doorkeeper.refusal, unit.clock.doubt, unit.caught_up, len(unit.writer.roster))
         if self._heartbeat.is_due() or gist != self._published:
-            self._published, self._published_seq = gist, unit.recorder.last_seq
+            self._published, self._published_seq = gist, unit.event_log.last_seq
             uplink.publish_status(status(unit))
 
     def _keep_store(self) -> None:
         unit = self._unit
-        if unit.recorder.last_seq != self._published_seq:
+        if unit.event_log.last_seq != self._published_seq:
             self._heartbeat.hurry()
-        if unit.scans and "scanner" in unit.health and not unit.scans.busy:
+        if unit.scans and "scanner" in unit.faults and not unit.scans.busy:
             unit.scans.check()
         unit.store.database.wipe()
-        unit.recorder.save_mark()
-        if "store" in unit.health:
+        unit.event_log.save_mark()
+        if "store" in unit.faults:
             with suppress(StoreFault):
                 unit.store.database.prove_writable()
-                unit.health.note("store", None)
-                for keeper in unit.register.keepers.values():
-                    keeper.build_beside(unit.loop)
+                unit.faults.note("store", None)
+                for keeper in unit.writer.keepers.values():
+                    keeper.build_in_worker(unit.loop)
 
     def _keep_time(self) -> None:
         if self._unit.clock.trusted:

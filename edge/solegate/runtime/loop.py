@@ -30,7 +30,7 @@ class Loop:
         """From any thread, or a signal handler."""
         self._jobs.put(job)
 
-    def beside(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
+    def run_in_worker(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
         """Do `work` on the lane's own thread, after its earlier work, and hand the outcome to `then` on the loop."""
         if lane not in self._lanes:
             self._lanes[lane] = SimpleQueue()

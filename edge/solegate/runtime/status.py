@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from solegate import __version__
-from solegate.entrance.doorkeeper import BARS
+from solegate.entrance.doorkeeper import REFUSALS
 from solegate.protocol.messages import MatOutlook, Status, iso_time
 from solegate.runtime.unit import Unit
 from solegate.store.journal import MOST_ROWS
@@ -25,15 +25,15 @@ def status(unit: Unit) -> Status:
         clock_trusted=unit.clock.trusted,
         journal=journal.id,
         first_seq=journal.first_seq,
-        last_seq=unit.recorder.last_seq,
-        delivered_seq=unit.recorder.outbox.delivered,
-        guests=len(unit.register.roster),
+        last_seq=unit.event_log.last_seq,
+        delivered_seq=unit.event_log.outbox.delivered,
+        guests=len(unit.writer.roster),
         caught_up=unit.caught_up,
-        lockdown=unit.register.locked_down,
+        lockdown=unit.writer.locked_down,
         site_key=cipher.fingerprint if cipher else None,
         mat=outlook,
         working=_working(unit),
-        faults=unit.health.faults,
+        faults=unit.faults.all,
         warnings=list(_warnings(unit, outlook)),
         source=unit.mat.source.health() if unit.mat else {},
         sensors=unit.mat.detector.faults() if unit.mat else {},
@@ -51,13 +51,13 @@ def _working(unit: Unit) -> dict[str, bool]:
         "wristband": True if unit.running and unit.config.wristband else None,
         "broker": unit.uplink.connected if unit.uplink else None,
     }
-    return {part: is_ready and part not in unit.health for part, is_ready in ready.items() if is_ready is not None}
+    return {part: is_ready and part not in unit.faults for part, is_ready in ready.items() if is_ready is not None}
 
 
 def _outlook(unit: Unit) -> MatOutlook | None:
     if (model := unit.recognisers.mat) is None:
         return None
-    guests = int(unit.register.keepers["mat"].gallery.valid(unit.clock.now_s()).sum())
+    guests = int(unit.writer.keepers["mat"].gallery.valid(unit.clock.now_s()).sum())
     needed = unit.config.risk.needed_among(guests)
     return MatOutlook(
         guests=guests,
@@ -68,8 +68,8 @@ def _outlook(unit: Unit) -> MatOutlook | None:
 
 
 def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
-    if (bar := unit.doorkeeper.bar) and bar != "reception":
-        yield BARS[bar]
+    if (refusal := unit.doorkeeper.refusal) and refusal != "reception":
+        yield REFUSALS[refusal]
     if unit.running and unit.recognisers.folder:
         for sensor, model, noun in (
             (unit.mat, unit.recognisers.mat, "strides"),
@@ -89,8 +89,8 @@ def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
             f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
             "Give passes an end, add wristbands or a scanner, or train on more people."
         )
-    for keeper in unit.register.keepers.values():
+    for keeper in unit.writer.keepers.values():
         for key, cause in list(keeper.unusable.items())[:1]:
             yield f"The model cannot recognise {len(keeper.unusable)} enrolled guests. For {key}: {cause}"
-    if unit.config.mqtt and unit.recorder.last_seq - unit.recorder.outbox.delivered > MOST_ROWS // 2:
+    if unit.config.mqtt and unit.event_log.last_seq - unit.event_log.outbox.delivered > MOST_ROWS // 2:
         yield f"The outbox is over half full. Beyond {MOST_ROWS:,} messages the oldest are lost. Connect the broker."

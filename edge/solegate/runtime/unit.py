@@ -10,11 +10,11 @@ from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.entrance.matwatch import MatWatch
 from solegate.recognition.recognisers import Recognisers
 from solegate.runtime.clock import Clock
-from solegate.runtime.event_log import Recorder
-from solegate.runtime.faults import Health
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.site.uplink import Uplink
-from solegate.site.writer import Register
+from solegate.site.writer import RosterWriter
 from solegate.store.store import Store
 
 if TYPE_CHECKING:
@@ -28,9 +28,9 @@ class Unit:
     clock: Clock
     store: Store
     recognisers: Recognisers
-    recorder: Recorder
-    health: Health
-    register: Register
+    event_log: EventLog
+    faults: Faults
+    writer: RosterWriter
     enroller: Enroller
     doorkeeper: Doorkeeper
     # A stopped unit, which the command line opens for one command, has none of the rest.

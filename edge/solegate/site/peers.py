@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from solegate.cipher import Cipher
-from solegate.link.session import Letter
+from solegate.link.session import MqttMessage
 from solegate.protocol.messages import Status
 from solegate.runtime.clock import JUMP_S, Clock
 
@@ -42,11 +42,11 @@ class Peers:
     def with_another_time(self) -> list[str]:
         return [unit for unit, peer in self._online() if peer.has_another_time]
 
-    def hear(self, letter: Letter) -> None:
-        unit = letter.topic.split("/")[2]
+    def hear(self, message: MqttMessage) -> None:
+        unit = message.topic.split("/")[2]
         self._heard.pop(unit, None)
         with suppress(ValueError):  # a last will is no whole status
-            status = Status.model_validate_json(letter.payload)
+            status = Status.model_validate_json(message.payload)
             apart_s = abs(datetime.fromisoformat(status.time).timestamp() - self._clock.now_s())
             if status.state == "online" and unit != self._unit:
                 has_another_time = status.clock_trusted and apart_s > JUMP_S

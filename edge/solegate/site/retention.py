@@ -21,18 +21,18 @@ def may_purge(unit: Unit) -> bool:
 
 def purge(unit: Unit) -> bool:
     """Do a little, so that the door never waits long, and say whether more is due."""
-    config, store, register = unit.config, unit.store, unit.register
+    config, store, writer = unit.config, unit.store, unit.writer
     # By a clock in doubt, nothing is old. Only the limit on the journal's size still applies.
     now_s = unit.clock.now_s() if may_purge(unit) else -math.inf
     delivered = store.journal.delivered if config.mqtt else store.journal.last_seq
     more_rows = store.journal.purge(now_s - config.privacy.journal_days * DAY_S, delivered)
     before_s, observed = now_s - config.privacy.biometrics_days * DAY_S, store.observations.guests()
-    due = [guest for guest in register.roster if _has_lapsed(guest, before_s, guest.key in observed)]
+    due = [guest for guest in writer.roster if _has_lapsed(guest, before_s, guest.key in observed)]
     for guest in due[:GUESTS_AT_A_TIME]:
         with store.transaction():
             store.observations.drop(guest.key)
             if (bare := without_biometrics(guest)) != guest:
-                register.put(Dossier(bare))
+                writer.put(Dossier(bare))
     return more_rows or len(due) > GUESTS_AT_A_TIME
 
 

@@ -12,14 +12,14 @@ from solegate.roster.dossier import Dossier
 from solegate.roster.merge import merge
 from solegate.roster.record import KEY, SITE, TRAINED, Record
 from solegate.roster.roster import MAX_GUESTS, Roster, bucket_of
-from solegate.runtime.event_log import Recorder
+from solegate.runtime.event_log import EventLog
 from solegate.runtime.loop import Loop
 from solegate.store.store import Store
 
 
-class Register:
+class RosterWriter:
     def __init__(
-        self, unit: str, store: Store, roster: Roster, recognisers: Recognisers, recorder: Recorder, loop: Loop
+        self, unit: str, store: Store, roster: Roster, recognisers: Recognisers, event_log: EventLog, loop: Loop
     ) -> None:
         self.roster = roster
         self.spread: Callable[[Record, bytes], None] = lambda _record, _digest_before: None
@@ -31,7 +31,7 @@ class Register:
         self.has_joined = bool(store.database.get("joined"))
         self._lockdown_is_owed = bool(store.database.get("lockdown_is_owed"))
         self._unit, self._store, self._recognisers = unit, store, recognisers
-        self._recorder, self._loop = recorder, loop
+        self._event_log, self._loop = event_log, loop
 
     def load(self) -> None:
         for keeper in self.keepers.values():
@@ -120,18 +120,18 @@ class Register:
         """Each unit says for itself that a deletion or a lockdown has reached it."""
         if new.key == SITE:
             if bool(new["lockdown"]) != bool(old and old["lockdown"]):
-                self._recorder.event("lockdown" if new["lockdown"] else "lockdown_ended")
+                self._event_log.event("lockdown" if new["lockdown"] else "lockdown_ended")
         elif new.erased:
             if old or self.has_joined:  # a new unit does not confirm every erasure in the site's history
-                self._recorder.event("erased", key=new.key, models=self.models_trained_on(old) if old else [])
+                self._event_log.event("erased", key=new.key, models=self.models_trained_on(old) if old else [])
         elif old and any(old[modality] and not new[modality] for modality in MODALITIES):
-            self._recorder.event("biometrics_dropped", new.key)
+            self._event_log.event("biometrics_dropped", new.key)
 
     def _follow(self, old: Record | None, new: Record, spread: bool) -> None:
         digest_before = self.roster.digest(bucket_of(new.key)) if spread else b""
         self.roster.put(new)
         for keeper in self.keepers.values():
             keeper.follow(old, new)
-            self._loop.post(partial(keeper.build_beside, self._loop))
+            self._loop.post(partial(keeper.build_in_worker, self._loop))
         if spread:
             self.spread(new, digest_before)

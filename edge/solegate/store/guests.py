@@ -8,7 +8,7 @@ from solegate.packing import pack, unpack
 from solegate.roster.dossier import Dossier
 from solegate.roster.record import Record
 from solegate.store.database import Database
-from solegate.store.vault import Drawer, Vault
+from solegate.store.vault import KeySlot, Vault
 
 
 class Guests:
@@ -19,7 +19,7 @@ class Guests:
         rows = self._database.stream("SELECT guest, secrets, record FROM guests LEFT JOIN secrets USING (guest)")
         for key, secrets, sealed in rows:
             try:
-                yield Record.from_bytes(key, self._vault.unlock(secrets or b"", Drawer.RECORD).open(sealed, "record"))
+                yield Record.from_bytes(key, self._vault.unlock(secrets or b"", KeySlot.RECORD).open(sealed, "record"))
             except Unreadable:
                 raise self._database.damaged("a guest cannot be read") from None
         for (key,) in self._database.stream("SELECT guest FROM tombstones"):
@@ -28,7 +28,7 @@ class Guests:
     def captures(self, key: str, modality: Modality) -> list[bytes]:
         sealed = self._database.value("SELECT captures FROM enrolments WHERE guest = ? AND modality = ?", key, modality)
         try:
-            return unpack(self._vault.cipher(key, Drawer.ENROLMENTS).open(sealed, modality)) if sealed else []
+            return unpack(self._vault.cipher(key, KeySlot.ENROLMENTS).open(sealed, modality)) if sealed else []
         except Unreadable:
             raise self._database.damaged("a guest cannot be read") from None
 
@@ -44,7 +44,7 @@ class Guests:
                 self._erase(key, known=old is not None)
                 return
             self._vault.admit(key)
-            sealed = self._vault.cipher(key, Drawer.RECORD).seal(record.to_bytes(), "record")
+            sealed = self._vault.cipher(key, KeySlot.RECORD).seal(record.to_bytes(), "record")
             self._database.run(
                 "INSERT INTO guests (guest, record) VALUES (?, ?) ON CONFLICT DO UPDATE SET record = excluded.record",
                 key,
@@ -58,7 +58,7 @@ class Guests:
         record, key = dossier.record, dossier.record.key
         self._database.run("DELETE FROM enrolments WHERE guest = ? AND modality = ?", key, modality)
         if enrolment := record[modality]:
-            sealed = self._vault.cipher(key, Drawer.ENROLMENTS).seal(pack(dossier.captures[modality]), modality)
+            sealed = self._vault.cipher(key, KeySlot.ENROLMENTS).seal(pack(dossier.captures[modality]), modality)
             self._database.run(
                 "INSERT INTO enrolments (guest, modality, id, captures) VALUES (?, ?, ?, ?)",
                 key,
@@ -67,11 +67,11 @@ class Guests:
                 sealed,
             )
         elif not any(record[other] for other in MODALITIES):
-            self._vault.shred(key, Drawer.ENROLMENTS)
+            self._vault.shred(key, KeySlot.ENROLMENTS)
 
     def _erase(self, key: str, known: bool) -> None:
         self._database.run("INSERT OR IGNORE INTO tombstones (guest) VALUES (?)", key)
         if known:
             # The foreign keys delete the rest, and blank the guest in the journal.
             self._database.run("DELETE FROM guests WHERE guest = ?", key)
-            self._vault.shred(key, *Drawer)
+            self._vault.shred(key, *KeySlot)

@@ -1,7 +1,7 @@
 """Strides seen at this door of guests who agreed to training. They stay here until they are collected."""
 
 from solegate.store.database import Database
-from solegate.store.vault import Drawer, Vault
+from solegate.store.vault import KeySlot, Vault
 
 MOST_PER_GUEST = 40
 
@@ -12,11 +12,11 @@ class Observations:
 
     def add(self, key: str, time_s: float, stride: bytes) -> None:
         if self._database.value("SELECT count(*) FROM observations WHERE guest = ?", key) < MOST_PER_GUEST:
-            sealed = self._vault.cipher(key, Drawer.OBSERVATIONS).seal(stride, "observation")
+            sealed = self._vault.cipher(key, KeySlot.OBSERVATIONS).seal(stride, "observation")
             self._database.run("INSERT INTO observations (guest, time_s, stride) VALUES (?, ?, ?)", key, time_s, sealed)
 
     def of(self, key: str) -> list[bytes]:
-        cipher = self._vault.cipher(key, Drawer.OBSERVATIONS)
+        cipher = self._vault.cipher(key, KeySlot.OBSERVATIONS)
         rows = self._database.run("SELECT stride FROM observations WHERE guest = ? ORDER BY rowid", key)
         return [cipher.open(sealed, "observation") for (sealed,) in rows]
 
@@ -26,4 +26,4 @@ class Observations:
     def drop(self, key: str) -> None:
         with self._database.transaction():
             if self._database.run("DELETE FROM observations WHERE guest = ? RETURNING 1", key):
-                self._vault.shred(key, Drawer.OBSERVATIONS)
+                self._vault.shred(key, KeySlot.OBSERVATIONS)

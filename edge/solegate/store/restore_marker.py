@@ -18,7 +18,7 @@ def was_put_back(database: Database, folder: Path) -> bool:
     return known is not None and not (path.exists() and path.stat().st_ctime_ns == known)
 
 
-def witness(database: Database, folder: Path) -> None:
+def renew_marker(database: Database, folder: Path) -> None:
     database.set("witness", None)  # so that a crash in between is not taken for a copy
     (folder / FILE).unlink(missing_ok=True)
     with (folder / FILE).open("x") as file:

@@ -15,7 +15,7 @@ from solegate.store.guests import Guests
 from solegate.store.journal import Journal
 from solegate.store.observations import Observations
 from solegate.store.replies import Replies
-from solegate.store.restore_marker import was_put_back, witness
+from solegate.store.restore_marker import renew_marker, was_put_back
 from solegate.store.templates import Templates
 from solegate.store.vault import Vault, unit_cipher
 
@@ -74,10 +74,10 @@ class Store:
                     store.database.set("witness", None)
             # On a full disk the unit should still start, and stop.
             with suppress(StoreFault, OSError):
-                witness(store.database, folder)
+                renew_marker(store.database, folder)
             yield store
             with suppress(StoreFault, OSError):
-                witness(store.database, folder)
+                renew_marker(store.database, folder)
 
     def close(self) -> None:
         self.database.close()

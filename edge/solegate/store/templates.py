@@ -6,7 +6,7 @@ from contextlib import suppress
 from solegate.cipher import Unreadable
 from solegate.evidence import Modality
 from solegate.store.database import Database
-from solegate.store.vault import Drawer, Vault
+from solegate.store.vault import KeySlot, Vault
 
 
 class Templates:
@@ -17,14 +17,14 @@ class Templates:
         query = "SELECT guest, secrets, template FROM templates JOIN secrets USING (guest) WHERE modality=? AND model=?"
         for key, secrets, sealed in self._database.stream(query, modality, model):
             with suppress(Unreadable):  # a damaged one is built again
-                yield key, self._vault.unlock(secrets, Drawer.ENROLMENTS).open(sealed, model)
+                yield key, self._vault.unlock(secrets, KeySlot.ENROLMENTS).open(sealed, model)
 
     def put(self, key: str, modality: Modality, enrolment_id: str, model: str, template: bytes) -> None:
         """Does nothing if the enrolment was replaced or erased while the template was being built."""
         self._database.run(
             "INSERT OR REPLACE INTO templates (guest, modality, model, template)"
             " SELECT guest, modality, ?, ? FROM enrolments WHERE guest = ? AND modality = ? AND id = ?",
-            *(model, self._vault.cipher(key, Drawer.ENROLMENTS).seal(template, model), key, modality, enrolment_id),
+            *(model, self._vault.cipher(key, KeySlot.ENROLMENTS).seal(template, model), key, modality, enrolment_id),
         )
 
     def drop_others(self, modality: Modality, model: str) -> None:

@@ -16,7 +16,7 @@ from solegate.store.database import DAMAGED, Database, StoreFault
 SECRET_BYTES = 16
 
 
-class Drawer(IntEnum):
+class KeySlot(IntEnum):
     RECORD = 0
     ENROLMENTS = 1
     OBSERVATIONS = 2
@@ -30,19 +30,19 @@ class Vault:
         self._database.run(
             "INSERT OR IGNORE INTO secrets (guest, secrets) VALUES (?, ?)",
             guest,
-            os.urandom(len(Drawer) * SECRET_BYTES),
+            os.urandom(len(KeySlot) * SECRET_BYTES),
         )
 
-    def cipher(self, guest: str, drawer: Drawer) -> Cipher:
-        return self.unlock(self._secrets(guest), drawer)
+    def cipher(self, guest: str, slot: KeySlot) -> Cipher:
+        return self.unlock(self._secrets(guest), slot)
 
-    def unlock(self, secrets: bytes, drawer: Drawer) -> Cipher:
-        return self._unit.derive(secrets[drawer * SECRET_BYTES :][:SECRET_BYTES])
+    def unlock(self, secrets: bytes, slot: KeySlot) -> Cipher:
+        return self._unit.derive(secrets[slot * SECRET_BYTES :][:SECRET_BYTES])
 
-    def shred(self, guest: str, *drawers: Drawer) -> None:
+    def shred(self, guest: str, *slots: KeySlot) -> None:
         secrets = bytearray(self._secrets(guest))
-        for drawer in drawers:
-            secrets[drawer * SECRET_BYTES : (drawer + 1) * SECRET_BYTES] = os.urandom(SECRET_BYTES)
+        for slot in slots:
+            secrets[slot * SECRET_BYTES : (slot + 1) * SECRET_BYTES] = os.urandom(SECRET_BYTES)
         self._database.run("UPDATE secrets SET secrets = ? WHERE guest = ?", secrets, guest)
         self._database.wipe_after_commit()
 

@@ -8,7 +8,7 @@ from solegate.errors import SolegateError
 
 
 @dataclass(frozen=True)
-class Health:
+class ServiceHealth:
     pid: int
     release: str | None
     working: frozenset[str]  # mat, scanner, broker and so on
@@ -20,7 +20,7 @@ class Proof:
     deadline_s: float = 150  # a scanner's lamp takes 25 s to warm, and an absent broker is sought every 10 s
     interval_s: float = 1
 
-    def demand(self, ask: Callable[[], Health | None], release: str, needed: frozenset[str]) -> None:
+    def demand(self, ask: Callable[[], ServiceHealth | None], release: str, needed: frozenset[str]) -> None:
         """Raise unless one process of this release keeps answering, with every needed part working for a while."""
         started = steady_since = time.monotonic()
         pid = None

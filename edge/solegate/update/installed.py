@@ -9,7 +9,7 @@ from pathlib import Path
 from solegate.errors import SolegateError
 from solegate.update import probe
 from solegate.update.bundle import LAUNCHER, UF2
-from solegate.update.health import Health
+from solegate.update.health import ServiceHealth
 from solegate.update.releases import Releases
 from solegate.update.updater import Updater
 
@@ -71,7 +71,7 @@ class SystemdUnit:
                 f"The service did not start. {_last_line(subprocess.run(log, capture_output=True).stdout)}"
             )
 
-    def health(self) -> Health | None:
+    def health(self) -> ServiceHealth | None:
         return probe.ask_health(SOCKET)
 
     def report(self, step: str, release: str, detail: str) -> None:

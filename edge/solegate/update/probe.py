@@ -12,7 +12,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, StringConstraints
 
-from solegate.update.health import Health
+from solegate.update.health import ServiceHealth
 
 TIMEOUT_S = 10  # the service's watchdog gives up as soon
 MAX_REPLY_BYTES = 1_000_000
@@ -28,13 +28,13 @@ class _Reply(BaseModel):
     result: _Status
 
 
-def ask_health(path: Path) -> Health | None:
+def ask_health(path: Path) -> ServiceHealth | None:
     try:
         pid, reply = _exchange(path, {"command": "status"})
         status = _Reply.model_validate_json(reply).result
     except (OSError, ValueError):
         return None
-    return Health(pid, status.release, frozenset(part for part, works in status.working.items() if works))
+    return ServiceHealth(pid, status.release, frozenset(part for part, works in status.working.items() if works))
 
 
 def report(path: Path, step: str, release: str, detail: str) -> None:

@@ -120,7 +120,7 @@ def test_a_bad_model_or_recording_stops_a_run_before_the_store_is_made(spa, walk
 
 def test_a_backup_needs_its_passphrase_and_all_of_its_bytes(spa):
     first, backup, secret = spa.start("door-1"), spa.folder / "backup", {"SOLEGATE_PASSPHRASE": "correct horse battery"}
-    enrol(first.contact, "Annabel", 1)
+    enrol(first.client, "Annabel", 1)
     solegate("backup", backup, "--config", spa.file("desk"), **secret)
     whole, second = backup.read_bytes(), ("--config", spa.settings("door-2"))
     assert b"Annabel" not in whole
@@ -131,7 +131,7 @@ def test_a_backup_needs_its_passphrase_and_all_of_its_bytes(spa):
     backup.write_bytes(whole)
     spa.stop_broker()
     solegate("restore", backup, *second, **secret)
-    assert names(spa.start("door-2", online=False).contact) == ["Annabel"]
+    assert names(spa.start("door-2", online=False).client) == ["Annabel"]
 
 
 def test_a_replay_delivers_its_verdicts_and_imports_no_offline_tool(spa, walks):

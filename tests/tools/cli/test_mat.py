@@ -28,13 +28,13 @@ def entrance(request, tmp_path):
 
 def test_record_keeps_every_sample_and_ends_at_a_gap(entrance, tmp_path):
     out, walk = tmp_path / "walk.wav", entrance.doorway.walk(Walker(1))
-    with entrance.start("record", out, stderr=subprocess.PIPE) as recorder:
+    with entrance.start("record", out, stderr=subprocess.PIPE) as event_log:
         wait_for("the recording to start", out.exists)
         entrance.bridge.play(walk)
         entrance.bridge.play(entrance.doorway.idle(0.1))
         entrance.bridge.lose_a_block()
-        assert "at a gap. Samples were damaged" in recorder.stderr.read()
-    assert (recorder.returncode, out.stat().st_mode & 0o777) == (1, 0o600)
+        assert "at a gap. Samples were damaged" in event_log.stderr.read()
+    assert (event_log.returncode, out.stat().st_mode & 0o777) == (1, 0o600)
     assert walk.tobytes() in read_counts(out, entrance.config.geometry).tobytes()
     assert len(read_strides(out, entrance.config.geometry)) == 1
 

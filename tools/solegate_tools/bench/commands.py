@@ -14,7 +14,7 @@ from solegate.packing import pack
 from solegate.protocol import commands
 from solegate_tools.bench.crowd import GUESTS, SOLEGATE, Crowd, crowd, status_of, unit_process
 from solegate_tools.bench.figures import Figure
-from solegate_tools.client.unit import Contact, reach
+from solegate_tools.client.unit import UnitClient, reach
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
@@ -39,7 +39,7 @@ def run() -> Iterator[Figure]:
     yield Figure("solegate pass, with the unit stopped", _median_s(stopped, 1), "s")
 
 
-def _messages(desk: Contact) -> dict[str, Callable[[int], commands.Command[Any]]]:
+def _messages(desk: UnitClient) -> dict[str, Callable[[int], commands.Command[Any]]]:
     def enrol(number: int) -> commands.Enrol:
         strides = pack(Doorway(seed).stride(Walker(3 * GUESTS + number)).to_bytes() for seed in range(5))
         return desk.with_captures(commands.Enrol(guest=f"new {number}"), [strides])

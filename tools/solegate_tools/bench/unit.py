@@ -15,7 +15,7 @@ from solegate.protocol.messages import VerdictBody
 from solegate_tools.bench.crowd import GUESTS, Crowd, crowd, status_of, unit_process
 from solegate_tools.bench.figures import Figure
 from solegate_tools.client import local_socket
-from solegate_tools.client.broker import Desk
+from solegate_tools.client.broker import BrokerClient
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
@@ -57,7 +57,7 @@ def _starting(site: Crowd) -> Iterator[Figure]:
 
 
 def _deciding(site: Crowd) -> Iterator[Figure]:
-    with Desk(load_config(site.folder / "site/server.toml")) as server:
+    with BrokerClient(load_config(site.folder / "site/server.toml")) as server:
         latencies: list[float] = []
         server.listen("verdict", lambda _, verdict: latencies.append(verdict["latency_ms"]))
         with unit_process(site.settings("door-1", "walks.wav", speed=30)):
@@ -102,7 +102,7 @@ def _draining(site: Crowd) -> Iterator[Figure]:
     def arrive(_unit: str, verdict: dict[str, Any]) -> None:
         arrivals.append((verdict["seq"], time.perf_counter()))
 
-    with Desk(load_config(site.folder / "site/server.toml")) as server:
+    with BrokerClient(load_config(site.folder / "site/server.toml")) as server:
         server.listen("verdict", arrive)
         with unit_process(settings):
             server.wait(lambda: len(arrivals) >= BACKLOG, 300)

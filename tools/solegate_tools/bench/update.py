@@ -13,7 +13,7 @@ from solegate.config import load_config
 from solegate.errors import SolegateError
 from solegate.update import probe
 from solegate.update.bundle import LAUNCHER, THIS_PLATFORM
-from solegate.update.health import Health, Proof
+from solegate.update.health import Proof, ServiceHealth
 from solegate.update.releases import Releases
 from solegate.update.updater import Updater
 from solegate_tools.bench.crowd import crowd
@@ -54,7 +54,7 @@ class ChildUnit:
             pass
         self.outages_s.append(time.monotonic() - started)
 
-    def health(self) -> Health | None:
+    def health(self) -> ServiceHealth | None:
         return probe.ask_health(self._config.socket)
 
     def report(self, step: str, release: str, detail: str) -> None:

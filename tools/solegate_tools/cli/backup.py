@@ -21,6 +21,6 @@ def backup(
     from solegate_tools.client.backup import write_backup
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        guests = write_backup(file, passphrase, contact)
-    print(f"Wrote {guests:,} guests from {contact.unit} to {file}.")
+    with reach(config, unit) as client:
+        guests = write_backup(file, passphrase, client)
+    print(f"Wrote {guests:,} guests from {client.unit} to {file}.")

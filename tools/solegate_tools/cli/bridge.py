@@ -20,14 +20,14 @@ def flash(
 ) -> None:
     """Load firmware over USB and confirm its version. A running unit goes on, without its mat for a few seconds."""
     from solegate.config import load_config
-    from solegate.mat.bridge.flash import Health, flash
+    from solegate.mat.bridge.flash import BridgeHealth, flash
     from solegate.protocol.commands import Status
     from solegate_tools.client.live_mat import mat_of
     from solegate_tools.client.local_socket import NotRunning, ask
 
     settings = load_config(config)
 
-    def ask_unit() -> Health | None:
+    def ask_unit() -> BridgeHealth | None:
         try:
             return ask(settings, Status()).source
         except NotRunning:

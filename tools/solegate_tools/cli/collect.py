@@ -18,6 +18,6 @@ def collect(
     from solegate_tools.client.collection import MANIFEST, collect_into
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        strides = collect_into(out, contact.everywhere(only=unit))
+    with reach(config, unit) as client:
+        strides = collect_into(out, client.everywhere(only=unit))
     print(f"{out / MANIFEST} lists {sum(strides.values())} strides of {len(strides)} guests.")

@@ -20,7 +20,7 @@ def consent(
     from solegate.protocol.commands import SetConsent
     from solegate_tools.client.unit import build, reach
 
-    with reach(config, unit) as contact:
+    with reach(config, unit) as client:
         answers = {"recognition": recognition, "training": training}
-        contact.ask(build(SetConsent, guest=guest, operator=contact.operator, **answers))
-    print(f"Recorded for {printable(guest)}, in the name of {printable(contact.operator)}.")
+        client.ask(build(SetConsent, guest=guest, operator=client.operator, **answers))
+    print(f"Recorded for {printable(guest)}, in the name of {printable(client.operator)}.")

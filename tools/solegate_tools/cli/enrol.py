@@ -11,7 +11,7 @@ from solegate_tools.display.terminal import printable
 if TYPE_CHECKING:
     from solegate.protocol.messages import Progress
     from solegate.protocol.results import Enrolled
-    from solegate_tools.client.unit import Contact
+    from solegate_tools.client.unit import UnitClient
 
 from solegate_tools.cli.options import DpiOption, warn
 
@@ -35,7 +35,7 @@ def enrol(
 ) -> None:
     """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition."""
     from solegate.protocol.commands import CancelEnrolment, Enrol
-    from solegate_tools.client.enrol_files import read_offer
+    from solegate_tools.client.enrol_files import read_enrol_files
     from solegate_tools.client.unit import build, reach, send
 
     if cancel:
@@ -44,25 +44,25 @@ def enrol(
     if guest is None or _is_capture(guest):
         raise SolegateError("Name the guest first: solegate enrol GUEST [FILE]...")
     how = {"live": "sole" if scan else "mat", "existing": {True: "add", False: "replace", None: None}[existing]}
-    with reach(config, unit, "any" if files else "reception") as contact:
-        command = build(Enrol, guest=guest, operator=contact.operator, training=training, timeout_s=timeout, **how)
+    with reach(config, unit, "any" if files else "reception") as client:
+        command = build(Enrol, guest=guest, operator=client.operator, training=training, timeout_s=timeout, **how)
         if files:
-            offer = read_offer(files, contact.config.geometry, dpi)
-            warn([f"Skipped {problem}" for problem in offer.problems])
-            enrolled = contact.ask(contact.with_captures(command, offer.parts))
+            found_files = read_enrol_files(files, client.config.geometry, dpi)
+            warn([f"Skipped {problem}" for problem in found_files.problems])
+            enrolled = client.ask(client.with_captures(command, found_files.parts))
             warn(
                 [
-                    f"Skipped {offer.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}."
+                    f"Skipped {found_files.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}."
                     for s in enrolled.skipped
                 ]
             )
         else:
             try:
-                enrolled = contact.ask(command, _show)
+                enrolled = client.ask(command, _show)
             except KeyboardInterrupt:
-                contact.ask(CancelEnrolment())
+                client.ask(CancelEnrolment())
                 raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
-        _report(contact, guest, enrolled)
+        _report(client, guest, enrolled)
 
 
 def _is_capture(name: str) -> bool:
@@ -76,11 +76,11 @@ def _show(progress: "Progress") -> None:
     print(f"{progress.kept} of {progress.needed}  {printable(progress.note)}", flush=True)
 
 
-def _report(contact: "Contact", guest: str, enrolled: "Enrolled") -> None:
+def _report(client: "UnitClient", guest: str, enrolled: "Enrolled") -> None:
     nouns = {"mat": "stride", "sole": "scan"}
     held = " and ".join(
         f"{count} {nouns[modality]}{'s' * (count > 1)}" for modality, count in enrolled.captures.items()
     )
     print(f"Enrolled {printable(guest)}, with {held}.")
     for key in enrolled.similar:
-        print(f"These feet are very like those of {printable(contact.name_of(key))}. If it is one person, erase one.")
+        print(f"These feet are very like those of {printable(client.name_of(key))}. If it is one person, erase one.")

@@ -21,18 +21,18 @@ def erase(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOpti
         if event.get("type") == "erased":
             confirmed[event["detail"]["key"]][sender] = event["detail"]["models"]
 
-    with reach(config, unit) as contact:
-        if desk := contact.desk:
+    with reach(config, unit) as client:
+        if desk := client.desk:
             desk.listen("event", hear)
-        erased = contact.ask(command)
+        erased = client.ask(command)
         units = confirmed[erased.guest_key]
-        units[contact.unit] = erased.models
+        units[client.unit] = erased.models
         if desk:
             desk.wait(lambda: units.keys() >= desk.online.keys(), CONFIRM_S)
     print(f"Erased {printable(guest)} (key {erased.guest_key}) at {', '.join(sorted(units))}.")
     if desk and (absent := desk.units.keys() - units.keys()):
         print(f"Not yet confirmed by {', '.join(sorted(absent))}. Each sends an `erased` event once it has caught up.")
-    if not desk and contact.config.site_key:
+    if not desk and client.config.site_key:
         print("The other units hear of it from this one while it is online. Each confirms with an `erased` event.")
     if models := sorted({model for some in units.values() for model in some}):
         print(f"Trained on this guest: model {printable(', '.join(models))}. Collect and train again to replace it.")

@@ -19,7 +19,7 @@ def export(
     from solegate_tools.client.export import fetch_holdings, write_export
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        holdings = {each.unit: fetch_holdings(each, guest) for each in contact.everywhere(only=unit)}
+    with reach(config, unit) as client:
+        holdings = {each.unit: fetch_holdings(each, guest) for each in client.everywhere(only=unit)}
     write_export(out, holdings)
     print(f"Wrote {out}, with what is held at {', '.join(holdings)}.")

@@ -24,8 +24,8 @@ def guests(
     from solegate.protocol.commands import Guests
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        everyone = [guest for _, page in contact.pages(Guests) for guest in page.guests]
+    with reach(config, unit) as client:
+        everyone = [guest for _, page in client.pages(Guests) for guest in page.guests]
     everyone.sort(key=lambda guest: guest.guest.casefold())
     if as_json:
         sys.stdout.writelines(json.dumps(guest.model_dump()) + "\n" for guest in everyone)

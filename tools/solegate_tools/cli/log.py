@@ -9,7 +9,7 @@ import typer
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
 
 if TYPE_CHECKING:
-    from solegate_tools.client.unit import Contact
+    from solegate_tools.client.unit import UnitClient
 
 app = new_app()
 COLUMNS = (
@@ -37,8 +37,8 @@ def log(
         sending = send(config, unit, build(Resend, from_seq=from_seq), "named")
         print(f"Sending seq {sending.from_seq} to {sending.last_seq} again.")
         return
-    with reach(config, unit) as contact:
-        rows = _rows(contact.everywhere(only=unit), from_seq)
+    with reach(config, unit) as client:
+        rows = _rows(client.everywhere(only=unit), from_seq)
         if out:
             write_csv(out, rows)
             print(f"Wrote {out}.")
@@ -46,17 +46,17 @@ def log(
             csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
 
 
-def _rows(units: "list[Contact]", from_seq: int) -> Iterator[list[object]]:
+def _rows(units: "list[UnitClient]", from_seq: int) -> Iterator[list[object]]:
     from solegate.protocol.commands import ReadJournal
     from solegate_tools.client.unit import build
     from solegate_tools.display.spreadsheet import as_text
 
     yield list(COLUMNS)
-    for contact in units:
+    for client in units:
         seq = from_seq
-        while messages := contact.ask(build(ReadJournal, from_seq=seq)).messages:
+        while messages := client.ask(build(ReadJournal, from_seq=seq)).messages:
             seq = messages[-1]["seq"] + 1
             for message in messages:
                 detail = json.dumps(message["detail"]) if message.get("detail") else None
-                cells = map(({"unit": contact.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
+                cells = map(({"unit": client.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
                 yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]

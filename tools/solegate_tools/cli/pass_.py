@@ -30,13 +30,13 @@ def set_pass(
     command = build(SetPass, guest=guest, doors=door or None, companions=companions, longer=longer, **times)
     if command.valid_until and command.valid_until < datetime.now(UTC) - timedelta(hours=12):
         raise SolegateError("That end is long past, so the guest's biometrics would be deleted. Check the date.")
-    with reach(config, unit) as contact:
-        contact.ask(command)
+    with reach(config, unit) as client:
+        client.ask(command)
     limits = [
         f"{word} {time:%Y-%m-%d %H:%M}" for word, time in zip(("from", "until"), times.values(), strict=True) if time
     ]
     print(f"{printable(guest)} may enter {' '.join(limits) or 'at any time'}, at {', '.join(door or ['every door'])}.")
-    if contact.desk and (unknown := sorted(set(door or ()) - contact.desk.units.keys())):
+    if client.desk and (unknown := sorted(set(door or ()) - client.desk.units.keys())):
         print(f"No unit called {', '.join(unknown)} has ever been online. Check the spelling.", file=sys.stderr)
 
 

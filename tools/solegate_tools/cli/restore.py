@@ -19,6 +19,6 @@ def restore(
     from solegate_tools.client.backup import restore_backup
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        guests = restore_backup(file, passphrase, contact)
-    print(f"Merged {guests:,} guests into {contact.unit}.")
+    with reach(config, unit) as client:
+        guests = restore_backup(file, passphrase, client)
+    print(f"Merged {guests:,} guests into {client.unit}.")

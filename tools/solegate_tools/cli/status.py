@@ -23,9 +23,9 @@ def status(
     from solegate.protocol.commands import Status
     from solegate_tools.client.unit import reach
 
-    with reach(config, unit) as contact:
-        found = {each.unit: each.ask(Status()) for each in contact.everywhere(only=unit, faulty_too=True)}
-        absent = sorted(contact.desk.units.keys() - found.keys()) if contact.desk and not unit else []
+    with reach(config, unit) as client:
+        found = {each.unit: each.ask(Status()) for each in client.everywhere(only=unit, faulty_too=True)}
+        absent = sorted(client.desk.units.keys() - found.keys()) if client.desk and not unit else []
     for each in found.values():
         print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
     for name in absent:

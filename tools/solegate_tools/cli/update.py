@@ -59,8 +59,8 @@ def send(
     from solegate_tools.client.unit import build, reach
 
     command = build(Update, url=url)
-    with reach(config, unit, "named") as contact:
-        contact.ask(command)
+    with reach(config, unit, "named") as client:
+        client.ask(command)
     print("The unit is downloading it. `solegate watch` shows how the update goes.")
 
 

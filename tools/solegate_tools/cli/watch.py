@@ -18,7 +18,7 @@ def watch(
 ) -> None:
     """Show the site's verdicts, events and status as the server sees them, until Ctrl-C."""
     from solegate.config import load_config
-    from solegate_tools.client.broker import Desk
+    from solegate_tools.client.broker import BrokerClient
 
     def show(kind: str, sender: str, message: dict[str, Any]) -> None:
         if unit in (None, sender):
@@ -32,7 +32,7 @@ def watch(
             show("status", sender, status)
 
     gists: dict[str, object] = {}
-    with Desk(load_config(config)) as desk:
+    with BrokerClient(load_config(config)) as desk:
         for kind in ("verdict", "event"):
             desk.listen(kind, partial(show, kind))
         desk.listen("status", show_change)

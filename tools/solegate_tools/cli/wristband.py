@@ -20,8 +20,8 @@ def assign(
     from solegate_tools.client.unit import build, reach
 
     command = build(AssignWristband, guest=guest, wristband=number)
-    with reach(config, unit) as contact:
-        others = [contact.name_of(key) for key in contact.ask(command).taken_from]
+    with reach(config, unit) as client:
+        others = [client.name_of(key) for key in client.ask(command).taken_from]
     print(f"{printable(guest)} has wristband {command.wristband}.")
     for other in others:
         print(f"{printable(other)} had it before, and now has none.")

@@ -18,7 +18,7 @@ from solegate.link.session import MOST_BYTES
 from solegate.packing import pack, unpack
 from solegate.protocol.commands import Backup, Restore
 from solegate.roster.dossier import Dossier
-from solegate_tools.client.unit import Contact
+from solegate_tools.client.unit import UnitClient
 
 FORMAT = 1
 SHORTEST_PASSPHRASE = 12
@@ -27,26 +27,26 @@ _HEADER = struct.Struct("<16sBB16s")  # magic, format, oldest reader, salt
 _SIZE = struct.Struct("<I")
 
 
-def write_backup(path: Path, passphrase: str, contact: Contact) -> int:
+def write_backup(path: Path, passphrase: str, client: UnitClient) -> int:
     if len(passphrase) < SHORTEST_PASSPHRASE:
         raise SolegateError(f"The passphrase guards biometric data. Use at least {SHORTEST_PASSPHRASE} characters.")
     salt, guests = os.urandom(16), 0
     cipher, numbers = _cipher(passphrase, salt), count()
     with replacing(path, mode=0o600) as file:
         file.write(_HEADER.pack(_MAGIC, FORMAT, 1, salt))
-        for page in filter(None, contact.sealed_parts(Backup)):
+        for page in filter(None, client.sealed_parts(Backup)):
             file.write(pack([cipher.seal(pack(page), f"page {next(numbers)}")]))
             guests += _guests_in(page)
         file.write(pack([cipher.seal(b"", f"page {next(numbers)}")]))
     return guests
 
 
-def restore_backup(path: Path, passphrase: str, contact: Contact) -> int:
+def restore_backup(path: Path, passphrase: str, client: UnitClient) -> int:
     """The file is read through first, so that a damaged one changes nothing."""
     guests = sum(map(_guests_in, _pages(path, passphrase)))
     for number, page in enumerate(_pages(path, passphrase)):
         command = Restore(dossiers="", first=number == 0)
-        contact.ask(command.model_copy(update={"dossiers": contact.transit.wrap(command, page)}))
+        client.ask(command.model_copy(update={"dossiers": client.transit.wrap(command, page)}))
     return guests
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from solegate.config import Config
 from solegate.errors import SolegateError
-from solegate.link.session import MOST_BYTES, Letter, Session
+from solegate.link.session import MOST_BYTES, MqttMessage, Session
 from solegate.link.topics import unit_topic
 from solegate.protocol.commands import Command, R
 from solegate.protocol.messages import Progress, Reply, Status
@@ -22,7 +22,7 @@ from solegate_tools.client.local_socket import patience_s, result_of
 CONNECT_S = 15
 
 
-class Desk:
+class BrokerClient:
     """One connection, on the caller's thread: nothing arrives except during `wait`."""
 
     def __init__(self, config: Config) -> None:
@@ -55,9 +55,9 @@ class Desk:
     def listen(self, level: str, hear: Callable[[str, dict[str, Any]], object]) -> None:
         """`hear` gets the unit's name and the message, for each one on that topic of any unit."""
 
-        def receive(letter: Letter) -> None:
-            if (message := _json_object(letter.payload)) is not None:
-                self._listeners[level](letter.topic.split("/")[2], message)
+        def receive(message: MqttMessage) -> None:
+            if (body := _json_object(message.payload)) is not None:
+                self._listeners[level](message.topic.split("/")[2], body)
 
         if level not in self._listeners and level != "status":
             self._session.subscribe(unit_topic(self._site, "+", level), receive)
@@ -108,15 +108,15 @@ class Desk:
         cause = self._session.run(on_connect)
         self._jobs.put(lambda: setattr(self, "_lost", cause))
 
-    def _on_status(self, letter: Letter) -> None:
-        unit = letter.topic.split("/")[2]
+    def _on_status(self, message: MqttMessage) -> None:
+        unit = message.topic.split("/")[2]
         if unit in self._retired:
             return
         self.units[unit] = None
         with suppress(ValidationError):
-            self.units[unit] = Status.model_validate_json(letter.payload)
-        if (hear := self._listeners.get("status")) and (message := _json_object(letter.payload)):
-            hear(unit, message)
+            self.units[unit] = Status.model_validate_json(message.payload)
+        if (hear := self._listeners.get("status")) and (body := _json_object(message.payload)):
+            hear(unit, body)
 
 
 def _json_object(payload: bytes) -> dict[str, Any] | None:

@@ -9,14 +9,14 @@ from solegate.files import write_atomically
 from solegate.packing import unpack
 from solegate.protocol.commands import Collect
 from solegate.roster.record import KEY
-from solegate_tools.client.unit import Contact
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.dataset.captures import STORED_STRIDE
 from solegate_tools.dataset.manifest import Row, write_manifest
 
 MANIFEST = "manifest.csv"
 
 
-def collect_into(folder: Path, units: Sequence[Contact]) -> dict[str, int]:
+def collect_into(folder: Path, units: Sequence[UnitClient]) -> dict[str, int]:
     """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     gone: set[str] = set()

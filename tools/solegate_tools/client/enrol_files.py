@@ -13,13 +13,13 @@ from solegate_tools.dataset.captures import read_captures
 
 
 @dataclass(frozen=True)
-class Offer:
+class EnrolFiles:
     parts: list[bytes]  # the strides, and the scans
     sources: dict[Modality, list[Path]]  # the file that each of them came from
     problems: list[str]  # one for each file that gave none
 
 
-def read_offer(paths: Sequence[Path], geometry: Geometry, dpi: float | None) -> Offer:
+def read_enrol_files(paths: Sequence[Path], geometry: Geometry, dpi: float | None) -> EnrolFiles:
     # One capture given twice would pass for two that agree.
     found: dict[Modality, dict[bytes, Path]] = {"mat": {}, "sole": {}}
     problems = []
@@ -33,4 +33,4 @@ def read_offer(paths: Sequence[Path], geometry: Geometry, dpi: float | None) -> 
     if not any(found.values()):
         raise SolegateError(problems[0] + " No other file is usable either." * (len(problems) > 1))
     sources = {modality: list(captures.values()) for modality, captures in found.items()}
-    return Offer([pack(found[modality]) for modality in MODALITIES], sources, problems)
+    return EnrolFiles([pack(found[modality]) for modality in MODALITIES], sources, problems)

@@ -15,7 +15,7 @@ from solegate.mat.stride import FRAME_HZ, Stride
 from solegate.packing import unpack
 from solegate.protocol import commands, results
 from solegate.recognition.recognisers import unpack_soles
-from solegate_tools.client.unit import Contact, build
+from solegate_tools.client.unit import UnitClient, build
 
 
 @dataclass(frozen=True)
@@ -28,10 +28,10 @@ class Holdings:
     observed: list[bytes]
 
 
-def fetch_holdings(contact: Contact, guest: str) -> Holdings:
+def fetch_holdings(client: UnitClient, guest: str) -> Holdings:
     command = build(commands.Export, guest=guest)
-    record = contact.ask(command)
-    return Holdings(record, *map(unpack, contact.transit.unwrap(command, record.sealed)))
+    record = client.ask(command)
+    return Holdings(record, *map(unpack, client.transit.unwrap(command, record.sealed)))
 
 
 def write_export(path: Path, holdings: Mapping[str, Holdings]) -> None:

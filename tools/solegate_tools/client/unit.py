@@ -24,7 +24,7 @@ from solegate_tools.client import local_socket
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
-    from solegate_tools.client.broker import Desk
+    from solegate_tools.client.broker import BrokerClient
 
 C = TypeVar("C", bound=Command[Any])
 P = TypeVar("P", bound=Page)
@@ -39,11 +39,11 @@ class Ask(Protocol):
 
 
 @dataclass(frozen=True)
-class Contact:
+class UnitClient:
     config: Config
     unit: str
     ask: Ask
-    desk: "Desk | None" = None
+    desk: "BrokerClient | None" = None
 
     @property
     def transit(self) -> Transit:
@@ -71,14 +71,14 @@ class Contact:
     def name_of(self, key: str) -> str:
         return next((guest.guest for guest in self.ask(commands.Guests(guest=key)).guests), key)
 
-    def everywhere(self, only: str | None, faulty_too: bool = False) -> list["Contact"]:
+    def everywhere(self, only: str | None, faulty_too: bool = False) -> list["UnitClient"]:
         """Every unit that can answer, if we are a desk and no unit was named. The rest are named on stderr."""
         if self.desk is None or only:
             return [self]
         able = [unit for unit, status in self.desk.online.items() if faulty_too or status.working["store"]]
         if not faulty_too and (others := sorted(self.desk.units.keys() - able)):
             print(f"Left out, being off or faulty: {printable(', '.join(others))}.", file=sys.stderr)
-        return [Contact(self.config, unit, partial(self.desk.ask, unit), self.desk) for unit in able] or [self]
+        return [UnitClient(self.config, unit, partial(self.desk.ask, unit), self.desk) for unit in able] or [self]
 
 
 def build(kind: type[C], **arguments: object) -> C:
@@ -90,28 +90,28 @@ def build(kind: type[C], **arguments: object) -> C:
 
 
 def send(config: Path, unit: str | None, command: Command[R], wanted: Wanted = "any") -> R:
-    with reach(config, unit, wanted) as contact:
-        return contact.ask(command)
+    with reach(config, unit, wanted) as client:
+        return client.ask(command)
 
 
 @contextmanager
-def reach(config_path: Path, unit: str | None, wanted: Wanted = "any") -> Iterator[Contact]:
+def reach(config_path: Path, unit: str | None, wanted: Wanted = "any") -> Iterator[UnitClient]:
     """With no `unit`, a unit's settings mean that unit, and a desk's mean whichever online unit is `wanted`."""
     config = load_config(config_path)
     if config.unit and unit in (None, config.unit):
         with ExitStack() as stack:
-            yield Contact(config, config.unit, _Local(config, stack))
+            yield UnitClient(config, config.unit, _Local(config, stack))
         return
-    from solegate_tools.client.broker import Desk
+    from solegate_tools.client.broker import BrokerClient
 
-    with Desk(config) as desk:
+    with BrokerClient(config) as desk:
         chosen = unit or _choose(desk, config, wanted)
         if chosen not in desk.online:
             raise SolegateError(f"{chosen!a} is not online. {_who_is(desk)}")
-        yield Contact(config, chosen, partial(desk.ask, chosen), desk)
+        yield UnitClient(config, chosen, partial(desk.ask, chosen), desk)
 
 
-def _choose(desk: "Desk", config: Config, wanted: Wanted) -> str:
+def _choose(desk: "BrokerClient", config: Config, wanted: Wanted) -> str:
     if wanted == "any" and desk.online:
         key = cipher.fingerprint if (cipher := config.site_cipher) else None
 
@@ -129,7 +129,7 @@ def _choose(desk: "Desk", config: Config, wanted: Wanted) -> str:
     return fitting[0]
 
 
-def _who_is(desk: "Desk") -> str:
+def _who_is(desk: "BrokerClient") -> str:
     return f"Online: {', '.join(desk.online)}." if desk.online else "No unit is online. Check their power and network."
 
 

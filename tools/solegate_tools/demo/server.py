@@ -3,8 +3,8 @@
 from typing import Any
 
 from solegate.protocol.commands import ReadJournal, Status
-from solegate_tools.client.broker import Desk
-from solegate_tools.client.unit import Contact
+from solegate_tools.client.broker import BrokerClient
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.site.local_site import wait_for
 
 Message = dict[str, Any]
@@ -13,7 +13,7 @@ Message = dict[str, Any]
 class Server:
     """Subscribes at the broker if there is one, and otherwise reads the unit's journal."""
 
-    def __init__(self, unit: Contact, desk: Desk | None) -> None:
+    def __init__(self, unit: UnitClient, desk: BrokerClient | None) -> None:
         self._unit, self._desk = unit, desk
         self._heard: list[Message] = []
         self._seen = unit.ask(Status()).last_seq

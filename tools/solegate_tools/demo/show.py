@@ -21,7 +21,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.stream import Block
 from solegate.protocol.commands import Scan
 from solegate.service import Hardware, Service
-from solegate_tools.client.broker import Desk
+from solegate_tools.client.broker import BrokerClient
 from solegate_tools.client.unit import reach
 from solegate_tools.demo import spa
 from solegate_tools.demo.server import Message, Server
@@ -66,7 +66,7 @@ def show() -> None:
         config, mat, scanner = load_config(settings), StagedMat(), StagedScanner()
         stack.enter_context(running(Service(config, Hardware(mat, scanner))))
         unit = stack.enter_context(reach(settings, None))
-        server = Server(unit, stack.enter_context(Desk(config)) if port else None)
+        server = Server(unit, stack.enter_context(BrokerClient(config)) if port else None)
         door = Doorway(2)
         for visit in _visits(door):
             mat.play(door.idle(BETWEEN_S))

@@ -11,7 +11,7 @@ from solegate.protocol.commands import Enrol
 from solegate.recognition.recognisers import pack_soles
 from solegate.sole.sole import Sole
 from solegate.sole.soles import find_soles
-from solegate_tools.client.unit import Contact
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.sole import scan_of
@@ -57,7 +57,7 @@ def write_settings(folder: Path, port: int | None) -> Path:
     return folder / "unit.toml"
 
 
-def enrol_guests(unit: Contact) -> None:
+def enrol_guests(unit: UnitClient) -> None:
     reception = Doorway(1)
     scans = each(lambda seed: pack_soles(_soles(seed, scans=1)[0]), GUESTS.values(), "Enrolling guests")
     for (name, seed), scan in zip(GUESTS.items(), scans, strict=True):

@@ -15,7 +15,7 @@ from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Gap
 from solegate.sole.settings import ScannerSettings
-from solegate_tools.client.broker import Desk
+from solegate_tools.client.broker import BrokerClient
 from solegate_tools.client.live_mat import locate
 from solegate_tools.doctor.finding import Finding, Findings, guarded
 
@@ -118,7 +118,7 @@ def _wristband(settings: WristbandSettings) -> Finding:
 
 
 def _broker(config: Config) -> Findings:
-    with Desk(config) as desk:
+    with BrokerClient(config) as desk:
         peers = desk.online
     yield Finding("ok", "broker", f"it lets us in, and {len(peers)} units are online")
     cipher = config.site_cipher

@@ -32,10 +32,10 @@ def _examine(path: Path, unit: str | None) -> Findings:
 
 
 def _from_a_desk(path: Path, unit: str | None) -> Findings:
-    with reach(path, unit) as contact:
-        for each in contact.everywhere(only=unit, faulty_too=True):
+    with reach(path, unit) as client:
+        for each in client.everywhere(only=unit, faulty_too=True):
             yield from _reported(each.ask(commands.Status(thorough=True)))
-        absent = contact.desk.units.keys() - contact.desk.online.keys() if contact.desk and not unit else ()
+        absent = client.desk.units.keys() - client.desk.online.keys() if client.desk and not unit else ()
     for name in sorted(absent):
         yield Finding("FAULT", "unit", f"{name} is offline. Check its power and network, then run this there.")
 

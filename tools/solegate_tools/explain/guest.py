@@ -30,8 +30,8 @@ def guest_of_manifest(name: str, manifest: Path, geometry: Geometry, dpi: float 
 
 def guest_of_unit(name: str, config: Path) -> Guest:
     """The unit may be running or stopped."""
-    with reach(config, None) as contact:
-        held = fetch_holdings(contact, name)
+    with reach(config, None) as client:
+        held = fetch_holdings(client, name)
     soles = tuple(sole for scan in held.scans for sole in unpack_soles(scan))
     return Guest(
         held.record.guest.guest,

@@ -24,11 +24,11 @@ from solegate.mat.sources.bridge import Bridge
 
 BOOTLOADER_BAUD = 1200
 RESET_S = 0.1
-Health = Mapping[str, object]
+BridgeHealth = Mapping[str, object]
 Found = TypeVar("Found")
 
 
-def flash(uf2: Path, settings: MatSettings, ask_unit: Callable[[], Health | None], patience_s: float = 8) -> str:
+def flash(uf2: Path, settings: MatSettings, ask_unit: Callable[[], BridgeHealth | None], patience_s: float = 8) -> str:
     """Returns the version that the bridge then reports. `ask_unit` gives the running unit's view of it, or None."""
     firmware = read_firmware(uf2)
     if settings.source == "replay":
@@ -102,7 +102,7 @@ def _write(drive: Path, uf2: bytes) -> None:
         os.fsync(file.fileno())
 
 
-def _listen(settings: MatSettings) -> Health:
+def _listen(settings: MatSettings) -> BridgeHealth:
     source = Bridge(settings)
     with closing(source.read(Event())) as items:
         next(items)

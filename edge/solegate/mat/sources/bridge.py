@@ -15,7 +15,7 @@ from solegate.mat.stream import Block, Gap
 BATCH_S = 0.025  # waking is most of what an idle unit costs
 SILENCE_S = 1.0
 REOPEN_S = 0.25
-STALE_S = 2.0  # samples that have waited this long in the bridge must not open a door
+OLDEST_SAMPLES_S = 2.0  # samples that have waited this long in the bridge must not open a door
 CATCH_UP = 1.15  # ask for a little more than can be there; SPI makes it up with zeros
 
 
@@ -51,7 +51,7 @@ class Bridge:
         while not stop.is_set():
             now, data = time.monotonic(), b""
             if link.is_ready():
-                is_stale = now - began_at > STALE_S
+                is_stale = now - began_at > OLDEST_SAMPLES_S
                 due = 0 if is_stale else _blocks_in(now - ended_at) * BLOCK_BYTES
                 data = gather(link.fd, due, round((_blocks_in(now - began_at) + 1) * CATCH_UP * BLOCK_BYTES))
                 began_at, ended_at = now, time.monotonic()
