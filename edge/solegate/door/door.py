@@ -117,7 +117,7 @@ class Door:
     def _wanted(self, now: float) -> set[int]:
         released = self._lock.is_released(now)
         lit = self._lights.lit(now, alarm=self._lock.alarm is not None, released=released)
-        high = {pin for message, pin in self._lamps.items() if message in lit}
+        high = {pin for letter, pin in self._lamps.items() if letter in lit}
         if released:
             high |= {self._settings.relay_pin} | ({self._settings.heartbeat_pin} - self._high)
         return high

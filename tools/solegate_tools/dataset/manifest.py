@@ -63,7 +63,7 @@ def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
     subject, given, condition, simulated = (cells.get(column, "") for column in COLUMNS)
     if not given or not (subject or anonymous):
         raise ValueError(f"the {'subject' if given else 'path'} is empty. Fill it in, or remove the row.")
-    if any(unicodedata.category(message) == "Cc" for message in subject + given + condition):
+    if any(unicodedata.category(letter) == "Cc" for letter in subject + given + condition):
         raise ValueError("a cell holds a line break or another control character. Remove it.")
     if simulated.lower() not in YES + NO:
         raise ValueError(f"simulated is {simulated!r}. Write yes or no.")

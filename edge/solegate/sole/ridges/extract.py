@@ -60,12 +60,12 @@ def _clarity(wave: Wave) -> Floats:
 def _spirals(wave: Wave, clarity: Floats) -> Floats:
     """Cross each square of four samples by both ways round, and keep those where the phases then differ."""
     right, down = wave.right, wave.down
-    corner, run_in_worker, below = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, :-1]
-    clockwise = right.advance[corner] + right.sign[corner] * down.advance[run_in_worker]
+    corner, beside, below = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, :-1]
+    clockwise = right.advance[corner] + right.sign[corner] * down.advance[beside]
     anticlockwise = down.advance[corner] + down.sign[corner] * right.advance[below]
     gain = clockwise - anticlockwise
     # Round a core or a delta the normal itself turns over, and the gain means nothing.
-    regular = right.sign[corner] * down.sign[run_in_worker] == down.sign[corner] * right.sign[below]
+    regular = right.sign[corner] * down.sign[beside] == down.sign[corner] * right.sign[below]
     y, x = np.nonzero((np.abs(gain) > np.pi) & regular & (clarity[corner] > MIN_CLARITY))
     direction = (wave.flow.normal[y, x] - np.sign(gain[y, x]) * np.pi / 2) % TURN
     x_mm, y_mm = (np.array([x, y]) + 1) * STEP / PX_PER_MM
