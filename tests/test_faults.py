@@ -17,7 +17,8 @@ from solegate.mat.recording import write_recording
 from solegate.protocol import commands
 from solegate.store.store import FILE, find_damage
 from solegate_tools.client import local_socket
-from solegate_tools.client.unit import UnitClient, reach
+from solegate_tools.client.site import reach
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for

@@ -27,7 +27,7 @@ class Privacy(Strict):
 
 
 class Config(Strict):
-    """With a `unit`, this describes that unit. Without one it describes a desk, which has only the broker."""
+    """The settings of a unit or, with no `unit`, of a desk, which has only the broker."""
 
     site: Label
     unit: Label | None = None
@@ -98,7 +98,7 @@ class Config(Strict):
 
 
 def load_config(path: Path) -> Config:
-    """`join` names a file from `solegate site`, whose settings apply wherever this file has none of its own."""
+    """Read and check settings. Those of the file that `join` names apply wherever this one has none of its own."""
     settings = _read(path)
     if (join := settings.pop("join", None)) is not None:
         joined = _read(_credential(path.parent / str(join)))
@@ -145,6 +145,6 @@ def _lower_keys(table: dict[str, Any], path: Path) -> dict[str, Any]:
 
 
 def _credential(path: Path) -> Path:
-    """systemd hands a service its secrets in a private folder, since the originals are for root alone."""
+    """Where to read a secret. systemd hands a service copies in a private folder, since the originals are root's."""
     folder = os.environ.get("CREDENTIALS_DIRECTORY")
     return Path(folder, path.name) if folder and Path(folder, path.name).exists() else path

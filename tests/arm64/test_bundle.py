@@ -51,7 +51,7 @@ def test_an_aarch64_bundle_unpacks_and_gives_a_verdict(tmp_path, monkeypatch):
         launcher = tmp_path / "opt/current/program/bin/solegate"
         return subprocess.check_output([launcher, *arguments], cwd=tmp_path, env=environment, text=True)
 
-    solegate("enrol", "ada", "ada.wav")
+    solegate("enrol", "ada", "ada.wav", "--until", "never")
     assert "1 template" in solegate("prepare")  # the model, trained on x86-64, answers its test case here
     solegate("run")
     verdicts = [row for row in csv.DictReader(solegate("log").splitlines()) if row["type"] == "verdict"]

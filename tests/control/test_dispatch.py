@@ -1,16 +1,34 @@
 import pytest
 
-from solegate.control.dispatch import HANDLERS
 from solegate.link.session import MOST_BYTES
 from solegate.protocol import commands
 from solegate_tools.site.local_site import wait_for
-from tests.support.spa import names
+from tests.support.spa import names, welcome
 
+DONE = {"result": {}, "error": None, "code": None}
 OPEN = "solegate/spa/door-1/command/open"
 
 
-def test_every_command_has_a_handler():
-    assert set(HANDLERS) == set(commands.COMMANDS.values())
+@pytest.mark.parametrize(
+    ("verb", "arguments"),
+    [("block_wristband", {"guest": "Ann"}), ("erase", {"guest": "Ann"}), ("open", {"people": 2}), ("scan", {})],
+)
+def test_an_id_that_another_command_had_used_is_an_error_and_no_success(spa, verb, arguments):
+    server, door = spa.wire(), spa.start("door-1", model=None)
+    welcome(door, "Ann", "AAAA")
+    first = server.command("door-1", "open", {"id": "booking-88", "people": 1})
+    seq = door.status.last_seq
+    again = server.command("door-1", verb, {"id": "booking-88", **arguments})
+    assert (again["result"], again["code"], door.status.last_seq) == (None, "id_used", seq)
+    assert server.command("door-1", "open", b'{"people":1,   "id":"booking-88"}') == first
+
+
+def test_an_id_is_not_shared_with_a_command_that_is_still_under_way(spa):
+    server, reception = spa.wire(), spa.start("desk-mat", model=None)
+    server.publish("solegate/spa/desk-mat/command/enrol", {"id": "7", "guest": "Ann"})
+    wait_for("the enrolment to begin", lambda: server.messages("progress"))
+    assert server.command("desk-mat", "lockdown", {"id": "7"})["code"] == "id_used"
+    assert not reception.status.lockdown
 
 
 def test_a_repeated_id_gets_its_first_reply_and_does_nothing_even_after_a_restart(spa):
@@ -21,7 +39,7 @@ def test_a_repeated_id_gets_its_first_reply_and_does_nothing_even_after_a_restar
         refused = server.command("door-1", "open", {"id": "refused"})
         door.ask(commands.Lockdown(on=False))
     with spa.unit("door-1") as door:
-        assert server.command("door-1", "open", {"id": "once"}) == first == {"id": "once", "result": {}, "error": None}
+        assert server.command("door-1", "open", {"id": "once"}) == first == DONE | {"id": "once"}
         assert server.command("door-1", "open", {"id": "refused"}) == refused
         assert len(door.events("door_opened")) == 1
 
@@ -52,6 +70,7 @@ def test_retained_and_queued_commands_do_nothing(spa):
         ("assign_wristband", {"id": "a", "guest": "\x1b[2J", "wristband": "AAAA"}, "printable"),
         ("assign_wristband", {"id": "a", "guest": "x" * 201, "wristband": "AAAA"}, "at most 200"),
         ("pass", {"id": "a", "guest": "Ann", "valid_until": "2027-01-01T10:00"}, "timezone"),
+        ("erase", {"id": "a"}, "Say which guest"),
         ("enrol", {"id": "a", "guest": "Ann", "captures": "AAAAAAAA"}, "another site key"),
         ("restore", {"id": "a", "dossiers": "é", "first": True}, "damaged"),
         ("update", {"id": "a", "url": "file:///etc/passwd"}, "https"),
@@ -60,7 +79,8 @@ def test_retained_and_queued_commands_do_nothing(spa):
 )
 def test_a_malformed_command_gets_its_cause_and_changes_nothing(spa, name, payload, cause):
     server, door = spa.wire(), spa.start("door-1", model=None)
-    assert cause in server.command("door-1", name, payload)["error"]
+    reply = server.command("door-1", name, payload)
+    assert cause in reply["error"] and reply["code"] in ("invalid", "unknown_command", "site_key")
     assert (door.status.last_seq, names(door.client), door.faults) == (0, [], {})
 
 

@@ -9,7 +9,7 @@ from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
-from tests.support.spa import enrol, names, solegate, strides_of
+from tests.support.spa import ALWAYS, enrol, names, solegate, strides_of
 
 
 class LiveEnrolment:
@@ -18,7 +18,7 @@ class LiveEnrolment:
     def __init__(self, spa, name, timeout_s=40):
         self.notes, desk = [], spa.desk("desk-mat")
         self.reply = spa.enter_context(ThreadPoolExecutor(1)).submit(
-            desk.ask, commands.Enrol(guest=name, timeout_s=timeout_s), self.notes.append
+            desk.ask, commands.Enrol(guest=name, timeout_s=timeout_s, add_pass=ALWAYS), self.notes.append
         )
         wait_for("reception to be ready", lambda: self.notes)
 
@@ -35,7 +35,7 @@ def test_reception_keeps_five_strides_of_one_person_walking_to_and_fro(spa):
     assert "barefoot" in enrolment.notes[1].note and "not like the others" in notes and enrolment.notes[-1].kept == 5
     wait_for("Ann to reach the door", lambda: door.status.mat.guests)
     assert (door.admits(1), door.admits(11)) == ("Ann", None)
-    assert [message["type"] for message in reception.journal()] == ["enrolled"], "no verdicts, and nothing opens"
+    assert [message["type"] for message in reception.journal()] == ["guest_changed", "enrolled"], "nothing opens"
     with pytest.raises(SolegateError, match="opens nothing"):
         reception.ask(commands.Open())
 

@@ -7,7 +7,7 @@ from solegate.errors import SolegateError
 from solegate.protocol import commands
 from solegate_tools.simulator.sole import scan_of, scan_of_other, write_scan
 from solegate_tools.site.local_site import wait_for
-from tests.support.spa import SCANNER, enrol, names, scans_of
+from tests.support.spa import ALWAYS, SCANNER, enrol, names, scans_of
 
 
 def fresh_scan(person):
@@ -59,7 +59,7 @@ def test_a_unit_with_only_a_scanner_decides_through_sane(spa):
 def test_reception_enrols_a_scan_live(spa):
     reception, door = spa.start("desk-mat", more=SCANNER), spa.start("door-1", more=SCANNER)
     reception.scanner.put_down(fresh_scan(1))
-    assert reception.ask(commands.Enrol(guest="Ann", live="sole")).captures == {"sole": 1}
+    assert reception.ask(commands.Enrol(guest="Ann", live="sole", add_pass=ALWAYS)).captures == {"sole": 1}
     wait_for("Ann to pass", lambda: door.scan(scan_of(1, np.random.default_rng(8)))["guest"] == "Ann")
 
 

@@ -7,7 +7,7 @@ from solegate.errors import SolegateError
 from solegate.packing import pack
 from solegate.protocol import commands
 from solegate_tools.client.backup import restore_backup, write_backup
-from solegate_tools.client.unit import reach
+from solegate_tools.client.site import reach
 from solegate_tools.site.local_site import wait_for
 from tests.support.spa import enrol, names, solegate, strides_of
 

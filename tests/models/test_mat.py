@@ -4,17 +4,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from solegate.access.gate import Gate
 from solegate.access.risk import Risks
-from solegate.access.values import Look
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Evidence
 from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Step, Stride
 from solegate.models.folder import ModelFolder, check_test_cases, read_model, write_model
 from solegate.models.mat import MatModel
+from solegate.recognition.gallery import Gallery
+from solegate.recognition.looks import look_at_stride
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from tests.support.gate import Door
 from tests.support.walkers import loaded, trained_part
 
 GUESTS = [Walker(seed) for seed in range(1000, 1040)]
@@ -67,14 +68,14 @@ def test_two_strides_say_more_than_one(model, templates):
 
 def test_a_stranger_cannot_ride_on_a_guests_refused_stride(model, templates):
     probes, keys = [model.describe(stride) for stride in walk(2)], [str(n) for n in range(len(GUESTS))]
-    valid, nothing = np.ones(len(keys), bool), Evidence(*np.zeros((2, len(keys)), np.float32))
-    opened = []
+    gallery, nothing, opened = Gallery(), Evidence(*np.zeros((2, len(keys)), np.float32)), []
+    for key, template in zip(keys, templates, strict=True):
+        gallery.put(key, template)
     for guest, stranger in np.argwhere(~OWN):
-        gate = Gate(Risks())
-        gate.claim(keys[guest], 0)
-        gate.judge_stride(Look(keys, valid, nothing), 0)
-        alone, joint = (model.compare([probes[n] for n in who], templates) for who in ([stranger], [guest, stranger]))
-        decision = gate.judge_stride(Look(keys, valid, alone, joint), 1)
+        door = Door(keys)
+        door.claim(keys[guest], 0)
+        door.walk(replace(look_at_stride(model, probes[guest], gallery, 0), evidence=nothing), 0)
+        decision = door.walk(look_at_stride(model, probes[stranger], gallery, 0), 1).decision
         opened.append(decision.answer == "accept" and decision.guest == keys[guest])
     assert np.mean(opened) <= 0.002
 

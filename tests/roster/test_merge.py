@@ -3,22 +3,25 @@ from itertools import permutations
 from hypothesis import given
 from hypothesis import strategies as st
 
+from solegate.roster.guest import Guest, to_facts
 from solegate.roster.merge import merge, without_biometrics
-from solegate.roster.record import Pass, Record
+from solegate.roster.passes import Pass
+from solegate.roster.record import Record
+from tests.support.records import new_record
 
 GIVEN, WITHDRAWN = {"given": True}, {"given": False}
-ANN = Record.new("Ann", "a").changed("a", {"recognition": GIVEN, "mat": {"id": "first"}})
+ANN = new_record("Ann", "a").changed("a", {"recognition": GIVEN, "mat": {"id": "first"}})
 
 
 def a_pass(until_s):
-    return {"pass": Pass(until_s=until_s)._asdict()}
+    return to_facts({"passes": (Pass(until_s=until_s),)})
 
 
 def test_a_pass_set_elsewhere_does_not_undo_a_withdrawal():
     withdrawn = ANN.changed("a", {"recognition": WITHDRAWN, "mat": None})
     busy = ANN.changed("b", a_pass(1)).changed("b", a_pass(2)).changed("b", {"mat": {"id": "more"}})
     merged = merge(busy, withdrawn)
-    assert (merged["mat"], merged.consents_to("recognition"), merged.pass_.until_s) == (None, False, 2)
+    assert (merged["mat"], Guest(merged).consents_to("recognition"), Guest(merged).last_pass_ends_s) == (None, False, 2)
 
 
 def test_biometrics_that_lapsed_at_an_absent_door_survive_if_the_pass_was_extended():
@@ -43,7 +46,7 @@ def step(copies, unit, action, other):
     facts = {
         "pass": a_pass(other),
         "withdraw": {"recognition": WITHDRAWN, "mat": None},
-        "enrol": {"mat": {"id": other}} | ({} if copy.consents_to("recognition") else {"recognition": GIVEN}),
+        "enrol": {"mat": {"id": other}} | ({} if Guest(copy).consents_to("recognition") else {"recognition": GIVEN}),
     }
     return copy.changed(str(unit), facts[action])
 
@@ -63,4 +66,4 @@ def test_copies_that_meet_agree_and_keep_every_erasure_and_withdrawal(history):
             copies[unit] = merge(copies[unit], copies[other])
     assert len({copy.to_bytes() for copy in copies}) == 1
     assert copies[0].erased == any(action == "erase" for _, action, _ in history)
-    assert copies[0].consents_to("recognition") or not copies[0]["mat"]
+    assert Guest(copies[0]).consents_to("recognition") or not copies[0]["mat"]

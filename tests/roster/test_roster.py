@@ -1,22 +1,25 @@
 import pytest
 
 from solegate.errors import SolegateError
+from solegate.roster.guest import Guest
+from solegate.roster.lookup import Who, find
 from solegate.roster.record import SITE, Record
 from solegate.roster.roster import BUCKETS, Roster, bucket_of
+from tests.support.records import new_record
 
 
 def test_a_name_that_two_guests_share_needs_a_key():
-    one, two = Record.new("Ann", "a"), Record.new("Ann", "b")
+    one, two = new_record("Ann", "a"), new_record(" ANN ", "b")
     roster = Roster([one, two])
     with pytest.raises(SolegateError, match=f"{one.key}, {two.key}"):
-        roster.find("Ann")
+        find(roster, Who("Ann"))
     roster.put(Record(one.key, {}))
-    assert roster.find("Ann") == roster.find(two.key) == two
+    assert find(roster, Who("ann")) == find(roster, Who(two.key)) == Guest(two)
 
 
 def test_a_wristband_follows_its_guest():
-    ann = Record.new("Ann", "a").changed("a", {"wristband": {"id": "AAAA"}})
-    roster = Roster([ann, ann.changed("a", {"wristband": {"id": "BBBB"}})])
+    ann = new_record("Ann", "a").changed("a", {"wristband": {"id": "AAAA", "blocked": False}})
+    roster = Roster([ann, ann.changed("a", {"wristband": {"id": "BBBB", "blocked": False}})])
     assert (roster.wearers("AAAA"), [guest.name for guest in roster.wearers("BBBB")]) == ([], ["Ann"])
 
 
@@ -26,7 +29,7 @@ def test_the_site_and_tombstones_are_not_guests():
 
 
 def test_digests_differ_only_where_the_rosters_do():
-    guests = [Record.new(str(number), "a") for number in range(300)]
+    guests = [new_record(str(number), "a") for number in range(300)]
     ours, theirs = Roster(guests), Roster(reversed(guests))
     assert all(ours.digest(bucket) == theirs.digest(bucket) for bucket in BUCKETS)
     theirs.put(Record(guests[0].key, {}))
@@ -34,6 +37,6 @@ def test_digests_differ_only_where_the_rosters_do():
 
 
 def test_pages_go_on_where_they_ended():
-    roster = Roster(Record.new(str(number), "a") for number in range(600))
+    roster = Roster(new_record(str(number), "a") for number in range(600))
     keys = sorted(guest.key for guest in roster)
     assert [record.key for record in roster.after(keys[249])] == keys[250:]

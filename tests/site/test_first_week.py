@@ -1,6 +1,7 @@
 from solegate.protocol import commands
+from solegate_tools.client.export import fetch_holdings
 from solegate_tools.site.local_site import wait_for
-from tests.support.spa import enrol, solegate
+from tests.support.spa import enrol, solegate, welcome
 
 VOLUNTEERS = range(100, 116)
 
@@ -9,9 +10,9 @@ def test_from_an_empty_site_to_a_guest_who_walks_in(spa):
     desk, strides, model = ("--config", spa.file("desk")), spa.folder / "strides", spa.folder / "model"
     with spa.unit("desk-mat", model=None), spa.unit("door-1", model=None) as door:
         front = spa.desk("desk-mat")
-        solegate("wristband", "assign", "Private Person", "0099", *desk)
+        solegate("wristband", "assign", "Private Person", "0099", "--until", "never", *desk)
         for person in VOLUNTEERS:
-            front.ask(commands.AssignWristband(guest=f"guest {person}", wristband=f"{person:04}"))
+            welcome(front, f"guest {person}", f"{person:04}")
             front.ask(commands.SetConsent(guest=f"guest {person}", training=True))
         enrol(front, "Ann", 1)
         wait_for("the roster", lambda: door.status.guests == len(VOLUNTEERS) + 2)
@@ -20,8 +21,10 @@ def test_from_an_empty_site_to_a_guest_who_walks_in(spa):
         for _visit in range(5):
             for person in (99, *VOLUNTEERS):
                 assert door.tap(f"{person:04}")["decision"] == "accept"
-                assert door.walk(person, after_s=0)["reason"] == "covered"
+                assert door.walk(person, after_s=0)["type"] == "passage"
+            door.pause(9)
         assert not door.events("tailgate")
+        wait_for("the last strides", lambda: len(fetch_holdings(door.client, guest="guest 115").observed) == 5)
 
         assert "80 strides of 16 guests" in solegate("collect", "--out", strides, *desk).stdout
         front.ask(commands.SetConsent(guest="guest 115", training=False))

@@ -18,7 +18,7 @@ def calendar(spa):
         for person, (name, days) in enumerate({"Ann": 0.5, "Bo": 1.5, "Cy": None}.items(), 1):
             enrol(door.client, name, person)
             door.ask(commands.SetPass(guest=name, valid_until=days and in_days(days)))
-        wait_for("delivery", lambda: door.status.delivered_seq == 3 and door.status.caught_up)
+        wait_for("delivery", lambda: door.status.delivered_seq == 9 and door.status.caught_up)
     return calendar
 
 
@@ -31,8 +31,8 @@ def test_biometrics_go_a_day_after_the_pass_everywhere_and_the_journal_after_thi
             wait_for("the other door to agree", lambda: strides_held(other) == strides_held(door))
     calendar.passed_s = 30.1 * DAY_S
     with spa.unit("door-1", calendar=calendar) as door:
-        wait_for("the purge", lambda: door.status.first_seq == 4)
-        assert {message["type"] for message in door.journal()} == {"biometrics_dropped"}
+        wait_for("the purge", lambda: door.status.first_seq == 10)
+        assert {message["type"] for message in door.journal()} == {"guest_changed", "biometrics_dropped"}
 
 
 def test_a_new_door_with_a_wrong_clock_does_not_purge_the_site(spa, calendar):

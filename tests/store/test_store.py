@@ -12,7 +12,9 @@ from solegate.roster.record import Record
 from solegate.store import journal, schema
 from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store, StoreBusy, find_damage, owning
+from tests.support.records import new_record
 
+OURS = len(schema.MIGRATIONS)
 STRIDE = b"the force under a heel " * 200
 
 
@@ -21,7 +23,7 @@ def reopen(folder):
 
 
 def add(store, name="Annabel Quist"):
-    guest = Record.new(name, "a").changed("a", {"recognition": {"given": True}, "mat": {"id": "one"}})
+    guest = new_record(name, "a").changed("a", {"recognition": {"given": True}, "mat": {"id": "one"}})
     store.guests.save(None, Dossier(guest, {"mat": [STRIDE]}))
     return guest
 
@@ -168,17 +170,17 @@ def open_as_later_release(folder, monkeypatch, *oldest_readers):
 def test_a_store_of_a_later_release_opens_for_as_long_as_it_says_that_we_can_read_it(tmp_path, monkeypatch):
     guest = add(reopen(tmp_path))
     with pytest.raises(StoreFault, match="releases in between"):
-        open_as_later_release(tmp_path, monkeypatch, 1, 2)
-    open_as_later_release(tmp_path, monkeypatch, 1)
+        open_as_later_release(tmp_path, monkeypatch, OURS, OURS + 1)
+    open_as_later_release(tmp_path, monkeypatch, OURS)
     assert list(reopen(tmp_path).guests.records()) == [guest]
     store = reopen(tmp_path)
     assert store.journal.append("event", 0, guest.key, {}) == 1
     store.database.prove_writable()
-    store.replies.put("id", b"reply")
+    store.replies.put("id", b"command", b"reply")
     store.observations.add(guest.key, 0, STRIDE)
     store.templates.put(guest.key, "mat", "one", "model", b"template")
     store.guests.save(other := add(store), Dossier(Record(other.key, {})))
-    open_as_later_release(tmp_path, monkeypatch, 1, 2)
+    open_as_later_release(tmp_path, monkeypatch, OURS, OURS + 1)
     with pytest.raises(StoreFault, match="newer Solegate"):
         reopen(tmp_path)
 
@@ -203,3 +205,12 @@ def test_damage_is_found_and_named(tmp_path):
 def test_one_owner_at_a_time(tmp_path):
     with owning(tmp_path, 0), pytest.raises(StoreBusy), owning(tmp_path, 0):
         pass
+
+
+@pytest.mark.parametrize("sql", ["SELECT * FROM lockers", "INSERT INTO meta VALUES ('journal', 1)"])
+def test_an_error_that_is_no_damage_does_not_condemn_the_store(tmp_path, sql):
+    store = reopen(tmp_path)
+    with pytest.raises(StoreFault, match="Try again"):
+        store.database.run(sql)
+    assert store.database.damage is None
+    store.database.prove_writable()

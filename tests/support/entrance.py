@@ -65,7 +65,7 @@ class Entrance:
         files = [self.path.with_name(f"{guest}-{number}.stride") for number in range(8)]
         for file in files:
             file.write_bytes(self.doorway.stride(walker).to_bytes())
-        status, printed = self.command("enrol", guest, *files, *scans)
+        status, printed = self.command("enrol", guest, *files, *scans, "--until", "never")
         assert status == 0, printed
 
     def status(self) -> Status:

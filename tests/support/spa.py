@@ -10,9 +10,11 @@ from datetime import UTC, datetime
 from functools import partial
 
 import numpy as np
+import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
 from solegate.config import load_config
+from solegate.errors import Refused
 from solegate.packing import pack
 from solegate.protocol import commands
 from solegate.recognition.recognisers import pack_soles
@@ -21,7 +23,8 @@ from solegate.service import Hardware, Service
 from solegate.sole.soles import find_soles
 from solegate_tools.client import local_socket
 from solegate_tools.client.broker import BrokerClient
-from solegate_tools.client.unit import UnitClient, reach
+from solegate_tools.client.site import reach
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.sole import scan_of
@@ -33,6 +36,7 @@ from solegate_tools.site.plan import Plan
 from tests.support.serial_port import SerialDevice
 
 UNITS = {"desk-mat": "reception", "door-1": "door", "door-2": "door", "door-3": "door"}
+ALWAYS = {"valid_until": None}  # the terms of a pass with no limits
 SCANNER = '[scanner]\ndevice = "test"\nquick_dpi = 150\nfine_dpi = 150\n'
 
 
@@ -57,11 +61,25 @@ def scans_of(person):
 
 def enrol(client, name, person=None, strides=None, scans=(), **how):
     strides = strides_of(person) if strides is None else strides
-    return client.ask(client.with_captures(commands.Enrol(guest=name, **how), [pack(strides), pack(scans)]))
+    command = commands.Enrol(guest=name, **{"add_pass": ALWAYS} | how)
+    return client.ask(client.with_captures(command, [pack(strides), pack(scans)]))
+
+
+def welcome(client, name, wristband, **terms):
+    """A guest with a wristband and a pass. Returns their key."""
+    command = commands.AssignWristband(guest=name, wristband=wristband, add_pass=ALWAYS | terms)
+    return client.ask(command).guest_key
+
+
+def refusal(client, command):
+    """The code of the error that the command must get."""
+    with pytest.raises(Refused) as error:
+        client.ask(command)
+    return error.value.code
 
 
 def names(client):
-    return sorted(guest.guest for _, page in client.pages(commands.Guests) for guest in page.guests)
+    return sorted(guest.guest for guest in client.guests())
 
 
 def in_days(days):
@@ -114,8 +132,9 @@ class Door:
         return self.journal(seq + 1)
 
     def walk(self, person, after_s=11, **how):
+        """The verdict, or the passage."""
         messages = self.play(self.doorway.walk(Walker(person), **how), after_s)
-        (verdict,) = (message for message in messages if "decision" in message)
+        (verdict,) = (message for message in messages if "decision" in message or message["type"] == "passage")
         return verdict
 
     def scene(self, name):

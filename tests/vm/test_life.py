@@ -98,8 +98,8 @@ def test_installation_and_first_verdict(vm):
     vm.run(PREPARE + START_BROKER + LISTEN)
     vm.run("bash /media/install /media/site/door-1.toml")
     assert vm.run("ps -o user= -p $(systemctl show --value -p MainPID solegate)").strip() == "solegate"
-    vm.run("solegate enrol ada /media/ada.wav; systemctl stop solegate")
-    vm.run("solegate enrol ben /media/ben.wav; systemctl start solegate")
+    vm.run("solegate enrol ada /media/ada.wav --until never; systemctl stop solegate")
+    vm.run("solegate enrol ben /media/ben.wav --until never; systemctl start solegate")
     assert_in_service(vm, "1", ["ada", "ben"])
     vm.run("cd /etc/systemd/system; systemd-analyze verify --recursive-errors=no solegate*.{service,path}")
     vm.run("systemd-analyze security --threshold=25 solegate.service | tail -1; exit $PIPESTATUS")
@@ -194,7 +194,7 @@ def test_firmware_that_no_bridge_takes_is_rolled_back(vm):
 
 def test_the_sandbox_lets_in_a_device_that_is_plugged_in_later(vm):
     vm.run("""printf '[wristband]\\npath = "/dev/ttyUSB0"\\n' >>/etc/solegate/unit.toml; systemctl restart solegate""")
-    vm.run("solegate wristband assign cleo 0A1B2C3D")
+    vm.run("solegate wristband assign cleo 0A1B2C3D --until never")
     with vm.plug_in_reader() as reader:
         vm.wait_for("ls -l /proc/$(systemctl show --value -p MainPID solegate)/fd | grep -q ttyUSB0", timeout_s=120)
         vm.run("sleep 3")  # opening a port discards what it holds

@@ -1,100 +1,180 @@
-"""One attempt at a time: at most two strides and a scan, close together, on one budget of risk."""
+"""Who comes in. `Gate.decide` takes what happened at a door, and returns the decision and all that follows from it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import assert_never
 
-import numpy as np
-
-from solegate.access.backoff import Backoff
-from solegate.access.matching import check_claim, find_match, join_independent, with_earlier
+from solegate.access.attempts import Attempts
+from solegate.access.feet import FeetJudge
+from solegate.access.happenings import Claim, Happening, Open, Quiet, ScanBegun, ScanEnded, Situation, Tap, Walk
+from solegate.access.openings import Opening, Openings
+from solegate.access.outcome import Decision, Notice, Outcome, Refusal
+from solegate.access.passes import holding, why_not
+from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
-from solegate.access.values import Answer, Attempt, Decision, Look
-from solegate.arrays import Floats
+from solegate.access.tapped_strides import TappedStrides
+from solegate.evidence import Modality
+from solegate.roster.guest import Guest
 
-CLAIM_S = 5
-LAPSE_S = 8
-STRIDES = 2
-LEADS = 32  # guests whose stride evidence is kept for a scan; for the rest it counts as nothing
-BALL_RARITY = 1.0  # a quick scan that nobody matches this well is not worth a second, slow one
+STALE_S = 2  # after this the person is no longer at the door, and someone else may be
+
+
+@dataclass(frozen=True)
+class Rules:
+    """What a door's settings and its model say."""
+
+    door: str
+    risks: Risks = field(default_factory=Risks)
+    recognises: frozenset[Modality] = frozenset({"mat"})  # what it has both a sensor and a model for
+    open_s: float = 3
+    longer_open_s: float = 10
+    keeps_strides: bool = False  # of guests who agreed to training
+    model_is_unfit: bool = False  # it comes from simulated feet, and the sensors are real
 
 
 class Gate:
-    def __init__(self, risks: Risks, has_scanner: bool = False) -> None:
-        self._risks, self._has_scanner = risks, has_scanner
-        self._attempt = Attempt()
-        self._backoff = Backoff()
+    def __init__(self, rules: Rules) -> None:
+        self._rules = rules
+        self._feet = FeetJudge(rules.door, rules.risks, has_scanner="sole" in rules.recognises)
+        self._attempts, self._openings, self._tapped = Attempts(), Openings(), TappedStrides()
 
-    def claim(self, guest: str, now_s: float) -> float:
-        """Begin an attempt in this guest's name. If their claims are backing off, return the seconds to wait."""
-        wait_s = self._backoff.wait_s(guest, now_s)
-        self._attempt = Attempt() if wait_s else Attempt(guest, lapses_s=now_s + CLAIM_S)
-        return wait_s
+    def decide(self, happening: Happening, situation: Situation) -> Outcome:
+        if situation.closure:
+            self._openings.clear()
+        match happening:
+            case Tap():
+                return self._on_tap(happening, situation)
+            case Claim():
+                return self._on_claim(happening, situation)
+            case Open():
+                return self._on_open(happening, situation)
+            case Walk():
+                return self._on_walk(happening, situation)
+            case ScanBegun() if situation.closure:
+                return Outcome(refusal=Refusal(situation.closure))
+            case ScanBegun():
+                return Outcome(scan=self._attempts.take_for_scan(happening.at_s))
+            case ScanEnded():
+                return self._on_scan(happening, situation)
+            case Quiet():
+                strides = self._tapped.release(happening.at_s)
+                return Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
+        assert_never(happening)
 
-    def attempt(self, now_s: float) -> Attempt:
-        return self._attempt if now_s <= self._attempt.lapses_s else Attempt()
+    def forget_openings(self) -> None:
+        """For an outcome that could not be carried out, so that the door did not open after all."""
+        self._openings, self._tapped = Openings(), TappedStrides()
 
-    def forget(self) -> None:
-        """The person in front of the door is no longer the one who began the attempt."""
-        self._attempt = Attempt()
+    def _on_tap(self, tap: Tap, situation: Situation) -> Outcome:
+        """A wristband is a claim for a guest whom this door can recognise, and a key for any other."""
+        wearers = situation.guests.wearers(tap.wristband)
+        guest = wearers[0] if len(wearers) == 1 else None
+        if closure := situation.closure:
+            return Outcome(Decision("deny", closure, guest.key if guest else None))
+        if tap.waited_s > STALE_S:
+            return Outcome(Decision("retry", Reason.STALE))
+        if guest is None:
+            return Outcome(Decision("deny", Reason.AMBIGUOUS if wearers else Reason.UNKNOWN_WRISTBAND))
+        if guest.wristband and guest.wristband.blocked:
+            return Outcome(Decision("deny", Reason.BLOCKED_WRISTBAND, guest.key))
+        if reason := why_not(guest.passes, self._rules.door, situation.wall_s):
+            return Outcome(Decision("deny", reason, guest.key))
+        if self._recognises(guest):
+            return self._on_claim(Claim(tap.at_s, guest), situation)
+        return self._admit(Decision("accept", Reason.WRISTBAND, guest.key), tap.at_s, tap.at_s, situation)
 
-    def judge_stride(self, look: Look, now_s: float) -> Decision:
-        attempt = self.attempt(now_s)
-        if attempt.looks >= STRIDES:
-            attempt = Attempt()
-        alone = look.evidence.rarity
-        joint = look.joint.rarity if look.joint else alone
-        rarity = with_earlier(alone, joint, self._risks) if attempt.looks else alone
-        more = attempt.looks + 1 < STRIDES or self._has_scanner
-        decision = self._decide(attempt, look, rarity, "retry" if more else "deny", now_s)
-        self._attempt = Attempt()
-        if decision.answer == "retry":
-            self._attempt = Attempt(attempt.claim, attempt.looks + 1, _leads(look, joint), now_s + LAPSE_S)
-        return decision
+    def _on_claim(self, claim: Claim, situation: Situation) -> Outcome:
+        guest = claim.guest
+        if reason := situation.closure or why_not(guest.passes, self._rules.door, situation.wall_s):
+            return Outcome(refusal=Refusal(reason))
+        if not self._recognises(guest):
+            return Outcome(refusal=Refusal(Reason.NOT_ENROLLED))
+        if wait_s := self._attempts.claim(guest.key, claim.at_s):
+            notice = Notice("claim_refused", guest.key, {"wait_s": round(wait_s)})
+            return Outcome(notices=[notice], refusal=Refusal(Reason.BACKING_OFF, wait_s))
+        return Outcome()
 
-    def refuse_capture(self, flaw: str, now_s: float) -> Decision:
-        """A bad capture spends none of the risk, and does not prolong the attempt."""
-        return Decision("retry", flaw, self.attempt(now_s).claim)
+    def _on_open(self, order: Open, situation: Situation) -> Outcome:
+        if closure := situation.closure:
+            return Outcome(refusal=Refusal(closure))
+        opening = Opening(order.at_s, order.at_s + self._open_s(order.longer), order.people, None)
+        self._tapped.note_places(order.at_s, self._openings.add(opening, order.at_s), None)
+        notice = Notice("door_opened", None, {"cause": "command", "operator": order.operator})
+        return Outcome(notices=[notice], unlock="longer" if order.longer else "usual")
 
-    def begin_scan(self, now_s: float) -> Attempt:
-        """The attempt moves to the scanner for as long as the scan takes, and the mat is free for the next person."""
-        attempt = self.attempt(now_s)
-        self.forget()
-        return attempt
-
-    def judge_scan(self, attempt: Attempt, look: Look, now_s: float, ball_is_left: bool) -> Decision | Attempt:
-        """A decision, or the attempt to go on with if the ball should be scanned first."""
-        rarity = look.evidence.rarity
-        if attempt.leads:
-            strides = np.array([attempt.leads.get(guest, 0) for guest in look.guests], np.float32)
-            rarity = with_earlier(rarity, join_independent(strides, rarity), self._risks)
-        decision = self._decide(attempt, look, rarity, "retry", now_s)
-        if decision.answer != "retry":
-            return decision
-        if ball_is_left and (decision.rarity or 0) >= BALL_RARITY:
-            return replace(attempt, looks=attempt.looks + 1)
-        return replace(decision, answer="deny")
-
-    def _decide(self, attempt: Attempt, look: Look, rarity: Floats, otherwise: Answer, now_s: float) -> Decision:
-        claim, guests = attempt.claim, int(np.count_nonzero(look.valid))
-        if claim:
-            index = look.guests.index(claim) if claim in look.guests else None
-            match = check_claim(rarity, index, self._risks, guests, attempt.looks)
+    def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
+        if walk.leaving:
+            return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
+        attempt = self._attempts.of_stride(walk.began_s)
+        going_on = None
+        if reason := situation.closure or self._unfit_model():
+            decision = Decision("deny", reason, attempt.claimant)
+        elif "mat" not in self._rules.recognises:
+            decision = Decision("retry" if self._feet.has_scanner else "deny", Reason.NO_MODEL, attempt.claimant)
+        elif walk.waited_s > STALE_S:
+            decision = Decision("retry", Reason.STALE, attempt.claimant)
+        elif walk.look is None:  # a bad capture spends none of the risk, and does not prolong the attempt
+            decision = Decision("retry", walk.flaw or Reason.NO_MODEL, attempt.claimant)
         else:
-            index = int(rarity.argmax()) if len(rarity) else None
-            match = find_match(rarity, self._risks, guests, attempt.looks)
-        if match:
-            index = match.index
-        figures = (None, None) if index is None else (float(look.evidence.score[index]), float(rarity[index]))
-        if not match or match.ambiguous:
-            if claim and not attempt.looks:
-                self._backoff.fail(claim, now_s)
-            return Decision(otherwise, "ambiguous" if match else "no_match", claim, *figures)
-        if not look.valid[match.index]:
-            return Decision("deny", "no_pass", claim, *figures)
-        guest = look.guests[match.index]
-        self._backoff.succeed(guest)
-        return Decision("accept", "verified" if guest == claim else "identified", guest, *figures)
+            decision, going_on = self._feet.judge_stride(walk.look, attempt, situation)
+        if decision.answer == "accept":
+            outcome = self._admit(decision, walk.began_s, walk.ended_s, situation)
+            if decision.reason == Reason.VERIFIED and decision.guest and self._may_keep(decision.guest, situation):
+                outcome = replace(outcome, keep=[(decision.guest, walk.stride)])
+        else:
+            outcome = self._without_admission(walk, decision)
+        if outcome.decision and going_on:
+            self._attempts.note_stride(attempt, decision, going_on, walk.ended_s)
+        return outcome
 
+    def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
+        """People whose feet did not let them in may still have had the door opened for them, or be tailgating."""
+        crossed = self._openings.cross(walk.began_s, walk.ended_s, walk.people)
+        is_passage = crossed is not None and not crossed.too_many
+        self._tapped.note_crossing(walk.began_s, walk.ended_s, walk.people, walk.stride if is_passage else None)
+        notices = [Notice("crossing", None, {"flaw": walk.flaw})] if walk.flaw == Reason.WHEELS else []
+        if crossed and crossed.too_many:
+            notices.append(Notice("tailgate", crossed.guest, {"people": crossed.too_many}))
+        elif crossed:
+            notices.append(Notice("passage", crossed.guest, {"people": walk.people}))
+            self._attempts.end_retry()
+        return Outcome(None if is_passage or walk.flaw == Reason.WHEELS else decision, notices)
 
-def _leads(look: Look, rarity: Floats) -> dict[str, float]:
-    best = np.argpartition(-rarity, LEADS)[:LEADS] if len(rarity) > LEADS else np.arange(len(rarity))
-    return {look.guests[index]: float(rarity[index]) for index in best}
+    def _on_scan(self, scan: ScanEnded, situation: Situation) -> Outcome:
+        attempt = scan.attempt
+        if reason := situation.closure or self._unfit_model():
+            return Outcome(Decision("deny", reason, attempt.claimant))
+        if scan.look is None:
+            return Outcome(Decision("retry", scan.flaw or Reason.SCANNER_FAULT, attempt.claimant))
+        decision = self._feet.judge_scan(scan.look, attempt, situation, scan.ball_is_left)
+        self._attempts.note_look(attempt, decision, scan.at_s)
+        if decision.answer == "retry":
+            return Outcome(scan=replace(attempt, looks=attempt.looks + 1))
+        if decision.answer == "accept":
+            return self._admit(decision, scan.at_s, scan.at_s, situation)
+        return Outcome(decision)
+
+    def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
+        """Open for a guest and their companions. The reader stands before the mat, so after a tap the guest crosses."""
+        guest = situation.guests.guest(decision.guest)
+        assert guest
+        passes = holding(guest.passes, self._rules.door, situation.wall_s)
+        companions, by_wristband = max(each.companions for each in passes), decision.reason == Reason.WRISTBAND
+        longer = companions > 0 or any(each.longer for each in passes)
+        opening = Opening(began_s, now_s + self._open_s(longer), companions + int(by_wristband), guest.key)
+        alone = by_wristband and not companions and self._may_keep(guest.key, situation)
+        self._tapped.note_places(began_s, self._openings.add(opening, now_s), guest.key if alone else None)
+        notice = Notice("door_opened", guest.key, {"cause": decision.reason})
+        return Outcome(decision, [notice], "longer" if longer else "usual")
+
+    def _recognises(self, guest: Guest) -> bool:
+        return not self._rules.recognises.isdisjoint(guest.enrolments)
+
+    def _unfit_model(self) -> Reason | None:
+        return Reason.SIMULATED_MODEL if self._rules.model_is_unfit else None
+
+    def _may_keep(self, key: str, situation: Situation) -> bool:
+        guest = situation.guests.guest(key)
+        return self._rules.keeps_strides and guest is not None and guest.consents_to("training")
+
+    def _open_s(self, longer: bool) -> float:
+        return self._rules.longer_open_s if longer else self._rules.open_s

@@ -1,10 +1,12 @@
-"""When evidence is enough. These functions keep nothing: gate.py holds the attempt."""
+"""When evidence is enough. These functions keep nothing: attempts.py holds what came before."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from solegate.access.happenings import Attempt, Look
 from solegate.access.risk import Risks
 from solegate.arrays import Floats, Mask
 from solegate.evidence import Evidence
@@ -23,27 +25,44 @@ def first_look(evidence: Evidence, risks: Risks) -> tuple[Mask, Mask]:
     """For each guest: would one capture open the door on their claim, and would it with no claim?"""
     rarity = evidence.rarity
     identify = np.zeros(len(rarity), np.bool_)
-    match = find_match(rarity, risks, guests=len(rarity))
+    match = find_match(rarity, np.ones(len(rarity), np.bool_), [], risks, Attempt())
     if match and not match.ambiguous:
         identify[match.index] = True
-    return rarity >= risks.needed_with_claim(), identify
+    return rarity >= needed_for_claims(risks, 1, look=0), identify
 
 
-def find_match(rarity: Floats, risks: Risks, guests: int, look: int = 0) -> Match | None:
-    """The guest whom a look names with no claim, where `guests` hold a valid pass."""
-    return _best(rarity, risks.needed_among(guests, look))
+def find_match(rarity: Floats, rivals: Mask, claimed: Sequence[int], risks: Risks, attempt: Attempt) -> Match | None:
+    """The guest among `rivals` whom a capture names. `claimed` are the rows of the attempt's claims.
+
+    The first look after a claim is the claimant's. A later one may be of the next guest in line.
+    """
+    guests = int(np.count_nonzero(rivals))
+    if not attempt.claims:
+        return _best(rarity, rivals, risks.needed_among(guests, attempt.looks))
+    claimants = np.zeros_like(rivals)
+    claimants[claimed] = rivals[claimed]
+    match = _best(rarity, claimants, needed_for_claims(risks, len(attempt.claims), attempt.looks))
+    if match or not attempt.looks:
+        return match
+    return _best(rarity, rivals, needed_for_claims(risks, max(guests, 1), attempt.looks))
 
 
-def check_claim(rarity: Floats, claimed: int | None, risks: Risks, guests: int, look: int) -> Match | None:
-    """The first look is the claimant's. A later one may be of the next guest in line, who gets half of its share."""
-    needed = risks.needed_with_claim(look) + HALF * (look > 0)
-    if claimed is not None and rarity[claimed] >= needed:
-        return Match(claimed)
-    return _best(rarity, needed + math.log10(max(guests, 1))) if look else None
+def needed_for_claims(risks: Risks, guests: int, look: int) -> float:
+    """The rarity to pass as one of so many guests. A later look leaves half of its share to the next in line."""
+    return risks.needed_with_claim(look) + math.log10(guests) + (HALF if look else 0)
 
 
-def with_earlier(alone: Floats, joint: Floats, risks: Risks) -> Floats:
-    """A later capture counts alone or together with the earlier ones, each on half of the look's share.
+def two_strides(look: Look, earlier: Floats | None, risks: Risks) -> Floats:
+    """The rarity of a stride together with the one before it, for the few guests for whom that can count."""
+    joint = look.evidence.rarity.copy()
+    if earlier is not None and look.with_earlier:
+        near = np.flatnonzero(joint >= risks.needed_with_claim())
+        joint[near] = look.with_earlier(earlier, near)
+    return joint
+
+
+def alone_or_together(alone: Floats, joint: Floats, risks: Risks) -> Floats:
+    """The rarity of a later capture, alone or together with the earlier ones, each on half of the look's share.
 
     The earlier ones may be another person's. So they count only as much as a claim would: the new capture must
     still pass as that guest by itself.
@@ -54,14 +73,14 @@ def with_earlier(alone: Floats, joint: Floats, risks: Risks) -> Floats:
 
 
 def join_independent(first: Floats, second: Floats) -> Floats:
-    """Fisher's method: two independent chances multiply to t or less with chance t (1 - ln t)."""
+    """Join two rarities by Fisher's method: two independent chances multiply to t or less with chance t (1 - ln t)."""
     total = first + second
     rarity: Floats = total - np.log10(1 + total * math.log(10))
     return rarity
 
 
-def _best(rarity: Floats, needed: float) -> Match | None:
-    passing = np.flatnonzero(rarity >= needed)
+def _best(rarity: Floats, rivals: Mask, needed: float) -> Match | None:
+    passing = np.flatnonzero((rarity >= needed) & rivals)
     if not len(passing):
         return None
     best, *others = passing[np.argsort(-rarity[passing])]

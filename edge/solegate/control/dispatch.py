@@ -1,46 +1,27 @@
 """From the bytes of a command to its one handler."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from solegate.control import door, enrolment, guests, records, upkeep
-from solegate.control.call import Call, Send, error_reply
-from solegate.errors import SolegateError
+from solegate.cipher import Cipher
+from solegate.control.call import Call, Later, Send, content_of, error_reply
+from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.link.session import MqttMessage
 from solegate.protocol import commands
 from solegate.protocol.commands import COMMANDS, Command, CommandId
 from solegate.protocol.messages import Message
-from solegate.runtime.unit import Unit
+from solegate.protocol.transit import check_may_cross_broker
+from solegate.runtime.faults import Faults
 from solegate.schema import explain
 from solegate.store.database import StoreFault
+from solegate.store.store import Store
 
-HANDLERS: dict[type[Command[Any]], Callable[[Any, Call], Message | None]] = {
-    commands.Open: door.open_door,
-    commands.Claim: door.claim,
-    commands.Scan: door.scan,
-    commands.Lockdown: door.lockdown,
-    commands.Enrol: enrolment.enrol,
-    commands.CancelEnrolment: enrolment.cancel,
-    commands.Erase: guests.erase,
-    commands.SetPass: guests.set_pass,
-    commands.AssignWristband: guests.assign_wristband,
-    commands.BlockWristband: guests.block_wristband,
-    commands.SetConsent: guests.set_consent,
-    commands.Guests: records.list_guests,
-    commands.Export: records.export,
-    commands.Collect: records.collect,
-    commands.Backup: records.backup,
-    commands.Restore: records.restore,
-    commands.ReadJournal: upkeep.read_journal,
-    commands.Resend: upkeep.resend,
-    commands.Status: upkeep.report_status,
-    commands.Update: upkeep.update,
-    commands.ReportUpdate: upkeep.report_update,
-}
+Handler = Callable[[Any], Message | Later]
+Handlers = Mapping[type[Command[Any]], Handler]
 M = TypeVar("M", bound=BaseModel)
 MOST_UNDER_WAY = 16
 COMMAND_LAPSES_S = 5  # a command that waited this long behind others would surprise whoever is at the door now
@@ -51,45 +32,73 @@ class _Identified(BaseModel):
 
 
 class Dispatcher:
-    def __init__(self, unit: Unit) -> None:
-        self._unit = unit
+    def __init__(self, handlers: Handlers, store: Store, faults: Faults, site_cipher: Cipher | None) -> None:
+        assert handlers.keys() == set(COMMANDS.values())
+        self._handlers, self._store, self._faults, self._cipher = handlers, store, faults, site_cipher
         self._under_way: dict[str, Call] = {}
 
-    def on_message(self, message: MqttMessage) -> None:
-        """A retained command gets no reply either: an empty one only clears its topic."""
-        if (uplink := self._unit.uplink) and not message.retained:
-            name = message.topic.rpartition("/")[2]
-            self.receive(name, message.payload, uplink.publish, local=False, arrived_at=message.arrived_at)
+    def on_message(self, send: Send, message: MqttMessage) -> None:
+        """Take a command from the broker. A retained one gets no reply either: an empty one only clears its topic."""
+        if not message.retained:
+            verb = message.topic.rpartition("/")[2]
+            self.receive(verb, message.payload, send, local=False, arrived_at=message.arrived_at)
 
-    def receive(self, name: str, payload: bytes, send: Send, local: bool, arrived_at: float) -> None:
+    def receive(self, verb: str, payload: bytes, send: Send, local: bool, arrived_at: float) -> None:
         command_id = None
         try:
             command_id = _parse(_Identified, payload).id
-            kind = COMMANDS.get(name)
+            kind = COMMANDS.get(verb)
             if kind is None or (kind.local_only and not local):
-                raise SolegateError(f"There is no command {name[:40]!a}.")
-            self._start(_parse(kind, payload), send, local, time.monotonic() - arrived_at)
+                raise Refused(ErrorCode.UNKNOWN_COMMAND, f"There is no command {verb[:40]!a}.")
+            command = _parse(kind, payload)
+            if not local:
+                check_may_cross_broker(command, self._cipher)
+            if self._store.database.unusable and not isinstance(command, commands.Status):
+                raise self._store.database.unusable
+            if not self._answer_repeat(command, send):
+                self._start(command, send, time.monotonic() - arrived_at)
         except SolegateError as error:
             if isinstance(error, StoreFault):
-                self._unit.faults.note_store_fault(error)
-            send("reply", error_reply(command_id, str(error)))
+                self._faults.note_store_fault(error)
+            send("reply", error_reply(command_id, error))
 
-    def _start(self, command: Command[Any], send: Send, local: bool, waited_s: float) -> None:
-        store = self._unit.store
-        if store.database.unusable and not isinstance(command, commands.Status):
-            raise store.database.unusable
+    def _answer_repeat(self, command: Command[Any], send: Send) -> bool:
+        """Whether the command was had before. Raises if its id was, with another command."""
         if call := self._under_way.get(command.id):
-            call.senders += [send] * (send not in call.senders)
-        elif not command.reads_only and (first_reply := store.replies.get(command.id)):
-            send("reply", first_reply)
+            _check_same(content_of(call.command) == content_of(command))
+            if send not in call.senders:
+                call.senders.append(send)
+            return True
+        if not command.reads_only and (first := self._store.replies.get(command.id, content_of(command))):
+            _check_same(first.is_of_same_command)
+            send("reply", first.reply)
+            return True
+        return False
+
+    def _start(self, command: Command[Any], send: Send, waited_s: float) -> None:
+        busy = len(self._under_way) >= MOST_UNDER_WAY and isinstance(command, commands.Enrol | commands.Update)
+        call = Call(command, [send], self._store, self._faults, partial(self._under_way.pop, command.id))
+        self._under_way[command.id] = call
+        if busy or (waited_s > COMMAND_LAPSES_S and isinstance(command, commands.Open | commands.Claim)):
+            call.fail(Refused(ErrorCode.BUSY, "The unit is too busy. Send the command again, with a new id."))
         else:
-            busy = len(self._under_way) >= MOST_UNDER_WAY and isinstance(command, commands.Enrol | commands.Update)
-            call = Call(self._unit, command, local, [send], partial(self._under_way.pop, command.id))
-            self._under_way[command.id] = call
-            if busy or (waited_s > COMMAND_LAPSES_S and isinstance(command, commands.Open | commands.Claim)):
-                call.fail(SolegateError("The unit is too busy. Send the command again, with a new id."))
-            else:
-                call.complete(partial(HANDLERS[type(command)], command, call))
+            call.complete(partial(self._handlers[type(command)], command))
+
+
+def refusing(code: ErrorCode, sentence: str) -> Handler:
+    """The handler of a command that this unit has no part for."""
+
+    def refuse(_command: object) -> Message:
+        raise Refused(code, sentence)
+
+    return refuse
+
+
+def _check_same(is_same: bool) -> None:
+    if not is_same:
+        raise Refused(
+            ErrorCode.ID_USED, "Another command has used that id, so this one was not done. Send it with a new id."
+        )
 
 
 def _parse(model: type[M], payload: bytes) -> M:

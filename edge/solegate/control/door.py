@@ -1,42 +1,66 @@
 """Handlers of the commands that work the door."""
 
-from solegate.control.call import Call
-from solegate.entrance.doorkeeper import Doorkeeper
-from solegate.errors import SolegateError
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from solegate.access.happenings import Claim, Open
+from solegate.access.outcome import Refusal
+from solegate.access.reasons import Reason
+from solegate.control.who import who_of
+from solegate.entrance.door_time import DoorTime
+from solegate.entrance.doorkeeper import CLOSURES, Doorkeeper
+from solegate.errors import ErrorCode, Refused
 from solegate.protocol import commands
-from solegate.protocol.results import Changed, Done, Ordered
+from solegate.protocol.results import Changed, Done
+from solegate.roster.lookup import require
+from solegate.roster.roster import Roster
+
+if TYPE_CHECKING:
+    from solegate.entrance.scan_judge import ScanJudge
+
+_PASSES = {
+    Reason.NO_PASS: "That guest has no pass.",
+    Reason.EXPIRED: "That guest's pass has expired.",
+    Reason.NOT_YET_VALID: "That guest's pass is not yet valid.",
+    Reason.WRONG_DOOR: "That guest's pass is for another door.",
+}
 
 
-def open_door(command: commands.Open, call: Call) -> Done:
-    keeper = _doorkeeper(call)
-    keeper.open(command.people, command.longer, keeper.now_s(), "command")
-    return Done()
+@dataclass(frozen=True)
+class DoorHandlers:
+    doorkeeper: Doorkeeper
+    door_time: DoorTime
+    roster: Roster
+    scan_judge: "ScanJudge | None"
+
+    def open(self, command: commands.Open) -> Done:
+        order = Open(self.door_time.now_s(), command.people, command.longer, command.operator)
+        _raise_on(self.doorkeeper.handle(order).refusal)
+        return Done()
+
+    def claim(self, command: commands.Claim) -> Changed:
+        guest = require(self.roster, who_of(command))
+        _raise_on(self.doorkeeper.handle(Claim(self.door_time.now_s(), guest)).refusal)
+        return Changed(guest_key=guest.key)
+
+    def scan(self, _command: commands.Scan) -> Done:
+        if self.scan_judge is None:
+            raise Refused(ErrorCode.WRONG_UNIT, "This unit has no scanner, or no model that knows soles.")
+        _raise_on(self.scan_judge.start())
+        return Done()
 
 
-def claim(command: commands.Claim, call: Call) -> Changed:
-    guest = call.unit.writer.roster.require(command.guest)
-    keeper = _doorkeeper(call)
-    if not any(guest[modality] for modality in call.unit.writer.keepers):
-        raise SolegateError("This door has nothing to check that guest's feet against. Use a wristband, or `open`.")
-    if wait_s := keeper.claim(guest):
-        raise SolegateError(f"Too many tries have failed on this guest's claim. Wait {wait_s:.0f} s.")
-    return Changed(guest_key=guest.key)
-
-
-def scan(_command: commands.Scan, call: Call) -> Done:
-    _doorkeeper(call)
-    if call.unit.scan_judge is None:
-        raise SolegateError("This unit has no scanner, or no model that knows soles.")
-    call.unit.scan_judge.start()
-    return Done()
-
-
-def lockdown(command: commands.Lockdown, call: Call) -> Ordered:
-    call.unit.writer.set_lockdown(command.on, call.unit.is_apart)
-    return Ordered(only_here=call.unit.is_apart)
-
-
-def _doorkeeper(call: Call) -> Doorkeeper:
-    call.require_running()
-    call.unit.doorkeeper.check_not_refusing()
-    return call.unit.doorkeeper
+def _raise_on(refusal: Refusal | None) -> None:
+    if refusal is None:
+        return
+    if refusal.reason in CLOSURES:
+        raise Refused(ErrorCode.DOOR_CLOSED, CLOSURES[refusal.reason])
+    if refusal.reason in _PASSES:
+        raise Refused(ErrorCode.NO_PASS, f"{_PASSES[refusal.reason]} See `solegate pass`.")
+    if refusal.reason == Reason.BACKING_OFF:
+        raise Refused(
+            ErrorCode.BACKING_OFF, f"Too many tries have failed on this guest's claim. Wait {refusal.wait_s:.0f} s."
+        )
+    raise Refused(
+        ErrorCode.NOT_ENROLLED, "This door has nothing to check that guest's feet against. Use a wristband, or `open`."
+    )

@@ -2,68 +2,107 @@
 
 import time
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 
-from solegate.control.call import Call
-from solegate.enrolment.enroller import Enrolled, EnrolRequest
+from solegate.control.call import Call, Later
+from solegate.control.passes import PassEditor
+from solegate.control.who import who_of
+from solegate.enrolment.enroller import Enroller, EnrolRequest, Examined, check_unchanged
 from solegate.enrolment.live import LiveEnrolment, Reception
-from solegate.errors import SolegateError
+from solegate.errors import Refused, SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.packing import unpack
 from solegate.protocol import commands, results
+from solegate.protocol.describe import describe_passes
+from solegate.protocol.transit import Transit
+from solegate.roster.lookup import Target, find_or_new
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.loop import Loop
+from solegate.site.writer import RosterWriter
 
 
-def enrol(command: commands.Enrol, call: Call) -> None:
-    known_as = call.unit.writer.roster.find(command.guest)
-    request = EnrolRequest(command.guest, known_as, command.operator, command.training, command.existing)
-    if command.captures is None:
-        _take_live(call, request, command.live, command.timeout_s)
-    else:
-        strides_and_scans = map(unpack, call.transit.unwrap(command, command.captures))
-        _examine(call, request, dict(zip(MODALITIES, strides_and_scans, strict=False)))
+@dataclass(frozen=True)
+class EnrolmentHandlers:
+    enroller: Enroller
+    reception: Reception | Refused  # or why this unit enrols nobody live
+    writer: RosterWriter
+    passes: PassEditor
+    event_log: EventLog
+    transit: Transit
+    loop: Loop
 
+    def enrol(self, command: commands.Enrol) -> Later:
+        target = self._target(command)
+        if command.add_pass:  # a bad one is refused before the guest has walked
+            self.passes.add(target.guest, command.add_pass)
+        request = EnrolRequest(target, command.operator, command.training, command.existing)
+        if command.captures is None:
+            return Later(partial(self._take_live, command, request))
+        strides_and_scans = map(unpack, self.transit.unwrap(command, command.captures))
+        return self._examine(command, request, dict(zip(MODALITIES, strides_and_scans, strict=False)))
 
-def cancel(_command: commands.CancelEnrolment, call: Call) -> results.Done:
-    reception = _reception(call)
-    if not reception.is_busy:
-        raise SolegateError("Nobody is being enrolled here.")
-    call.unit.store.on_commit(reception.cancel)
-    return results.Done()
+    def cancel(self, _command: commands.CancelEnrolment) -> results.Done:
+        reception = self._reception()
+        if not reception.is_busy:
+            raise SolegateError("Nobody is being enrolled here.")
+        self.loop.post(reception.cancel)  # the enrolment's own reply is no part of this command's transaction
+        return results.Done()
 
+    def _take_live(self, command: commands.Enrol, request: EnrolRequest, call: Call) -> None:
+        reception, modality = self._reception(), command.live
+        enrolment = LiveEnrolment(
+            modality=modality,
+            names=(request.target.key, request.target.name),
+            enrolled=self.enroller.earlier_captures(request, modality),
+            deadline=time.monotonic() + command.timeout_s,
+            progress=call.progress,
+            done=lambda captures: call.complete(partial(self._examine, command, request, {modality: captures})),
+            failed=call.fail,
+        )
+        reception.begin(enrolment)
 
-def _take_live(call: Call, request: EnrolRequest, modality: Modality, timeout_s: float) -> None:
-    reception, unit = _reception(call), call.unit
-    if (unit.mat if modality == "mat" else unit.scans) is None:
-        raise SolegateError(f"This reception has no {'mat' if modality == 'mat' else 'scanner'}.")
-    guest = unit.writer.find_or_new(request.guest)
-    enrolment = LiveEnrolment(
-        modality=modality,
-        names=(guest.key, guest.name),
-        enrolled=unit.enroller.earlier_captures(request, guest, modality),
-        deadline=time.monotonic() + timeout_s,
-        progress=call.progress,
-        done=lambda captures: call.complete(partial(_examine, call, request, {modality: captures})),
-        failed=call.fail,
-    )
-    reception.begin(enrolment, unit.scans)
+    def _examine(
+        self, command: commands.Enrol, request: EnrolRequest, captures: Mapping[Modality, list[bytes]]
+    ) -> Later:
+        def start(call: Call) -> None:
+            self.enroller.examine(
+                request, offered, lambda examined: call.complete(partial(self._save, command, request, examined))
+            )
 
+        if not (offered := {modality: some for modality, some in captures.items() if some}):
+            raise SolegateError("The command holds no strides and no scans.")
+        return Later(start)
 
-def _examine(call: Call, request: EnrolRequest, captures: Mapping[Modality, list[bytes]]) -> None:
-    def examined(store: Callable[[], Enrolled]) -> None:
-        call.complete(lambda: _result(store()))
+    def _save(
+        self, command: commands.Enrol, request: EnrolRequest, outcome: Callable[[], Examined]
+    ) -> results.Enrolled:
+        began = request.target
+        before = self.writer.roster.guest(began.key) if began.guest else self._target(command).guest
+        check_unchanged(began.guest, before)
+        examined = outcome()
+        changes = began.first_facts | examined.changes
+        if command.add_pass:
+            changes["passes"] = self.passes.add(before, command.add_pass)
+        guest = self.writer.change(began.key, changes, command.operator, examined.captures)
+        held = {modality: len(kept) for modality, kept in examined.captures.items()}
+        self.event_log.event(
+            "enrolled", guest.key, captures=held, similar=len(examined.similar), operator=command.operator
+        )
+        return results.Enrolled(
+            guest_key=guest.key,
+            created=before is None,
+            before=describe_passes(before.passes if before else ()),
+            after=describe_passes(guest.passes),
+            captures=held,
+            skipped=[results.Skipped(modality=kind, index=index, reason=why) for kind, index, why in examined.skipped],
+            similar=examined.similar,
+        )
 
-    if not any(captures.values()):
-        raise SolegateError("The command holds no strides and no scans.")
-    call.unit.enroller.enrol(request, {modality: some for modality, some in captures.items() if some}, examined)
+    def _target(self, command: commands.Enrol) -> Target:
+        return find_or_new(self.writer.roster, who_of(command), namesake=command.new)
 
-
-def _result(enrolled: Enrolled) -> results.Enrolled:
-    skipped = [results.Skipped(modality=kind, index=index, reason=why) for kind, index, why in enrolled.skipped]
-    return results.Enrolled(guest_key=enrolled.key, captures=enrolled.held, skipped=skipped, similar=enrolled.similar)
-
-
-def _reception(call: Call) -> Reception:
-    call.require_running()
-    if call.unit.reception is None:
-        raise SolegateError("This unit is a door. Enrol live at a reception, or give files.")
-    return call.unit.reception
+    def _reception(self) -> Reception:
+        if isinstance(self.reception, Refused):
+            raise self.reception.with_traceback(None)
+        return self.reception

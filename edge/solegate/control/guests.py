@@ -1,62 +1,146 @@
 """Handlers of the commands that change a guest."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from solegate.control.call import Call
-from solegate.enrolment.enroller import consent
-from solegate.errors import SolegateError
-from solegate.evidence import MODALITIES
+from solegate.control.passes import PassEditor
+from solegate.control.who import checked, who_of
+from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.protocol import commands
-from solegate.protocol.results import Assigned, Changed, Erased
-from solegate.roster.dossier import Dossier
-from solegate.roster.record import PURPOSES, Pass, Record
+from solegate.protocol.arguments import GuestFields
+from solegate.protocol.describe import describe_passes
+from solegate.protocol.messages import iso_time
+from solegate.protocol.results import Changed, Erased, PassesChanged, Saved
+from solegate.roster.guest import PURPOSES, Changes, Consent, Guest, Wristband
+from solegate.roster.lookup import Target, Who, find_or_new, matching, require
+from solegate.roster.passes import Pass
+from solegate.runtime.clock import Clock
+from solegate.site.audit import RunningModel
+from solegate.site.writer import RosterWriter
 
 
-def erase(command: commands.Erase, call: Call) -> Erased:
-    writer = call.unit.writer
-    if (record := writer.roster.record(command.guest)) and record.erased:
-        return Erased(guest_key=record.key, models=[])
-    guest = writer.roster.require(command.guest)
-    writer.put(Dossier(Record(guest.key, {})))
-    return Erased(guest_key=guest.key, models=writer.models_trained_on(guest))
+@dataclass(frozen=True)
+class GuestHandlers:
+    writer: RosterWriter
+    passes: PassEditor
+    model: RunningModel
+    clock: Clock
+
+    def set_guest(self, command: commands.SetGuest) -> Saved:
+        target, changes = self.plan(command)
+        return self.save(target, changes, command.operator)
+
+    def assign_wristband(self, command: commands.AssignWristband) -> Saved:
+        who = checked(Who(command.guest, command.customer))
+        target = find_or_new(self.writer.roster, who, namesake=command.new)
+        if who.is_only_a_name and not command.replace:
+            _check_keeps_wristband(target.guest, command.wristband, ", or say --replace")
+        changes: Changes = {"wristband": Wristband(command.wristband)}
+        if command.add_pass:
+            changes["passes"] = self.passes.add(target.guest, command.add_pass)
+        return self.save(target, changes, command.operator)
+
+    def block_wristband(self, command: commands.BlockWristband) -> Changed:
+        guest = require(self.writer.roster, who_of(command))
+        if guest.wristband is None:
+            raise Refused(ErrorCode.NO_WRISTBAND, "That guest has no wristband.")
+        self.writer.change(guest.key, {"wristband": guest.wristband._replace(blocked=True)}, command.operator)
+        return Changed(guest_key=guest.key)
+
+    def set_pass(self, command: commands.SetPass) -> PassesChanged:
+        guest = require(self.writer.roster, who_of(command))
+        return self._save_passes(guest, self.passes.replace(guest, [command]), command.operator)
+
+    def edit_pass(self, command: commands.EditPass) -> PassesChanged:
+        guest = require(self.writer.roster, who_of(command))
+        return self._save_passes(guest, self.passes.edit(guest, command), command.operator)
+
+    def set_consent(self, command: commands.SetConsent) -> Changed:
+        guest = require(self.writer.roster, who_of(command))
+        changes: Changes = {}
+        for purpose in PURPOSES:
+            if (given := getattr(command, purpose)) is not None:
+                changes[purpose] = Consent(given, iso_time(self.clock.now_s()), command.operator)
+        if not changes:
+            raise SolegateError("Say what the guest gave or withdrew consent to: recognition, training or both.")
+        if command.recognition is False:
+            changes |= {"mat": None, "sole": None}
+        self.writer.change(guest.key, changes, command.operator)
+        return Changed(guest_key=guest.key)
+
+    def erase(self, command: commands.Erase) -> Erased:
+        who = who_of(command)
+        if who.key and (record := self.writer.roster.record(who.key)) and record.erased:
+            return Erased(guest_key=record.key, models=[])
+        guest = require(self.writer.roster, who)
+        self.writer.erase(guest, command.operator)
+        return Erased(guest_key=guest.key, models=self.model.trained_on(guest))
+
+    def plan(self, fields: GuestFields) -> tuple[Target, Changes]:
+        """Check what `set_guest` asks, and return only what would change. Nothing is written."""
+        who = self._meant(fields)
+        target = find_or_new(self.writer.roster, who, namesake=fields.new)
+        guest, given = target.guest, fields.model_fields_set
+        changes: Changes = {}
+        if fields.name and fields.name != target.name:
+            changes["name"] = fields.name
+        if guest and who.key and "customer" in given and fields.customer != guest.customer:
+            if fields.customer and (others := self.writer.roster.customers(fields.customer)):
+                raise Refused(ErrorCode.CUSTOMER_TAKEN, f"Guest {others[0].key} has that customer id already.")
+            changes["customer"] = fields.customer
+        worn = guest.wristband.id if guest and guest.wristband else None
+        if "wristband" in given and fields.wristband != worn:
+            if who.is_only_a_name:
+                _check_keeps_wristband(guest, fields.wristband)
+            changes["wristband"] = Wristband(fields.wristband) if fields.wristband else None
+        held = guest.passes if guest else ()
+        if fields.passes is not None and (passes := self.passes.replace(guest, fields.passes)) != held:
+            if who.is_only_a_name and self.passes.takes_away(held, passes):
+                raise _name_is_not_enough(target.key, "a pass that this would take away")
+            changes["passes"] = passes
+        return target, changes
+
+    def save(self, target: Target, changes: Changes, operator: str) -> Saved:
+        """Write a guest who may be new. A wristband that is given leaves whoever had it."""
+        wearers = self.writer.roster.wearers(band.id) if (band := changes.get("wristband")) else []
+        others = [wearer.key for wearer in wearers if wearer.key != target.key]
+        for other in others:
+            self.writer.change(other, {"wristband": None}, operator)
+        changes = target.first_facts | changes
+        guest = self.writer.change(target.key, changes, operator) if changes else target.guest
+        return Saved(
+            guest_key=target.key,
+            created=target.guest is None,
+            taken_from=others,
+            before=describe_passes(target.guest.passes if target.guest else ()),
+            after=describe_passes(guest.passes if guest else ()),
+        )
+
+    def _meant(self, fields: GuestFields) -> Who:
+        roster, said = self.writer.roster, Who(fields.guest, fields.customer)
+        if said.key:
+            return Who(said.key)
+        if fields.customer and roster.customers(fields.customer):
+            return said
+        name = fields.guest or fields.name
+        if fields.customer and name and fields.wristband:  # name and wristband together find one who has no id yet
+            known = [guest for guest in matching(roster, Who(name, None, fields.wristband)) if not guest.customer]
+            if len(known) == 1:
+                return Who(known[0].key)
+        return checked(Who(name, fields.customer))
+
+    def _save_passes(self, guest: Guest, passes: tuple[Pass, ...], operator: str) -> PassesChanged:
+        self.writer.change(guest.key, {"passes": passes}, operator)
+        return PassesChanged(guest_key=guest.key, before=describe_passes(guest.passes), after=describe_passes(passes))
 
 
-def set_pass(command: commands.SetPass, call: Call) -> Changed:
-    from_s, until_s = (time.timestamp() if time else None for time in (command.valid_from, command.valid_until))
-    allowed = Pass(from_s, until_s, command.doors, command.companions, command.longer)
-    return _set(call, call.unit.writer.roster.require(command.guest), {"pass": allowed._asdict()})
+def _check_keeps_wristband(guest: Guest | None, number: str | None, other_cure: str = "") -> None:
+    if guest and (worn := guest.wristband) and not worn.blocked and worn.id != number:
+        raise _name_is_not_enough(guest.key, "a working wristband", other_cure)
 
 
-def assign_wristband(command: commands.AssignWristband, call: Call) -> Assigned:
-    writer = call.unit.writer
-    guest = writer.find_or_new(command.guest)
-    others = [wearer for wearer in writer.roster.wearers(command.wristband) if wearer.key != guest.key]
-    for other in others:
-        writer.set(other, {"wristband": None})
-    writer.set(guest, {"wristband": {"id": command.wristband, "blocked": False}})
-    return Assigned(guest_key=guest.key, taken_from=[other.key for other in others])
-
-
-def block_wristband(command: commands.BlockWristband, call: Call) -> Changed:
-    guest = call.unit.writer.roster.require(command.guest)
-    if guest.wristband is None:
-        raise SolegateError("That guest has no wristband.")
-    return _set(call, guest, {"wristband": {"id": guest.wristband, "blocked": True}})
-
-
-def set_consent(command: commands.SetConsent, call: Call) -> Changed:
-    guest = call.unit.writer.roster.require(command.guest)
-    answers = {purpose: given for purpose in PURPOSES if (given := getattr(command, purpose)) is not None}
-    if not answers:
-        raise SolegateError("Say what the guest gave or withdrew consent to: recognition, training or both.")
-    facts: dict[str, Any] = {
-        purpose: consent(given, command.operator, call.unit.clock) for purpose, given in answers.items()
-    }
-    if command.recognition is False:
-        facts |= dict.fromkeys(MODALITIES)
-    return _set(call, guest, facts)
-
-
-def _set(call: Call, guest: Record, facts: dict[str, Any]) -> Changed:
-    call.unit.writer.set(guest, facts)
-    return Changed(guest_key=guest.key)
+def _name_is_not_enough(key: str, what: str, other_cure: str = "") -> Refused:
+    return Refused(
+        ErrorCode.NAME_NOT_ENOUGH,
+        f"A guest of that name has {what}. For another person of that name, say --new. "
+        f"For that same guest, give their customer id or their key, {key}{other_cure}.",
+    )

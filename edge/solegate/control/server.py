@@ -6,25 +6,30 @@ import socket
 import time
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
 
+from solegate.broadcast import Broadcast
 from solegate.control.call import error_reply
 from solegate.control.dispatch import Dispatcher
+from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.link.session import MOST_BYTES
 from solegate.mat.stream import Block, Gap
 from solegate.protocol.messages import Reply
 from solegate.protocol.wire import SAMPLES, encode_samples, short_address
-from solegate.runtime.unit import Unit
+from solegate.runtime.loop import Loop
 
 PATIENCE_S = 10
 BACKLOG_BLOCKS = 400  # ten seconds, for a client that falls behind
 
 
 class SocketServer:
-    def __init__(self, unit: Unit, dispatcher: Dispatcher) -> None:
-        """Call this only while owning the store: any socket that is there is then a dead one's."""
-        self._unit, self._dispatcher, self._path = unit, dispatcher, unit.config.socket
+    def __init__(
+        self, path: Path, dispatcher: Dispatcher, loop: Loop, sampled: Broadcast[[Block | Gap]] | None
+    ) -> None:
+        """Begin listening. Call this only while owning the store: any socket that is there is then a dead one's."""
+        self._path, self._dispatcher, self._loop, self._sampled = path, dispatcher, loop, sampled
         self._path.unlink(missing_ok=True)
         self._socket = socket.socket(socket.AF_UNIX)
         with short_address(self._path) as address:
@@ -51,7 +56,8 @@ class SocketServer:
                 request = {"id": secrets.token_hex(16), **json.loads(lines.readline(MOST_BYTES))}
                 name = str(request.pop("command"))
             except (ValueError, TypeError, KeyError, RecursionError):
-                client.sendall(error_reply(None, "That is not one line of JSON, under 16 MB, with a command.") + b"\n")
+                error = SolegateError("That is not one line of JSON, under 16 MB, with a command.")
+                client.sendall(error_reply(None, error) + b"\n")
                 return
             if name == SAMPLES:
                 self._stream_samples(client)
@@ -64,15 +70,15 @@ class SocketServer:
         def send(kind: str, answer: bytes) -> None:
             answers.put((kind, answer))
 
-        self._unit.loop.post(partial(self._dispatcher.receive, name, payload, send, True, time.monotonic()))
+        self._loop.post(partial(self._dispatcher.receive, name, payload, send, True, time.monotonic()))
         kind = ""
         while kind != "reply":
             kind, answer = answers.get()
             client.sendall(answer + b"\n")
 
     def _stream_samples(self, client: socket.socket) -> None:
-        if (mat := self._unit.mat) is None:
-            client.sendall(error_reply(None, "This unit has no mat.") + b"\n")
+        if self._sampled is None:
+            client.sendall(error_reply(None, Refused(ErrorCode.WRONG_UNIT, "This unit has no mat.")) + b"\n")
             return
         waiting: SimpleQueue[Block | Gap | None] = SimpleQueue()
 
@@ -80,9 +86,9 @@ class SocketServer:
             waiting.put(samples if waiting.qsize() < BACKLOG_BLOCKS else None)
 
         client.sendall(Reply(id=None, result={}).model_dump_json().encode() + b"\n")
-        mat.listeners.append(listen)
+        self._sampled.subscribe(listen)
         try:
             while samples := waiting.get():  # rather than leave a silent hole, hang up on a client that is too slow
                 client.sendall(encode_samples(samples))
         finally:
-            mat.listeners.remove(listen)
+            self._sampled.unsubscribe(listen)

@@ -1,75 +1,103 @@
-"""Handlers of the commands about the unit itself."""
+"""Handlers of the commands about the unit and the site themselves."""
 
 import re
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from solegate.control.call import Call
-from solegate.errors import SolegateError
+from solegate.config import Config
+from solegate.control.call import Call, Later
+from solegate.entrance.doorkeeper import Actuator
+from solegate.errors import ErrorCode, Refused
+from solegate.link.outbox import Outbox
 from solegate.protocol import commands, results
 from solegate.protocol.messages import Status
-from solegate.runtime.status import status
-from solegate.runtime.unit import Unit
-from solegate.store.store import find_damage
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
+from solegate.runtime.loop import Loop
+from solegate.site.writer import RosterWriter
+from solegate.store.database import Database
+from solegate.store.store import Store, find_damage
 
 PAGE_MESSAGES = 1000
 _UPDATING = ("preparing", "switching")
 
 
-def read_journal(command: commands.ReadJournal, call: Call) -> results.JournalPage:
-    messages = call.unit.event_log.read(command.from_seq, PAGE_MESSAGES)
-    return results.JournalPage(messages=[message for _, message in messages])
+def lockdown(writer: RosterWriter, is_apart: Callable[[], bool], command: commands.Lockdown) -> results.Ordered:
+    writer.set_lockdown(command.on, command.operator, is_apart())
+    return results.Ordered(only_here=is_apart())
 
 
-def resend(command: commands.Resend, call: Call) -> results.Resending:
-    unit = call.unit
-    call.require_running()
-    from_seq = max(command.from_seq, unit.store.journal.first_seq)
-    unit.store.on_commit(partial(unit.event_log.outbox.resend, from_seq))
-    return results.Resending(from_seq=from_seq, last_seq=unit.event_log.last_seq)
+@dataclass(frozen=True)
+class JournalHandlers:
+    store: Store
+    event_log: EventLog
+    outbox: Outbox
+
+    def read(self, command: commands.ReadJournal) -> results.JournalPage:
+        messages = self.event_log.read(command.from_seq, PAGE_MESSAGES)
+        return results.JournalPage(messages=[message for _, message in messages])
+
+    def resend(self, command: commands.Resend) -> results.Resending:
+        from_seq = max(command.from_seq, self.store.journal.first_seq)
+        self.store.on_commit(partial(self.outbox.resend, from_seq))
+        return results.Resending(from_seq=from_seq, last_seq=self.event_log.last_seq)
 
 
-def report_status(command: commands.Status, call: Call) -> Status | None:
-    unit = call.unit
+@dataclass(frozen=True)
+class StatusHandlers:
+    status: Callable[[], Status]
+    database: Database
+    state_dir: Path
+    faults: Faults
+    loop: Loop
 
-    def report(damage: Future[str | None]) -> Status:
+    def report(self, command: commands.Status) -> Status | Later:
+        return Later(self._check_store) if command.thorough and not self.database.unusable else self.status()
+
+    def _check_store(self, call: Call) -> None:
+        check = partial(find_damage, self.state_dir)
+        self.loop.run_in_worker("check", check, lambda found: call.complete(partial(self._report_with, found)))
+
+    def _report_with(self, damage: Future[str | None]) -> Status:
         if sign := damage.result():
-            unit.faults.note_store_fault(unit.store.database.damaged(sign))
-        return status(unit)
-
-    if not command.thorough or unit.store.database.unusable:
-        return status(unit)
-    unit.loop.run_in_worker(
-        "check", partial(find_damage, unit.config.state_dir), lambda found: call.complete(partial(report, found))
-    )
-    return None
+            self.faults.note_store_fault(self.database.damaged(sign))
+        return self.status()
 
 
-def update(command: commands.Update, call: Call) -> results.Done:
-    from solegate.update.download import download
+@dataclass(frozen=True)
+class UpdateHandlers:
+    config: Config
+    store: Store
+    event_log: EventLog
+    door: Actuator
+    loop: Loop
 
-    unit, config = call.unit, call.unit.config
-    call.require_running()
-    if (folder := config.drop_dir) is None:
-        raise SolegateError("This unit was not installed with the updater, so it cannot take updates.")
-    ca = config.mqtt.ca if config.mqtt else None  # so that the site's own server can offer bundles
-    fetch = partial(download, command.url, folder, "\n".join(_certificates(ca)) if ca else None)
-    unit.event_log.event("update", step="downloading", release=None, detail=None)
-    unit.store.on_commit(partial(unit.loop.run_in_worker, "download", fetch, partial(_downloaded, unit)))
-    return results.Done()
+    def update(self, command: commands.Update) -> results.Done:
+        from solegate.update.download import download
 
+        if (folder := self.config.drop_dir) is None:
+            raise Refused(
+                ErrorCode.WRONG_UNIT, "This unit was not installed with the updater, so it cannot take updates."
+            )
+        ca = self.config.mqtt.ca if self.config.mqtt else None  # so that the site's own server can offer bundles
+        fetch = partial(download, command.url, folder, "\n".join(_certificates(ca)) if ca else None)
+        self.event_log.event("update", step="downloading", release=None, detail=None)
+        self.store.on_commit(partial(self.loop.run_in_worker, "download", fetch, self._downloaded))
+        return results.Done()
 
-def report_update(command: commands.ReportUpdate, call: Call) -> results.Done:
-    call.unit.event_log.event("update", step=command.step, release=command.release, detail=command.detail)
-    call.unit.doorkeeper.door.signal("updating" if command.step in _UPDATING else "idle")
-    return results.Done()
+    def report(self, command: commands.ReportUpdate) -> results.Done:
+        self.event_log.event("update", step=command.step, release=command.release, detail=command.detail)
+        self.door.signal("updating" if command.step in _UPDATING else "idle")
+        return results.Done()
+
+    def _downloaded(self, outcome: Future[Path]) -> None:
+        error = outcome.exception()
+        step = "refused" if error else "downloaded"
+        self.event_log.event("update", step=step, release=None, detail=error and str(error))
 
 
 def _certificates(path: Path) -> list[str]:
     return re.findall("-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----", path.read_text(), re.DOTALL)
-
-
-def _downloaded(unit: Unit, outcome: Future[Path]) -> None:
-    error = outcome.exception()
-    unit.event_log.event("update", step="refused" if error else "downloaded", release=None, detail=error and str(error))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from solegate.enrolment.enroller import NOUNS
 from solegate.enrolment.vetting import drop_poor, vet_strides
-from solegate.errors import SolegateError
+from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.evidence import Modality
 from solegate.mat.crossing import ADVICE, Crossing
 from solegate.recognition.recognisers import Recogniser
@@ -44,33 +44,39 @@ class LiveEnrolment:
 
 
 class Reception:
-    def __init__(self, recogniser: Recogniser | None) -> None:
-        """With no model, another person's stride is noticed only if it is heavier."""
-        self._recogniser = recogniser
+    """Takes one live enrolment at a time. With no model, another person's stride is noticed only if it is heavier."""
+
+    def __init__(self, recogniser: Recogniser | None, has_mat: bool, scans: "Scans | None") -> None:
+        self._recogniser, self._has_mat, self._scans = recogniser, has_mat, scans
         self._enrolment: LiveEnrolment | None = None
 
     @property
     def is_busy(self) -> bool:
         return self._enrolment is not None
 
-    def begin(self, enrolment: LiveEnrolment, scans: "Scans | None") -> None:
+    def begin(self, enrolment: LiveEnrolment) -> None:
+        if not (self._has_mat if enrolment.modality == "mat" else self._scans):
+            sensor = "mat" if enrolment.modality == "mat" else "scanner"
+            raise Refused(ErrorCode.WRONG_UNIT, f"This reception has no {sensor}.")
         if self._enrolment:
-            raise SolegateError("Another guest is being enrolled here. Wait, or cancel that with `enrol --cancel`.")
-        if scans and enrolment.modality == "sole":
-            scans.for_enrolment(partial(self._on_scan, enrolment))
+            raise Refused(
+                ErrorCode.BUSY, "Another guest is being enrolled here. Wait, or cancel that with `enrol --cancel`."
+            )
+        if self._scans and enrolment.modality == "sole":
+            self._scans.for_enrolment(partial(self._on_scan, enrolment))
         self._enrolment = enrolment
         enrolment.report(_FIRST_NOTES[enrolment.modality])
 
     def cancel(self) -> None:
-        self._end(SolegateError("The enrolment was cancelled. Nothing was kept."))
+        self._end(Refused(ErrorCode.CANCELLED, "The enrolment was cancelled. Nothing was kept."))
 
     def check_deadline(self) -> None:
         if (enrolment := self._enrolment) and time.monotonic() > enrolment.deadline:
             so_far = f"{len(enrolment.kept)} of {NEEDED[enrolment.modality]} {NOUNS[enrolment.modality]}"
-            self._end(SolegateError(f"Time ran out with {so_far}. Nothing was kept."))
+            self._end(Refused(ErrorCode.TIMED_OUT, f"Time ran out with {so_far}. Nothing was kept."))
 
     def on_crossing(self, crossing: Crossing, _read_at: float) -> None:
-        """Outside an enrolment, whoever crosses is neither compared nor recorded."""
+        """Take a stride for the enrolment under way. Outside one, whoever crosses is neither compared nor recorded."""
         if (enrolment := self._enrolment) is None or enrolment.modality != "mat":
             return
         if crossing.stride is None:

@@ -46,7 +46,7 @@ def vet_strides(
 def vet_scans(
     recogniser: Recogniser | None, offered: Sequence[bytes], like: Sequence[bytes], names: Collection[str]
 ) -> Vetted:
-    """Scans are not held against each other, because they may be of different feet."""
+    """Drop poor scans, and those unlike `like`. They are not held against each other: they may be of two feet."""
     for capture in offered:
         unpack_soles(capture)  # what cannot be read must not reach the other units
     vetted = drop_poor(recogniser, offered, names)
@@ -67,7 +67,7 @@ def drop_poor(recogniser: Recogniser | None, offered: Sequence[bytes], names: Co
 
 
 def drop_strangers(recogniser: Recogniser, vetted: Vetted, enrolled: Sequence[bytes], names: Collection[str]) -> None:
-    """Captures are held against those `enrolled` if there are any, and otherwise against each other."""
+    """Drop captures that are unlike those `enrolled` or, if there are none, unlike the others."""
     bar = min(SAME_PERSON_RARITY, float(np.quantile(recogniser.model.calibration.genuine_rarities, MOST_DROPPED)))
 
     def likeness(index: int, jury: Sequence[bytes]) -> float:

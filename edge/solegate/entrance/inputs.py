@@ -1,33 +1,57 @@
-"""From the door's switches and the wristband reader, each on a thread of its own, to the loop."""
+"""The door's switches and the wristband reader, and the light that shows a fault."""
 
 import time
 from functools import partial
 from threading import Event, Thread
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
+from solegate.access.happenings import Tap
 from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
+from solegate.entrance.door_time import DoorTime
+from solegate.entrance.doorkeeper import Actuator, Doorkeeper
 from solegate.entrance.matwatch import FAULT_LAPSES_S
 from solegate.protocol.messages import EventType
-from solegate.runtime.unit import Unit
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
+from solegate.runtime.loop import Loop
+
+if TYPE_CHECKING:
+    from solegate.entrance.scan_judge import ScanJudge
+
+_DISABLING = ("store", "model", "mat", "door")  # faults that a guest at the door should be shown
 
 
-def post_door_input(unit: Unit, name: str) -> None:
-    def act() -> None:
-        if name != "scan_button":
-            unit.event_log.event(cast("EventType", name))
-        elif unit.scan_judge and unit.scans and not unit.scans.busy:
-            unit.scan_judge.start()
-
-    unit.loop.post(act)
+def on_switch(event_log: EventLog, door: Actuator, scan_judge: "ScanJudge | None", name: str) -> None:
+    if name != "scan_button":
+        event_log.event(cast("EventType", name))
+    elif scan_judge and not scan_judge.is_busy and scan_judge.start():
+        door.signal("deny")
 
 
-def start_wristband_reader(unit: Unit, settings: WristbandSettings, stop: Event) -> None:
+def start_wristband_reader(
+    settings: WristbandSettings, doorkeeper: Doorkeeper, door_time: DoorTime, faults: Faults, loop: Loop, stop: Event
+) -> None:
+    def on_tap(wristband: str, read_at: float) -> None:
+        tap = Tap(door_time.when_read_s(read_at), wristband, waited_s=time.monotonic() - read_at)
+        doorkeeper.handle(tap, "wristband", read_at)
+
     def read() -> None:
         for tap in read_taps(settings, stop):
             if isinstance(tap, ReaderFault):
-                unit.loop.post(partial(unit.faults.note, "wristband", tap.cause, FAULT_LAPSES_S))
+                loop.post(partial(faults.note, "wristband", tap.cause, FAULT_LAPSES_S))
             else:
-                unit.loop.post(partial(unit.doorkeeper.on_tap, tap, time.monotonic()))
+                loop.post(partial(on_tap, tap, time.monotonic()))
 
     Thread(target=read, name="wristband", daemon=True).start()
+
+
+class FaultLight:
+    def __init__(self, door: Actuator, faults: Faults) -> None:
+        self._door, self._faults, self._is_lit = door, faults, False
+
+    def refresh(self) -> None:
+        self._faults.note("door", self._door.fault)
+        if (faulty := any(part in self._faults for part in _DISABLING)) != self._is_lit:
+            self._is_lit = faulty
+            self._door.signal("fault" if faulty else "idle")

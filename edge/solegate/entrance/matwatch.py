@@ -1,39 +1,38 @@
 """The mat: a thread reads its source, and the loop turns the blocks into crossings."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from threading import Event, Semaphore, Thread
 
+from solegate.broadcast import Broadcast
+from solegate.entrance.door_time import DoorTime
 from solegate.mat.crossing import Crossing
 from solegate.mat.detection import Detector
-from solegate.mat.geometry import Geometry
 from solegate.mat.stream import Block, Gap, Source
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 
 DEVICE_BACKLOG = 2400  # blocks: a minute, so that no slow moment on the loop costs a sample
-STALE_S = 2  # after this the walker is no longer at the door, and someone else may be
 FAULT_LAPSES_S = 3  # a silent source repeats its gap every second
 
 
 class MatWatch:
     def __init__(
-        self, source: Source, geometry: Geometry, replays: bool, loop: Loop, event_log: EventLog, faults: Faults
+        self, source: Source, detector: Detector, door_time: DoorTime, loop: Loop, event_log: EventLog, faults: Faults
     ) -> None:
-        self.source, self.detector = source, Detector(geometry)
-        self.listeners: list[Callable[[Block | Gap], None]] = []  # of every block; they must not block
+        self.source, self.detector = source, detector
+        self.sampled: Broadcast[[Block | Gap]] = Broadcast()  # its listeners must not block
+        self.crossed: Broadcast[[Crossing, float]] = Broadcast()  # on the door's time, and when its end was read
         self.has_samples = self.ended = False
-        self._replays, self._loop, self._event_log, self._faults = replays, loop, event_log, faults
-        self._room = Semaphore(1 if replays else DEVICE_BACKLOG)  # a replay can wait
+        self._door_time, self._loop, self._event_log, self._faults = door_time, loop, event_log, faults
+        self._room = Semaphore(1 if door_time.replay else DEVICE_BACKLOG)  # a replay can wait
         self._stop = Event()
         self._bad_sensors: dict[int, str] = {}
-
-    def start(self, on_crossing: Callable[[Crossing, float], None]) -> None:
-        self._on_crossing = on_crossing
         self._thread = Thread(target=self._read, name="mat", daemon=True)
+
+    def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
@@ -68,8 +67,7 @@ class MatWatch:
                 self._faults.note("mat", samples.cause, FAULT_LAPSES_S)
             else:
                 self.has_samples = True
-            for listener in tuple(self.listeners):
-                listener(samples)
+            self.sampled.send(samples)
             if crossings := self.detector.feed(samples):
                 self._hand_on(crossings, samples.read_at if isinstance(samples, Block) else time.monotonic())
         finally:
@@ -81,9 +79,9 @@ class MatWatch:
         self.check_sensors()
 
     def _hand_on(self, crossings: list[Crossing], read_at: float) -> None:
-        for crossing in crossings:
-            stale = not self._replays and time.monotonic() - read_at > STALE_S
-            self._on_crossing(replace(crossing, stride=None, flaw="stale") if stale else crossing, read_at)
+        ahead_s = self._door_time.when_read_s(read_at) - self.detector.now_s
+        for each in crossings:
+            self.crossed.send(replace(each, began_s=each.began_s + ahead_s, ended_s=each.ended_s + ahead_s), read_at)
 
 
 def _raise(error: Exception) -> None:

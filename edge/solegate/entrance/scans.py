@@ -1,20 +1,13 @@
-"""A scan from start to verdict. The scanner and the matchers work beside the loop, so the mat is never held up."""
+"""The unit's scanner, which a worker drives for one job at a time."""
 
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Protocol
 
-from solegate.access.values import Attempt, Decision, Look
-from solegate.entrance.doorkeeper import Doorkeeper
-from solegate.errors import PoorCapture, SolegateError
-from solegate.evidence import Evidence
-from solegate.models.sole import SoleModel
-from solegate.recognition.gallery import Gallery, Snapshot
+from solegate.errors import ErrorCode, Refused
 from solegate.recognition.recognisers import pack_soles
-from solegate.runtime.clock import Clock
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.sole.scan import Scan
@@ -38,24 +31,33 @@ class Scanned:
 
 
 class Scans:
-    """The scanner, for one job at a time."""
-
     def __init__(self, scanner: Flatbed, sees_ridges: bool, loop: Loop, faults: Faults) -> None:
         self.busy = self.checked = False
         self.sees_ridges = sees_ridges  # its fine scan shows more than its quick one
         self._scanner, self._loop, self._faults = scanner, loop, faults
 
     def check(self) -> None:
-        self._loop.run_in_worker("scanner", self._scanner.check, self.note_fault)
+        self._loop.run_in_worker("scanner", self._scanner.check, self._note_fault)
 
-    def note_fault(self, outcome: Future[Any]) -> None:
+    def check_if_faulty(self) -> None:
+        if "scanner" in self._faults and not self.busy:
+            self.check()
+
+    def release(self, outcome: Future[Any]) -> None:
+        self.busy = False
+        self._note_fault(outcome)
+
+    def _note_fault(self, outcome: Future[Any]) -> None:
         fault = outcome.exception()
         self.checked = True
         self._faults.note("scanner", str(fault) if isinstance(fault, ScannerFault) else None)
 
-    def take(self) -> None:
+    def check_free(self) -> None:
         if self.busy:
-            raise SolegateError("A scan is under way. Wait for it to end.")
+            raise Refused(ErrorCode.BUSY, "A scan is under way. Wait for it to end.")
+
+    def take(self) -> None:
+        self.check_free()
         self.busy = True
 
     def quick(self) -> Scanned:
@@ -75,53 +77,8 @@ class Scans:
             return pack_soles(self.ball(soles).soles if self.sees_ridges else soles)
 
         def done(outcome: Future[bytes]) -> None:
-            self.busy = False
-            self.note_fault(outcome)
+            self.release(outcome)
             then(outcome)
 
         self.take()
         self._loop.run_in_worker("scanner", scan, done)
-
-
-class ScanJudge:
-    def __init__(
-        self, scans: Scans, model: SoleModel, gallery: Gallery, doorkeeper: Doorkeeper, clock: Clock, loop: Loop
-    ) -> None:
-        self._scans, self._model, self._gallery = scans, model, gallery
-        self._doorkeeper, self._clock, self._loop = doorkeeper, clock, loop
-
-    def start(self) -> None:
-        self._scans.take()
-        self._doorkeeper.door.signal("busy")
-        attempt = self._doorkeeper.gate.begin_scan(self._doorkeeper.now_s())
-        self._look(attempt, self._scans.quick, ball_is_left=self._scans.sees_ridges and self._model.reads_ridges)
-
-    def _look(self, attempt: Attempt, scan: Callable[[], Scanned], ball_is_left: bool) -> None:
-        guests = self._gallery.snapshot()
-        search = partial(self._search, scan, guests, attempt.claim)
-        self._loop.run_in_worker("scanner", search, partial(self._judge, attempt, guests, ball_is_left))
-
-    def _search(self, scan: Callable[[], Scanned], guests: Snapshot, claim: str | None) -> tuple[Scanned, Evidence]:
-        scanned = scan()
-        claimed = guests.keys.index(claim) if claim and claim in guests.keys else None
-        return scanned, self._model.search(self._model.describe(scanned.soles), list(guests.templates), claimed)
-
-    def _judge(
-        self, attempt: Attempt, guests: Snapshot, ball_is_left: bool, outcome: Future[tuple[Scanned, Evidence]]
-    ) -> None:
-        keeper, now_s, read_at = self._doorkeeper, self._doorkeeper.now_s(), time.monotonic()
-        self._scans.note_fault(outcome)
-        try:
-            scanned, evidence = outcome.result()
-        except (PoorCapture, ScannerFault) as failure:
-            reason = failure.reason if isinstance(failure, PoorCapture) else "scanner_fault"
-            decision = Decision("retry", reason, attempt.claim)
-        else:
-            look = Look(guests.keys, self._gallery.valid_among(guests.keys, self._clock.now_s()), evidence)
-            judged = keeper.gate.judge_scan(attempt, look, now_s, ball_is_left)
-            if isinstance(judged, Attempt):
-                self._look(judged, partial(self._scans.ball, scanned.soles), ball_is_left=False)
-                return
-            decision, read_at = judged, scanned.read_at
-        self._scans.busy = False
-        keeper.conclude(decision, "scan", time.monotonic() - read_at, now_s)

@@ -20,7 +20,7 @@ class Connection:
         self.session: Session | None = None
 
     def start(self, on_connect: Callable[[Session], None], on_loss: Callable[[str], None]) -> None:
-        """Both are called through `post`. `on_loss` gets the cause, also of each try that fails."""
+        """Begin connecting. Both are called through `post`. `on_loss` gets the cause, also of a try that fails."""
         self._on_connect, self._on_loss = on_connect, on_loss
         self._thread = Thread(target=self._keep_up, name="mqtt", daemon=True)
         self._thread.start()

@@ -36,7 +36,7 @@ class Outbox:
         self._rewind(min(from_seq, self._next, self.delivered + 1))
 
     def send(self) -> None:
-        """Call when the journal has grown, and now and then."""
+        """Publish what there is room for. Call it when the journal has grown, and now and then."""
         # While the broker refuses, only the refused message is tried, so that none overtakes it.
         room = (1 if self.refusal else WINDOW) - self._in_flight
         if self._session and room > 0 and time.monotonic() >= self._paused_until:
@@ -50,7 +50,7 @@ class Outbox:
         self.send()
 
     def _answered(self, of_round: int, message: Outgoing, refusal: str | None) -> None:
-        """A broker answers in the order of publishing (MQTT 5, 4.6)."""
+        """Move the mark on, or go back to a refused message. Answers come in the order of publishing (MQTT 5, 4.6)."""
         if of_round != self._round:
             return
         if refusal:

@@ -52,7 +52,7 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
 
 
 class Session:
-    """`run` needs a thread of its own. Every callback is handed to `post`, and the rest is called from there."""
+    """A connection. `run` needs a thread of its own. Callbacks are handed to `post`: call the rest from there."""
 
     def __init__(self, settings: MqttSettings, client_id: str, will: Will | None, post: Post) -> None:
         self._settings, self._post = settings, post
@@ -102,13 +102,13 @@ class Session:
     def publish(
         self, topic: str, payload: bytes, retain: bool = False, done: Callable[[str | None], None] | None = None
     ) -> None:
-        """`done` gets None once the broker has the message, or else the reason why it was refused."""
+        """Send a message. `done` gets None once the broker has it, or else the reason why it was refused."""
         mid = self._client.publish(topic, payload, qos=1, retain=retain).mid
         if done:
             self._awaited[mid] = done
 
     def subscribe(self, pattern: str, receive: Callable[[MqttMessage], None], stored: bool = False) -> None:
-        """`stored` asks for the retained messages too. Our own messages do not come back."""
+        """Receive others' messages from now on. `stored` asks for the retained ones too."""
         self._receivers[pattern] = receive
         options = SubscribeOptions(1, noLocal=True, retainAsPublished=True, retainHandling=0 if stored else 2)
         self._client.subscribe(pattern, options=options)
@@ -125,7 +125,7 @@ class Session:
         self._client.unsubscribe(pattern)
 
     def after_subscribing(self, then: Callable[[], object]) -> None:
-        """The broker answers in order, so its answer to this comes behind the retained messages asked for so far."""
+        """Call `then` once the retained messages asked for so far are in. The broker answers in order."""
         self._client.on_unsubscribe = lambda *_: self._post(then)
         self._client.unsubscribe("solegate")
 
@@ -144,5 +144,5 @@ class Session:
 
 
 def _send_at_once(_client: Client, _data: Any, opened: Any) -> None:
-    """Nagle's algorithm would hold a verdict back for up to 40 ms."""
+    """Turn off Nagle's algorithm, which would hold a verdict back for up to 40 ms."""
     opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -37,7 +37,7 @@ class Replica(Protocol):
 
 
 class RosterSync:
-    """Lives as long as its session."""
+    """Keeps our roster and the broker's the same, for as long as one session lasts."""
 
     def __init__(self, session: Session, site: str, unit: str, cipher: Cipher, replica: Replica, post: Post) -> None:
         self.fault: str | None = None
@@ -61,12 +61,11 @@ class RosterSync:
     def settled(self) -> bool:
         return self._listening and not self._due and not self._fetched
 
-    def changed(self, record: Record, digest_before: bytes) -> None:
-        """Spread a change that was made here. Unless the bucket was up to date, that might overwrite a newer one."""
-        bucket = bucket_of(record.key)
+    def changed(self, bucket: str, records: list[Record], digest_before: bytes) -> None:
+        """Spread changes that were made here. A bucket that may be out of date is fetched first."""
         quiet = self._listening and bucket not in self._fetched and bucket not in self._suspect
         if quiet and self._digests.get(bucket, b"") == digest_before:
-            self._publish(bucket, [record])
+            self._publish(bucket, records)
         else:
             self._due = {bucket: 0} | self._due | {bucket: 0}
             self.advance()
@@ -189,7 +188,7 @@ class RosterSync:
                 self._distrust(theirs.key)
 
     def _distrust(self, key: str) -> None:
-        """The broker holds something other than our record. A fetch that is under way will see that by itself."""
+        """Have a bucket fetched, because the broker holds something other than our record of this key."""
         bucket = bucket_of(key)
         if bucket in self._fetched:
             self._fetched[bucket].pop(key, None)

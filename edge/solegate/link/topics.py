@@ -6,5 +6,5 @@ def unit_topic(site: str, unit: str, *levels: str) -> str:
 
 
 def roster_topic(site: str, fingerprint: str, *levels: str) -> str:
-    """Outside `solegate/#`, so that a server is spared it. Units with different site keys never meet here."""
+    """A topic among units with one site key. It lies outside `solegate/#`, so that a server is spared it."""
     return "/".join(("solegate-roster", site, fingerprint, *levels))

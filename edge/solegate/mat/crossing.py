@@ -37,28 +37,24 @@ _HANDOVER, _HANDOVER_AMONG_FEET = 0.28, 0.17
 @dataclass(frozen=True)
 class Crossing:
     direction: Literal["in", "out"]
-    ended_s: float  # the last toe-off, on the sample clock
+    began_s: float  # the first touch, on the sample clock
+    ended_s: float  # the last toe-off
     stride: Stride | None = None  # a leaving stride is as the mats saw it: see Stride.turned
     flaw: str | None = None  # a key of ADVICE. There is either a stride or a flaw.
     people: int = 1
 
-    @property
-    def on_foot(self) -> bool:
-        return self.flaw != "wheels"
-
 
 def judge(footfalls: Sequence[Footfall], geometry: Geometry, spans_gap: bool) -> Crossing:
-    """`footfalls` are in the order in which they began."""
+    """Make a stride of the footfalls, or name their flaw. They are in the order in which they began."""
     direction: Literal["in", "out"] = "in" if heading_of(footfalls) > 0 else "out"
-    ended_s = max(footfall.end_s for footfall in footfalls)
+    began_s, ended_s = footfalls[0].start_s, max(footfall.end_s for footfall in footfalls)
     if footfalls[0].kind == "wheel":
-        return Crossing(direction, ended_s, flaw="wheels")
+        return Crossing(direction, began_s, ended_s, flaw="wheels")
     people = 1 if spans_gap else _people(footfalls)
     if flaw := "gap" if spans_gap else "two_people" if people > 1 else _flaw(footfalls):
-        return Crossing(direction, ended_s, flaw=flaw, people=people)
-    began_s = footfalls[0].start_s
+        return Crossing(direction, began_s, ended_s, flaw=flaw, people=people)
     first, second = (Step(each.force_n, round(each.start_s - began_s, 6), each.dead) for each in footfalls)
-    return Crossing(direction, ended_s, Stride(first, second, geometry))
+    return Crossing(direction, began_s, ended_s, Stride(first, second, geometry))
 
 
 def heading_of(footfalls: Sequence[Footfall]) -> int:
@@ -90,19 +86,19 @@ def _flaw(footfalls: Sequence[Footfall]) -> str | None:
 
 
 def _is_a_child(footfalls: Sequence[Footfall]) -> bool:
-    """An adult who only catches the side of the mat is as light."""
+    """Whether the steps are light and well on the mat. An adult who only catches its side is as light."""
     shapes = [footfall.shape for footfall in footfalls if footfall.feet]
     return fmean(shape.load_n.max() for shape in shapes) < _CHILD_N and min(s.side_share for s in shapes) < 0.5
 
 
 def _is_shod(footfalls: Sequence[Footfall]) -> bool:
-    """A sole spreads the load over more of the mat than heel, ball and toes do."""
+    """Whether the prints are too full for bare feet. A shoe spreads the load further than heel, ball and toes do."""
     area_mm2 = fmean(footfall.shape.area_mm2 for footfall in footfalls)
     return area_mm2 > max(_SOLE_MM2, _SOLE_FULLNESS * fmean(each.shape.length_mm for each in footfalls) ** 2)
 
 
 def _people(footfalls: Sequence[Footfall]) -> int:
-    """Two feet on a mat may be one person's. Two people show by bearing on both mats at once."""
+    """Count the walkers. Two feet on a mat may be one person's: two people show by bearing on both mats at once."""
     walking = [footfall for footfall in footfalls if footfall.kind == "foot"]
     if len({footfall.mat for footfall in walking}) < 2:
         return 1

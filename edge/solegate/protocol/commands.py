@@ -1,36 +1,29 @@
 """Every command, as it arrives on `command/NAME` or over the local socket."""
 
 import secrets
-import unicodedata
-from typing import Annotated, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints
 
 from solegate.evidence import Modality
 from solegate.protocol import results
+from solegate.protocol.arguments import (
+    AboutGuest,
+    AboutOneGuest,
+    ByOperator,
+    GuestFields,
+    MayMakeGuest,
+    PassId,
+    PassTerms,
+    Text,
+    WristbandNumber,
+)
 from solegate.protocol.messages import Message
 from solegate.protocol.messages import Status as StatusMessage
-from solegate.schema import Label, Strict
+from solegate.schema import Strict
 
 R = TypeVar("R", bound=Message)
 
-
-def _printable(text: str) -> str:
-    """Two keyboards can spell one accent differently, and that must not make two guests."""
-    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
-        raise ValueError("must be printable text on one line")
-    return unicodedata.normalize("NFC", text)
-
-
-def _as_read(number: object) -> object:
-    return number.upper().translate(dict.fromkeys(b" :-")) if isinstance(number, str) else number
-
-
-Text = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_printable)
-]
-GuestName = Annotated[Text, Field(description="A guest's name, or their key.")]
-WristbandNumber = Annotated[str, StringConstraints(pattern="^[0-9A-Z]{4,32}$"), BeforeValidator(_as_read)]
 CommandId = Annotated[str, StringConstraints(min_length=1, max_length=128)]
 After = Annotated[str, Field(max_length=32, description="The `next` of the page before.")]
 Seq = Annotated[int, Field(ge=0, lt=2**63)]
@@ -40,59 +33,71 @@ COMMANDS: dict[str, "type[Command[Message]]"] = {}
 
 
 class Command(Strict, Generic[R]):
-    name: ClassVar[str]
+    verb: ClassVar[str]  # the last level of its topic
     reads_only: ClassVar[bool] = False  # so a repeat is answered afresh, and no reply with names in it is kept
     local_only: ClassVar[bool] = False
 
     id: CommandId = Field(default_factory=lambda: secrets.token_hex(16), description="Unique. A repeat does nothing.")
 
     def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            COMMANDS[cls.name] = cls  # type: ignore[assignment]
+        if "verb" in vars(cls):
+            COMMANDS[cls.verb] = cls  # type: ignore[assignment]
 
     @classmethod
     def result_type(cls) -> type[R]:
         result: type[R] = cls.__bases__[0].__pydantic_generic_metadata__["args"][0]  # type: ignore[attr-defined]
         return result
 
+    @property
+    def carries_biometrics(self) -> bool:
+        return isinstance(self, Export | Collect | Backup | Restore) or getattr(self, "captures", None) is not None
 
-class Open(Command[results.Done]):
+    def arguments(self) -> dict[str, Any]:
+        """What is sent: the id, and only what was given. To some commands a null means more than a gap."""
+        return self.model_dump(mode="json", exclude_unset=True) | {"id": self.id}
+
+
+class Open(Command[results.Done], ByOperator):
     """Open the door now."""
 
-    name = "open"
+    verb = "open"
     people: int = Field(1, ge=1, le=100, description="How many may cross before it counts as tailgating.")
     longer: bool = False
 
 
-class Claim(Command[results.Changed]):
-    """Say who is about to walk in. It lasts 5 s, and serves one person."""
+class Claim(Command[results.Changed], AboutOneGuest):
+    """Say who is about to walk in. It serves one crossing that begins within 5 s."""
 
-    name = "claim"
-    guest: GuestName
+    verb = "claim"
 
 
 class Scan(Command[results.Done]):
     """Start the scanner. A verdict follows."""
 
-    name = "scan"
+    verb = "scan"
 
 
-class Lockdown(Command[results.Ordered]):
+class Lockdown(Command[results.Ordered], ByOperator):
     """Keep everyone out of the whole site, or end that."""
 
-    name = "lockdown"
+    verb = "lockdown"
     on: bool = True
 
 
-class Enrol(Command[results.Enrolled]):
+class SetGuest(Command[results.Saved], GuestFields, ByOperator):
+    """Create or update a guest in one step. What is left out stays as it is, and a repeat changes nothing."""
+
+    verb = "set_guest"
+
+
+class Enrol(Command[results.Enrolled], MayMakeGuest, ByOperator):
     """Enrol a guest or add to their enrolment, and attest their consent to recognition.
 
     With no `captures`, a reception takes them live: it reports on `progress`, and replies at the end.
     """
 
-    name = "enrol"
-    guest: GuestName
-    operator: Text = "server"
+    verb = "enrol"
+    wristband: WristbandNumber | None = Field(None, description="Finds the guest who wears it.")
     captures: Sealed | None = None
     live: Modality = "mat"
     timeout_s: float = Field(120, gt=0, le=3600)
@@ -105,82 +110,73 @@ class Enrol(Command[results.Enrolled]):
 class CancelEnrolment(Command[results.Done]):
     """End a live enrolment, keeping nothing."""
 
-    name = "cancel_enrolment"
+    verb = "cancel_enrolment"
 
 
-class Erase(Command[results.Erased]):
+class Erase(Command[results.Erased], AboutOneGuest, ByOperator):
     """Erase a guest from the whole site. Each unit confirms with an `erased` event."""
 
-    name = "erase"
-    guest: GuestName
+    verb = "erase"
 
 
-class SetPass(Command[results.Changed]):
-    """Replace a guest's pass. What is left out is not limited."""
+class SetPass(Command[results.PassesChanged], AboutOneGuest, PassTerms, ByOperator):
+    """Replace all of a guest's passes with this one. What is left out is not limited."""
 
-    name = "pass"
-    guest: GuestName
-    valid_from: AwareDatetime | None = None
-    valid_until: AwareDatetime | None = None
-    doors: list[Label] | None = Field(None, max_length=1000)
-    companions: int = Field(0, ge=0, le=100)
-    longer: bool = Field(False, description="The door stays open longer for this guest.")
-
-    @model_validator(mode="after")
-    def _ends_after_it_begins(self) -> Self:
-        if any(time and not 1971 <= time.year < 9000 for time in (self.valid_from, self.valid_until)):
-            raise ValueError("A pass must lie between the years 1971 and 9000")
-        if self.valid_from and self.valid_until and self.valid_until <= self.valid_from:
-            raise ValueError("The pass would end before it begins")
-        return self
+    verb = "pass"
 
 
-class AssignWristband(Command[results.Assigned]):
-    """Give a guest a wristband, in place of any that they had. A new name makes a new guest."""
+class EditPass(Command[results.PassesChanged], AboutOneGuest, PassTerms, ByOperator):
+    """Change only what is given of a guest's pass, or give them their first. A null lifts a limit.
 
-    name = "assign_wristband"
-    guest: GuestName
+    Times that begin in the future and reach past the pass's end are a renewal, which is added beside it.
+    """
+
+    verb = "edit_pass"
+    pass_id: PassId | None = Field(None, description="Which pass, if the guest has several.")
+    action: Literal["edit", "add", "end"] = Field("edit", description="`add` gives one more, and `end` ends one now.")
+
+
+class AssignWristband(Command[results.Saved], MayMakeGuest, ByOperator):
+    """Give a guest a wristband. A new name or customer id makes a new guest."""
+
+    verb = "assign_wristband"
     wristband: WristbandNumber
+    replace: bool = Field(False, description="Take away a working wristband, although only a name finds the guest.")
 
 
-class BlockWristband(Command[results.Changed]):
+class BlockWristband(Command[results.Changed], AboutOneGuest, ByOperator):
     """Block a guest's wristband at every door, until it is assigned again."""
 
-    name = "block_wristband"
-    guest: GuestName
+    verb = "block_wristband"
 
 
-class SetConsent(Command[results.Changed]):
+class SetConsent(Command[results.Changed], AboutOneGuest, ByOperator):
     """Record that consent was given or withdrawn. Withdrawal deletes what it covered, and keeps the wristband."""
 
-    name = "consent"
-    guest: GuestName
-    operator: Text = "server"
+    verb = "consent"
     recognition: bool | None = None
     training: bool | None = None
 
 
-class Guests(Command[results.GuestPage]):
-    """List the guests, a page at a time, or only those with one name or key."""
+class Guests(Command[results.GuestPage], AboutGuest):
+    """List the guests, a page at a time, or only those with one name, key, customer id or wristband."""
 
-    name = "guests"
+    verb = "guests"
     reads_only = True
-    guest: GuestName | None = None
     after: After = ""
 
 
-class Export(Command[results.Export]):
+class Export(Command[results.Export], AboutOneGuest):
     """Everything that this unit holds on one guest."""
 
-    name = "export"
+    verb = "export"
     reads_only = True
-    guest: GuestName
 
 
 class Collect(Command[results.SealedPage]):
     """The strides that this unit holds of guests who agreed to training."""
 
-    name = "collect"
+    verb = "collect"
     reads_only = True
     after: After = ""
 
@@ -188,15 +184,15 @@ class Collect(Command[results.SealedPage]):
 class Backup(Command[results.SealedPage]):
     """The whole roster, with its tombstones."""
 
-    name = "backup"
+    verb = "backup"
     reads_only = True
     after: After = ""
 
 
-class Restore(Command[results.Done]):
+class Restore(Command[results.Done], ByOperator):
     """Merge a page of a backup into the roster. Whatever is newer here stays, and so does every erasure."""
 
-    name = "restore"
+    verb = "restore"
     dossiers: Sealed
     first: bool = Field(description="The first page gives the journal a new id.")
 
@@ -204,7 +200,7 @@ class Restore(Command[results.Done]):
 class ReadJournal(Command[results.JournalPage]):
     """Up to 1,000 verdicts and events, in the reply."""
 
-    name = "journal"
+    verb = "journal"
     reads_only = True
     from_seq: Seq = 1
 
@@ -212,14 +208,14 @@ class ReadJournal(Command[results.JournalPage]):
 class Resend(Command[results.Resending]):
     """Publish the journal again from a `seq`."""
 
-    name = "resend"
+    verb = "resend"
     from_seq: Seq
 
 
 class Status(Command[StatusMessage]):
     """The unit's status now."""
 
-    name = "status"
+    verb = "status"
     reads_only = True
     thorough: bool = Field(False, description="First read the whole store, to find damage.")
 
@@ -227,14 +223,14 @@ class Status(Command[StatusMessage]):
 class Update(Command[results.Done]):
     """Download a signed bundle for the updater. `update` events follow."""
 
-    name = "update"
+    verb = "update"
     url: str = Field(pattern="^https://", max_length=2000)
 
 
 class ReportUpdate(Command[results.Done]):
     """The updater's progress, for the server and the lights."""
 
-    name = "report_update"
+    verb = "report_update"
     local_only = True
     step: Text
     release: str | None = None

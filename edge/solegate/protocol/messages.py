@@ -1,17 +1,20 @@
-"""What a unit publishes. Commands and their results are in control/."""
+"""What a unit publishes. Commands and their results are in the modules beside this one."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+PROTOCOL = 2
 EventType = Literal[
     "door_opened",
+    "passage",
     "exit",
     "tailgate",
     "crossing",
     "carrying",
     "claim_refused",
+    "guest_changed",
     "enrolled",
     "erased",
     "biometrics_dropped",
@@ -40,9 +43,46 @@ def iso_time(unix_s: float) -> str:
 
 
 class Message(BaseModel):
-    """A reader ignores fields that it does not know, and a field that is added gets a default: releases can mix."""
+    """What a unit sends. Readers ignore unknown fields, and an added field has a default, so releases can mix."""
 
     model_config = ConfigDict(frozen=True, defer_build=True, json_schema_serialization_defaults_required=True)
+
+
+class PassInfo(Message):
+    """What is null is not limited."""
+
+    id: str
+    valid_from: Time | None
+    valid_until: Time | None
+    doors: list[str] | None
+    companions: int
+    longer: bool
+
+
+class ConsentInfo(Message):
+    given: bool
+    time: Time
+    operator: str
+
+
+class GuestInfo(Message):
+    """`valid_from` to `longer` are of the pass that holds, or else the next or the last. With none, `doors` is []."""
+
+    guest: str
+    guest_key: str
+    customer: str | None = None
+    strides: int
+    scans: int
+    wristband: str | None
+    wristband_blocked: bool
+    passes: list[PassInfo] = []
+    valid_from: Time | None
+    valid_until: Time | None
+    doors: list[str] | None
+    companions: int
+    longer: bool
+    recognition: ConsentInfo | None
+    training: ConsentInfo | None
 
 
 class Journalled(Message):
@@ -53,6 +93,7 @@ class Journalled(Message):
     late: bool = Field(description="An earlier run left it behind, or it waited over 2 s.")
     guest: str | None = Field(description="A name. Null if there is no guest, or they have been erased.")
     guest_key: str | None
+    customer: str | None = Field(None, description="The guest's id in the ticketing system.")
 
 
 class VerdictBody(Message):
@@ -66,7 +107,7 @@ class VerdictBody(Message):
 
 
 class Verdict(VerdictBody, Journalled):
-    """One for each entering stride, scan or wristband-only tap."""
+    """One for each entering stride that is no passage, each scan, and each tap that is no claim."""
 
 
 class EventBody(Message):
@@ -76,6 +117,8 @@ class EventBody(Message):
 
 class Event(EventBody, Journalled):
     """Something other than a decision."""
+
+    record: GuestInfo | None = Field(None, description="With `guest_changed`: the guest as they are when it is sent.")
 
 
 class Fault(Message):
@@ -99,11 +142,12 @@ class Presence(Message):
 
 
 class Status(Presence):
-    """Retained."""
+    """A unit's health. It is retained."""
 
     unit: str
     role: Literal["door", "reception"]
     version: str
+    protocol: int = Field(1, description="Rises when a release adds commands or arguments.")
     release: str | None
     model: str | None
     simulated: bool = Field(description="The model's thresholds come from invented feet.")
@@ -130,7 +174,8 @@ class Reply(Message):
 
     id: str | None = Field(description="Null if the command had none that could be read.")
     result: dict[str, Any] | None = None
-    error: str | None = None
+    error: str | None = Field(None, description="A sentence for people, with the cause and the cure.")
+    code: str | None = Field(None, description="For programs: a word for the error, which stays as it is.")
 
 
 class Progress(Message):

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from solegate.evidence import Modality
-from solegate.protocol.messages import Message, Time
+from solegate.protocol.messages import GuestInfo, Message, PassInfo
 
 
 class Done(Message):
@@ -20,13 +20,23 @@ class Changed(Message):
     guest_key: str
 
 
+class PassesChanged(Changed):
+    before: list[PassInfo] = Field([])
+    after: list[PassInfo] = Field([])
+
+
+class Saved(PassesChanged):
+    created: bool = Field(False, description="The guest is new. Otherwise the command found one.")
+    taken_from: list[str] = Field([], description="Keys of guests who had the wristband that was given.")
+
+
 class Skipped(Message):
     modality: Modality
     index: int = Field(description="Its place among the captures of that modality that were sent.")
     reason: str
 
 
-class Enrolled(Changed):
+class Enrolled(Saved):
     captures: dict[Modality, int] = Field(description="How many the guest has now.")
     skipped: list[Skipped]
     similar: list[str] = Field(description="Keys of other guests as whom this person would get in.")
@@ -36,38 +46,12 @@ class Erased(Changed):
     models: list[str] = Field(description="Versions of models that were trained on the guest. Train those again.")
 
 
-class Assigned(Changed):
-    taken_from: list[str] = Field(description="Keys of guests who had this wristband.")
-
-
-class Consent(Message):
-    given: bool
-    time: Time
-    operator: str
-
-
-class Guest(Message):
-    guest: str
-    guest_key: str
-    strides: int
-    scans: int
-    wristband: str | None
-    wristband_blocked: bool
-    valid_from: Time | None
-    valid_until: Time | None
-    doors: list[str] | None
-    companions: int
-    longer: bool
-    recognition: Consent | None
-    training: Consent | None
-
-
 class Page(Message):
     next: str | None = Field(description="The `after` that gets the next page, or null on the last.")
 
 
 class GuestPage(Page):
-    guests: list[Guest]
+    guests: list[GuestInfo]
 
 
 class SealedPage(Page):
@@ -84,7 +68,7 @@ class Resending(Message):
 
 
 class Export(Message):
-    guest: Guest
+    guest: GuestInfo
     models: list[str]
     messages: list[dict[str, Any]] = Field(description="This unit's verdicts and events that name the guest.")
     sealed: str = Field(description="The enrolled strides, the enrolled scans, and the strides observed here.")

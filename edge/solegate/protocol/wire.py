@@ -21,7 +21,7 @@ SAMPLES = "samples"
 
 @contextmanager
 def short_address(path: Path) -> Iterator[str]:
-    """A socket's address holds 107 bytes, and a state folder's path may be longer."""
+    """A short name for the socket at `path`. An address holds 107 bytes, and a state folder's may be longer."""
     folder = os.open(path.parent, os.O_PATH)
     try:
         yield f"/proc/self/fd/{folder}/{path.name}"
@@ -37,7 +37,7 @@ def encode_samples(samples: Block | Gap) -> bytes:
 
 
 def decode_samples(header_line: bytes, stream: BufferedIOBase) -> Block | Gap | None:
-    """None if the stream ends first."""
+    """Read one block or gap, or None if the stream ends first."""
     header = json.loads(header_line)
     if "cause" in header:
         return Gap(header["cause"], header["lost_s"])

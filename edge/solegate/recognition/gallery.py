@@ -1,5 +1,6 @@
 """The templates of one modality, laid out to be compared all at once."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solegate.arrays import Mask
+
+Windows = Sequence[tuple[float, float]]
+ALWAYS: Windows = ((-math.inf, math.inf),)
 
 
 @dataclass(frozen=True)
@@ -19,13 +23,13 @@ class Snapshot:
 
 
 class Gallery:
-    """A template is a row of floats, or any object of its own."""
+    """Guests' templates, and when each guest may enter. A template is a row of floats, or any other object."""
 
     def __init__(self) -> None:
         self.keys: list[str] = []
         self._rows: dict[str, int] = {}
         self._templates: NDArray[Any] = np.empty(0)
-        self._windows = np.empty((0, 2))  # when each guest's pass begins and ends at this door
+        self._windows = np.zeros((1, 2, 0))  # (passes, begins | ends, guests), at this door
 
     def __contains__(self, key: str) -> bool:
         return key in self._rows
@@ -35,43 +39,46 @@ class Gallery:
         return self._templates[: len(self.keys)]
 
     def valid(self, now_s: float) -> Mask:
-        windows = self._windows[: len(self.keys)]
-        return (windows[:, 0] <= now_s) & (now_s < windows[:, 1])
+        windows = self._windows[..., : len(self.keys)]
+        return np.asarray(((windows[:, 0] <= now_s) & (now_s < windows[:, 1])).any(axis=0))
 
     def valid_among(self, keys: Sequence[str], now_s: float) -> Mask:
-        """For a snapshot's guests. One who has gone since is not valid."""
+        """As `valid`, for a snapshot's guests. One who has gone since is not valid."""
         return np.append(self.valid(now_s), False)[[self._rows.get(key, -1) for key in keys]]
 
     def snapshot(self) -> Snapshot:
         return Snapshot(tuple(self.keys), self.templates.copy())
 
-    def put(self, key: str, template: object, window: tuple[float, float]) -> None:
+    def put(self, key: str, template: object, windows: Windows = ALWAYS) -> None:
         if key not in self._rows:
             if len(self.keys) == len(self._templates):
                 self._grow(template)
             self._rows[key] = len(self.keys)
             self.keys.append(key)
         self._templates[self._rows[key]] = template
-        self.set_window(key, window)
+        self.set_windows(key, windows)
 
-    def set_window(self, key: str, window: tuple[float, float]) -> None:
-        if key in self._rows:
-            self._windows[self._rows[key]] = window
+    def set_windows(self, key: str, windows: Windows) -> None:
+        if (row := self._rows.get(key)) is None:
+            return
+        if (more := len(windows) - len(self._windows)) > 0:
+            self._windows = np.pad(self._windows, ((0, more), (0, 0), (0, 0)))
+        self._windows[..., row] = [*windows, *[(0, 0)] * (len(self._windows) - len(windows))]
 
     def remove(self, key: str) -> None:
-        """The last guest takes the freed row."""
+        """Take a guest out. The last guest takes the freed row."""
         if (row := self._rows.pop(key, None)) is None:
             return
         last_key, last = self.keys.pop(), len(self.keys)
         if row != last:
             self.keys[row], self._rows[last_key] = last_key, row
-            self._templates[row], self._windows[row] = self._templates[last], self._windows[last]
+            self._templates[row], self._windows[..., row] = self._templates[last], self._windows[..., last]
         self._templates[last] = 0
 
     def _grow(self, template: object) -> None:
         count, size = len(self.keys), max(64, len(self.keys) * 3 // 2)
         shape, kind = (template.shape, template.dtype) if isinstance(template, np.ndarray) else ((), np.dtype(object))
-        templates, windows = np.zeros((size, *shape), kind), np.zeros((size, 2))
+        templates = np.zeros((size, *shape), kind)
         if count:
-            templates[:count], windows[:count] = self._templates, self._windows
-        self._templates, self._windows = templates, windows
+            templates[:count] = self._templates
+        self._templates, self._windows = templates, np.pad(self._windows, ((0, 0), (0, 0), (0, size - count)))

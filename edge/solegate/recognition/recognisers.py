@@ -1,7 +1,8 @@
 """The two models behind one face, for the work that treats a stored stride and a stored scan alike."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from solegate.arrays import Floats
 from solegate.config import Config
-from solegate.evidence import Modality
+from solegate.evidence import MODALITIES, Modality
+from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Stride
 from solegate.models.folder import ModelFolder, read_model
 from solegate.models.mat import MatModel
@@ -51,13 +53,28 @@ class ScanRecogniser:
 Recogniser = StrideRecogniser | ScanRecogniser
 
 
-@dataclass(frozen=True)
 class Recognisers:
-    """The parts of a model that this unit has a sensor for."""
+    """The parts of a model, each loaded when it is first used. Using one that it lacks raises SolegateError."""
 
-    folder: ModelFolder | None = None
-    mat: MatModel | None = None
-    sole: "SoleModel | None" = None
+    def __init__(self, folder: ModelFolder | None = None, wanted: Collection[Modality] = MODALITIES) -> None:
+        self.folder = folder
+        self.modalities = frozenset(modality for modality in wanted if folder and modality in folder.parts)
+
+    @cached_property
+    def mat(self) -> MatModel:
+        assert self.folder
+        return MatModel(self.folder)
+
+    @cached_property
+    def sole(self) -> "SoleModel":
+        from solegate.models.sole import SoleModel  # a unit with no scanner is spared OpenCV
+
+        assert self.folder
+        return SoleModel(self.folder)
+
+    @property
+    def geometry(self) -> Geometry:
+        return self.mat.geometry if "mat" in self.modalities else Geometry()
 
     @property
     def version(self) -> str | None:
@@ -65,35 +82,31 @@ class Recognisers:
 
     @property
     def simulated(self) -> bool:
-        return any(model.simulated for model in (self.mat, self.sole) if model)
+        return any(self.folder.parts[modality].simulated for modality in self.modalities if self.folder)
 
     @property
     def subjects(self) -> set[str]:
         parts = self.folder.parts.values() if self.folder else ()
         return {subject for part in parts for subject in part.subjects}
 
-    def by_modality(self) -> dict[Modality, Recogniser]:
-        recognisers: dict[Modality, Recogniser] = {}
-        if self.mat:
-            recognisers["mat"] = StrideRecogniser(self.mat)
-        if self.sole:
-            recognisers["sole"] = ScanRecogniser(self.sole)
-        return recognisers
+    def of(self, modality: Modality) -> Recogniser:
+        return StrideRecogniser(self.mat) if modality == "mat" else ScanRecogniser(self.sole)
+
+    def load(self, wanted: Set[Modality]) -> None:
+        """Load these parts now, rather than in every worker. It is an error if the model has none of them."""
+        for modality in wanted & self.modalities or wanted:
+            self.of(modality)
 
 
 def load_recognisers(config: Config) -> Recognisers:
-    """Only the parts that this unit has a sensor for."""
-    if config.model is None:
-        return Recognisers()
-    folder, mat, sole = read_model(config.model), None, None
-    if config.mat and "mat" in folder.parts:
-        mat = MatModel(folder)
-        mat.check_geometry(config.geometry)
-    if config.scanner and "sole" in folder.parts:
-        from solegate.models.sole import SoleModel
-
-        sole = SoleModel(folder)
-    return Recognisers(folder, mat, sole)
+    """Load and check the parts of a unit's model that it has a sensor for."""
+    sensors: dict[Modality, object] = {"mat": config.mat, "sole": config.scanner}
+    folder = read_model(config.model) if config.model else None
+    recognisers = Recognisers(folder, [modality for modality, sensor in sensors.items() if sensor])
+    recognisers.load(recognisers.modalities)
+    if "mat" in recognisers.modalities:
+        recognisers.mat.check_geometry(config.geometry)
+    return recognisers
 
 
 def pack_soles(soles: Sequence["Sole"]) -> bytes:
@@ -102,6 +115,6 @@ def pack_soles(soles: Sequence["Sole"]) -> bytes:
 
 
 def unpack_soles(capture: bytes) -> list["Sole"]:
-    from solegate.sole.sole import Sole  # a unit with no scanner is spared OpenCV
+    from solegate.sole.sole import Sole
 
     return [Sole.from_bytes(sole) for sole in unpack(capture)]

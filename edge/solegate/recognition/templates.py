@@ -5,11 +5,12 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
+from solegate.access.passes import windows
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
 from solegate.recognition.gallery import Gallery
 from solegate.recognition.recognisers import Recogniser
-from solegate.roster.record import Record
+from solegate.roster.guest import Enrolment, Guest
 from solegate.roster.roster import Roster
 from solegate.runtime.loop import Loop
 from solegate.store.store import Store
@@ -18,58 +19,64 @@ BATCH = 32  # guests whose templates share one sync
 
 
 @dataclass(frozen=True)
-class Order:
-    guest: Record
+class _Order:
+    guest: Guest
+    enrolment: Enrolment
     captures: list[bytes]
 
 
 class TemplateKeeper:
-    def __init__(self, modality: Modality, recogniser: Recogniser, store: Store, roster: Roster, door: str) -> None:
+    def __init__(
+        self, modality: Modality, recogniser: Recogniser, store: Store, roster: Roster, door: str, loop: Loop
+    ) -> None:
+        """Fill the gallery. A new model makes every template afresh here, so no guest has to enrol again."""
         self.modality, self.recogniser, self.gallery = modality, recogniser, Gallery()
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
-        self._store, self._roster, self._door = store, roster, door
-        self._wanted: dict[str, None] = {}
+        self._store, self._roster, self._door, self._loop = store, roster, door, loop
         self._building = False
-
-    def load(self) -> None:
-        """Fill the gallery. A new model makes every template afresh here, so no guest has to enrol again."""
-        for key, template in self._store.templates.of_model(self.modality, self.recogniser.model.digest):
-            if guest := self._roster.guest(key):
+        for key, template in store.templates.of_model(modality, recogniser.model.digest):
+            if guest := roster.guest(key):
                 self._show(guest, template)
-        self._wanted = {g.key: None for g in self._roster if g.key not in self.gallery and g[self.modality]}
+        self._wanted = {g.key: None for g in roster if g.key not in self.gallery and self._enrolment(g)}
         while orders := self._take_orders():
             self._file(orders, self._build(orders))
 
-    def follow(self, old: Record | None, new: Record) -> None:
-        """A template that is out of date goes at once. `build_in_worker` makes the new one."""
-        if new[self.modality] == (old and old[self.modality]):
-            self.gallery.set_window(new.key, new.pass_.window(self._door))
-            return
-        self.gallery.remove(new.key)
-        self.unusable.pop(new.key, None)
-        if new[self.modality]:
-            self._wanted[new.key] = None
+    def follow(self, key: str, before: Guest | None) -> None:
+        """Take in a change to a guest. A template that is out of date goes at once, and a worker makes the new one."""
+        guest = self._roster.guest(key)
+        enrolment = self._enrolment(guest)
+        if enrolment != self._enrolment(before):
+            self.gallery.remove(key)
+            self.unusable.pop(key, None)
+            if enrolment:
+                self._wanted[key] = None
+                self._loop.post(self.build_in_worker)
+        elif guest and enrolment:
+            self.gallery.set_windows(key, windows(guest.passes, self._door))
 
-    def build_in_worker(self, loop: Loop) -> None:
+    def build_in_worker(self) -> None:
         if not self._building and (orders := self._take_orders()):
             self._building = True
-            loop.run_in_worker("templates", partial(self._build, orders), partial(self._built, loop, orders))
+            self._loop.run_in_worker("templates", partial(self._build, orders), partial(self._built, orders))
 
-    def _built(self, loop: Loop, orders: Sequence[Order], templates: Future[list[bytes | SolegateError]]) -> None:
+    def drop_other_models(self) -> None:
+        self._store.templates.drop_others(self.modality, self.recogniser.model.digest)
+
+    def _built(self, orders: Sequence[_Order], templates: Future[list[bytes | SolegateError]]) -> None:
         self._building = False
         self._file(orders, templates.result())
-        self.build_in_worker(loop)
+        self.build_in_worker()
 
-    def _take_orders(self) -> list[Order]:
-        orders: list[Order] = []
+    def _take_orders(self) -> list[_Order]:
+        orders: list[_Order] = []
         while self._wanted and len(orders) < BATCH:
             guest = self._roster.guest(self._wanted.popitem()[0])  # the newest first: they are at the door
-            if guest and guest[self.modality]:
-                orders.append(Order(guest, self._store.guests.captures(guest.key, self.modality)))
+            if guest and (enrolment := self._enrolment(guest)):
+                orders.append(_Order(guest, enrolment, self._store.guests.captures(guest.key, self.modality)))
         return orders
 
-    def _build(self, orders: Sequence[Order]) -> list[bytes | SolegateError]:
-        """Safe on any thread."""
+    def _build(self, orders: Sequence[_Order]) -> list[bytes | SolegateError]:
+        """Make each order's template, or say why not. Safe on any thread."""
         templates: list[bytes | SolegateError] = []
         for order in orders:
             try:
@@ -78,21 +85,24 @@ class TemplateKeeper:
                 templates.append(error)
         return templates
 
-    def _file(self, orders: Sequence[Order], templates: Sequence[bytes | SolegateError]) -> None:
+    def _file(self, orders: Sequence[_Order], templates: Sequence[bytes | SolegateError]) -> None:
         fresh = []
         for order, template in zip(orders, templates, strict=True):
             guest = self._roster.guest(order.guest.key)
-            if not guest or guest[self.modality] != order.guest[self.modality]:
+            if not guest or self._enrolment(guest) != order.enrolment:
                 continue
             if isinstance(template, SolegateError):
                 self.unusable[guest.key] = str(template)
             else:
                 self._show(guest, template)
-                fresh.append((guest, template))
+                fresh.append((order, template))
+        digest = self.recogniser.model.digest
         with self._store.transaction():
-            for guest, template in fresh:
-                enrolment_id, digest = guest[self.modality]["id"], self.recogniser.model.digest
-                self._store.templates.put(guest.key, self.modality, enrolment_id, digest, template)
+            for order, template in fresh:
+                self._store.templates.put(order.guest.key, self.modality, order.enrolment.id, digest, template)
 
-    def _show(self, guest: Record, template: bytes) -> None:
-        self.gallery.put(guest.key, self.recogniser.row(template), guest.pass_.window(self._door))
+    def _show(self, guest: Guest, template: bytes) -> None:
+        self.gallery.put(guest.key, self.recogniser.row(template), windows(guest.passes, self._door))
+
+    def _enrolment(self, guest: Guest | None) -> Enrolment | None:
+        return guest.enrolments.get(self.modality) if guest else None

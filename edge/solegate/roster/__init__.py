@@ -1,1 +1,1 @@
-"""Guests, passes, and how two copies merge. No I/O."""
+"""Guests as typed facts, and how two copies of them merge. No I/O and no clock."""

@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 from solegate.evidence import MODALITIES
+from solegate.roster.guest import Guest
 from solegate.roster.record import Record
 
 
@@ -17,7 +18,7 @@ def merge(ours: Record | None, theirs: Record) -> Record:
     merged = Record(
         ours.key, {name: max(ours, theirs, key=lambda copy: _rank(copy, name)).fact(name) for name in names}
     )
-    return merged if merged.consents_to("recognition") else without_biometrics(merged)
+    return merged if Guest(merged).consents_to("recognition") else without_biometrics(merged)
 
 
 def without_biometrics(record: Record) -> Record:

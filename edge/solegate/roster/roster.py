@@ -1,35 +1,43 @@
-"""Every record of the site, found by key, name or wristband."""
+"""Every record of the site, found by key, name, customer id or wristband."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
-from solegate.errors import SolegateError
+from solegate.roster.guest import Guest
 from solegate.roster.record import SITE, Record
 
 MAX_GUESTS = 100_000
 BUCKETS = tuple(f"{number:02x}" for number in range(256))
 
+_Index = dict[str, tuple[str, ...]]  # from a label to the keys of the guests who have it
+
 
 def bucket_of(key: str) -> str:
-    """Copies of the roster are compared a bucket at a time. Keys are random, so the buckets fill evenly."""
+    """The part of the roster that a key lies in. Copies are compared a bucket at a time, and keys are random."""
     return key[:2]
+
+
+def fold(name: str) -> str:
+    """The same text for every way to type one name, whatever its case and spacing."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 class Roster:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self._buckets: dict[str, dict[str, Record]] = {bucket: {} for bucket in BUCKETS}
         self._digests: dict[str, bytes] = {}
-        self._guests: dict[str, Record] = {}
-        self._by_name: dict[str, tuple[str, ...]] = {}
-        self._by_wristband: dict[str, tuple[str, ...]] = {}
+        self._guests: dict[str, Guest] = {}
+        self._by_name: _Index = {}
+        self._by_customer: _Index = {}
+        self._by_wristband: _Index = {}
         for record in records:
             self.put(record)
 
     def __len__(self) -> int:
         return len(self._guests)
 
-    def __iter__(self) -> Iterator[Record]:
-        """The guests, without tombstones."""
+    def __iter__(self) -> Iterator[Guest]:
         return iter(self._guests.values())
 
     @property
@@ -38,43 +46,37 @@ class Roster:
 
     def put(self, record: Record) -> None:
         key = record.key
+        self.remove(key)
         self._buckets[bucket_of(key)][key] = record
+        if not record.erased and key != SITE:
+            guest = self._guests[key] = Guest(record)
+            for index, label in self._labels(guest):
+                index[label] = (*index.get(label, ()), key)
+
+    def remove(self, key: str) -> None:
+        """Leave nothing, not even a tombstone."""
+        self._buckets[bucket_of(key)].pop(key, None)
         self._digests.pop(bucket_of(key), None)
-        if old := self._guests.pop(key, None):
-            for index, label in self._labels(old):
+        if guest := self._guests.pop(key, None):
+            for index, label in self._labels(guest):
                 if others := tuple(other for other in index.pop(label) if other != key):
                     index[label] = others
-        if not record.erased and key != SITE:
-            self._guests[key] = record
-            for index, label in self._labels(record):
-                index[label] = (*index.get(label, ()), key)
 
     def record(self, key: str) -> Record | None:
         """A guest, a tombstone or the site's own record."""
         return self._buckets.get(bucket_of(key), {}).get(key)
 
-    def guest(self, key: str | None) -> Record | None:
+    def guest(self, key: str | None) -> Guest | None:
         return self._guests.get(key or "")
 
-    def matching(self, name_or_key: str) -> list[Record]:
-        keys = (name_or_key,) if name_or_key in self._guests else self._by_name.get(name_or_key, ())
-        return [self._guests[key] for key in keys]
+    def named(self, name: str) -> list[Guest]:
+        return self._look_up(self._by_name, fold(name))
 
-    def find(self, name_or_key: str) -> Record | None:
-        """Two units that were apart can each have enrolled a guest under one name."""
-        guests = self.matching(name_or_key)
-        if len(guests) > 1:
-            keys = ", ".join(guest.key for guest in guests)
-            raise SolegateError(f"{len(guests)} guests have that name. Give one's key instead: {keys}.")
-        return guests[0] if guests else None
+    def customers(self, customer: str) -> list[Guest]:
+        return self._look_up(self._by_customer, customer)
 
-    def require(self, name_or_key: str) -> Record:
-        if guest := self.find(name_or_key):
-            return guest
-        raise SolegateError("No guest has that name or key. `solegate guests` lists them.")
-
-    def wearers(self, wristband: str) -> list[Record]:
-        return [self._guests[key] for key in self._by_wristband.get(wristband, ())]
+    def wearers(self, wristband: str) -> list[Guest]:
+        return self._look_up(self._by_wristband, wristband)
 
     def after(self, key: str) -> Iterator[Record]:
         """Every record whose key is higher, in order, tombstones too."""
@@ -86,12 +88,18 @@ class Roster:
         return self._buckets[bucket]
 
     def digest(self, bucket: str) -> bytes:
-        """Equal for equal buckets, and empty for an empty one."""
+        """A hash that is equal for equal buckets, and empty for an empty one."""
         if bucket not in self._digests:
             content = b"".join(key.encode() + record.to_bytes() for key, record in sorted(self.bucket(bucket).items()))
             self._digests[bucket] = content and hashlib.blake2b(content, digest_size=16).digest()
         return self._digests[bucket]
 
-    def _labels(self, guest: Record) -> list[tuple[dict[str, tuple[str, ...]], str]]:
-        band = guest.wristband
-        return [(self._by_name, guest.name), *([(self._by_wristband, band)] if band else [])]
+    def _look_up(self, index: _Index, label: str) -> list[Guest]:
+        return [self._guests[key] for key in index.get(label, ())]
+
+    def _labels(self, guest: Guest) -> Iterator[tuple[_Index, str]]:
+        yield self._by_name, fold(guest.name)
+        if customer := guest.customer:
+            yield self._by_customer, customer
+        if wristband := guest.wristband:
+            yield self._by_wristband, wristband.id

@@ -13,7 +13,7 @@ _TIME_ERROR = 5  # adjtimex(2): the clock is not synchronised
 
 
 def kernel_is_synchronised() -> bool:
-    """Ask with modes = 0, which changes nothing. Every NTP client sets this flag."""
+    """Read the flag that every NTP client sets. Asking with modes = 0 changes nothing."""
     return 0 <= int(ctypes.CDLL(None).adjtimex(ctypes.create_string_buffer(512))) < _TIME_ERROR
 
 

@@ -1,37 +1,34 @@
-"""Verdicts and events: into the journal first, and from there to the broker."""
+"""Verdicts and events: writing them to the journal, and reading them back as messages."""
 
-import json
 import time
 from collections import deque
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from solegate.link.outbox import Outbox, Outgoing
+from solegate.broadcast import Broadcast
+from solegate.protocol.describe import describe_guest
 from solegate.protocol.messages import EventBody, EventType, VerdictBody, iso_time
 from solegate.roster.roster import Roster
 from solegate.runtime.clock import Clock
-from solegate.store.database import StoreFault
 from solegate.store.journal import Entry
 from solegate.store.store import Store
 
 LATE_S = 2
+_WITH_RECORD = ("guest_changed",)
 
 
 class EventLog:
-    def __init__(self, store: Store, roster: Roster, clock: Clock, topic: Callable[[str], str]) -> None:
-        self._store, self._roster, self._clock, self._topic = store, roster, clock, topic
-        self._recent: deque[tuple[int, float]] = deque(maxlen=10_000)  # seq, and when it was written
-        self._marked = store.journal.delivered
+    def __init__(self, store: Store, roster: Roster, clock: Clock) -> None:
         self.last_seq = store.journal.last_seq
-        self.on_fault: Callable[[StoreFault], object] = lambda _: None
-        self.outbox = Outbox(self._outgoing, self._marked)
+        self.grown: Broadcast[[]] = Broadcast()
+        self._store, self._roster, self._clock = store, roster, clock
+        self._recent: deque[tuple[int, float]] = deque(maxlen=10_000)  # seq, and when it was written
 
     def verdict(self, body: VerdictBody, guest: str | None) -> None:
         self._append("verdict", body, guest)
 
     def event(self, type: EventType, guest: str | None = None, **detail: object) -> None:
-        """`guest` is a key. Erasure blanks it, so nothing in `detail` may tell who the guest is."""
+        """Record an event. `guest` is a key. Erasure blanks it, so nothing in `detail` may tell who the guest is."""
         self._append("event", EventBody(type=type, detail=detail), guest)
 
     def read(self, from_seq: int, most: int, guest: str | None = None) -> list[tuple[str, dict[str, Any]]]:
@@ -43,12 +40,6 @@ class EventLog:
         journal_id = journal.id if entries else ""
         return [(entry.kind, self._message(entry, journal_id)) for entry in entries]
 
-    def save_mark(self) -> None:
-        """The mark is saved seldom, to spare the SD card. After a crash, what followed it is sent twice."""
-        if self.outbox.delivered != self._marked:
-            self._store.journal.mark_delivered(self.outbox.delivered)
-            self._marked = self.outbox.delivered
-
     def _append(self, kind: str, body: VerdictBody | EventBody, guest: str | None) -> None:
         seq = self._store.journal.append(kind, self._clock.now_s(), guest, body.model_dump())
         self._store.on_commit(partial(self._written, seq))
@@ -56,23 +47,23 @@ class EventLog:
     def _written(self, seq: int) -> None:
         self.last_seq = seq
         self._recent.append((seq, time.monotonic()))
-        self.outbox.send()
+        self.grown.send()
 
     def _message(self, entry: Entry, journal_id: str) -> dict[str, Any]:
+        """What tells who a guest is comes from the roster, so that the journal holds none of it."""
         guest = self._roster.guest(entry.guest)
-        return entry.body | {
+        message = entry.body | {
             "journal": journal_id,
             "seq": entry.seq,
             "time": iso_time(entry.time_s),
             "late": entry.seq < (self._recent[0][0] if self._recent else self.last_seq + 1),
             "guest": guest.name if guest else None,
             "guest_key": entry.guest,
+            "customer": guest.customer if guest else None,
         }
-
-    def _outgoing(self, from_seq: int, most: int) -> list[Outgoing]:
-        try:
-            messages = self.read(from_seq, min(most, self.last_seq + 1 - from_seq)) if from_seq <= self.last_seq else []
-        except StoreFault as fault:  # it is asked for in the midst of connecting and committing, which must go on
-            self.on_fault(fault)
-            return []
-        return [Outgoing(message["seq"], self._topic(kind), json.dumps(message).encode()) for kind, message in messages]
+        if entry.kind == "event":
+            has_record = entry.body["type"] in _WITH_RECORD
+            message["record"] = (
+                describe_guest(guest, self._clock.now_s()).model_dump() if guest and has_record else None
+            )
+        return message

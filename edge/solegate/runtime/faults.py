@@ -17,7 +17,7 @@ _UNRECORDED = ("broker", "sensors", "store")
 
 class Faults:
     def __init__(self, event_log: EventLog) -> None:
-        self._event_log, event_log.on_fault = event_log, self.note_store_fault
+        self._event_log = event_log
         self._faults: dict[str, tuple[str, float]] = {}  # part: the cause, and when it lapses
 
     @property
@@ -28,7 +28,7 @@ class Faults:
         return part in self._faults
 
     def note(self, part: str, cause: str | None, lapses_s: float = math.inf) -> None:
-        """No cause means that the part works. Only a change is logged and recorded."""
+        """Say what is wrong with a part, or with no cause that it works. Only a change is logged and recorded."""
         was_faulty = part in self._faults
         if cause:
             self._faults[part] = cause, time.monotonic() + lapses_s

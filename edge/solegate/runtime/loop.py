@@ -20,14 +20,14 @@ class Loop:
         self._jobs: SimpleQueue[Job] = SimpleQueue()
         self._lanes: dict[str, SimpleQueue[Job]] = {}
         self._tick_at = 0.0
-        self._unfinished = 0  # pieces of work that are beside the loop, or on their way back
+        self._unfinished = 0  # pieces of work that are in a worker, or on their way back
 
     @property
     def is_idle(self) -> bool:
         return not self._unfinished and self._jobs.empty()
 
     def post(self, job: Job) -> None:
-        """From any thread, or a signal handler."""
+        """Have the loop do a job. Any thread may call this, and a signal handler."""
         self._jobs.put(job)
 
     def run_in_worker(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
@@ -40,7 +40,7 @@ class Loop:
         self._lanes[lane].put(partial(self._do, work, then))
 
     def run(self, until: Callable[[], bool], tick: Job, on_fault: Callable[[StoreFault], object]) -> None:
-        """A job that meets a store fault has changed nothing, so the loop goes on without it."""
+        """Do jobs as they come, and `tick` between them. One that meets a store fault has changed nothing."""
         while not until():
             try:
                 self._next(tick)()
@@ -76,10 +76,10 @@ def _work_off(lane: SimpleQueue[Job]) -> None:
 
 
 class Every:
-    """True at first, and then once in each period."""
+    """Due once in each period, and unless told otherwise at first."""
 
-    def __init__(self, period_s: float) -> None:
-        self._period_s, self._due_at = period_s, 0.0
+    def __init__(self, period_s: float, at_first: bool = True) -> None:
+        self._period_s, self._due_at = period_s, 0.0 if at_first else time.monotonic() + period_s
 
     def is_due(self) -> bool:
         if due := time.monotonic() >= self._due_at:

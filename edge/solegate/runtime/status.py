@@ -1,96 +1,161 @@
 """How the unit is."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from solegate import __version__
-from solegate.entrance.doorkeeper import REFUSALS
-from solegate.protocol.messages import MatOutlook, Status, iso_time
-from solegate.runtime.unit import Unit
-from solegate.store.journal import MOST_ROWS
+from solegate.access.happenings import Situation
+from solegate.config import Config
+from solegate.entrance.doorkeeper import CLOSURES
+from solegate.entrance.matwatch import MatWatch
+from solegate.evidence import Modality
+from solegate.protocol.messages import PROTOCOL, MatOutlook, Status, iso_time
+from solegate.recognition.recognisers import Recognisers
+from solegate.recognition.templates import TemplateKeeper
+from solegate.roster.roster import Roster
+from solegate.runtime.clock import Clock
+from solegate.runtime.event_log import EventLog
+from solegate.runtime.faults import Faults
+from solegate.runtime.loop import Every
+from solegate.site.delivery import Delivery
+from solegate.site.peers import Peers
+from solegate.site.uplink import Uplink
+from solegate.store.journal import MOST_ROWS, Journal
+
+if TYPE_CHECKING:
+    from solegate.entrance.scans import Scans
 
 ENOUGH_ADMITTED_PERCENT = 90
 
 
-def status(unit: Unit) -> Status:
-    config, journal, cipher, outlook = unit.config, unit.store.journal, unit.config.site_cipher, _outlook(unit)
-    return Status(
-        state="online" if unit.running else "offline",
-        unit=config.name,
-        role=config.role,
-        version=__version__,
-        release=config.release_dir.name if config.release_dir else None,
-        model=unit.recognisers.version,
-        simulated=unit.recognisers.simulated,
-        time=iso_time(unit.clock.now_s()),
-        clock_trusted=unit.clock.trusted,
-        journal=journal.id,
-        first_seq=journal.first_seq,
-        last_seq=unit.event_log.last_seq,
-        delivered_seq=unit.event_log.outbox.delivered,
-        guests=len(unit.writer.roster),
-        caught_up=unit.caught_up,
-        lockdown=unit.writer.locked_down,
-        site_key=cipher.fingerprint if cipher else None,
-        mat=outlook,
-        working=_working(unit),
-        faults=unit.faults.all,
-        warnings=list(_warnings(unit, outlook)),
-        source=unit.mat.source.health() if unit.mat else {},
-        sensors=unit.mat.detector.faults() if unit.mat else {},
-    )
+@dataclass(frozen=True)
+class StatusReporter:
+    config: Config
+    running: bool
+    clock: Clock
+    journal: Journal
+    roster: Roster
+    situation: Callable[[], Situation]
+    recognisers: Recognisers
+    keepers: Mapping[Modality, TemplateKeeper]
+    event_log: EventLog
+    delivery: Delivery
+    faults: Faults
+    peers: Peers
+    uplink: Uplink
+    mat: MatWatch | None
+    scans: "Scans | None"
 
+    def status(self) -> Status:
+        config, cipher, outlook = self.config, self.config.site_cipher, self._outlook()
+        return Status(
+            state="online" if self.running else "offline",
+            unit=config.name,
+            role=config.role,
+            version=__version__,
+            protocol=PROTOCOL,
+            release=config.release_dir.name if config.release_dir else None,
+            model=self.recognisers.version,
+            simulated=self.recognisers.simulated,
+            time=iso_time(self.clock.now_s()),
+            clock_trusted=self.clock.trusted,
+            journal=self.journal.id,
+            first_seq=self.journal.first_seq,
+            last_seq=self.event_log.last_seq,
+            delivered_seq=self.delivery.outbox.delivered,
+            guests=len(self.roster),
+            caught_up=self.uplink.caught_up,
+            lockdown=self.situation().locked_down,
+            site_key=cipher.fingerprint if cipher else None,
+            mat=outlook,
+            working=self._working(),
+            faults=self.faults.all,
+            warnings=list(self._warnings(outlook)),
+            source=self.mat.source.health() if self.mat else {},
+            sensors=self.mat.detector.faults() if self.mat else {},
+        )
 
-def _working(unit: Unit) -> dict[str, bool]:
-    """Only the parts that the unit has, and has tried."""
-    ready = {
-        "store": True,
-        "model": True if unit.recognisers.folder else None,
-        "mat": unit.mat.has_samples if unit.mat else None,
-        "scanner": unit.scans.checked if unit.scans else None,
-        "door": True if unit.running and unit.config.door else None,
-        "wristband": True if unit.running and unit.config.wristband else None,
-        "broker": unit.uplink.connected if unit.uplink else None,
-    }
-    return {part: is_ready and part not in unit.faults for part, is_ready in ready.items() if is_ready is not None}
+    def gist(self) -> object:
+        """What a server should hear of at once when it changes."""
+        return self.faults.all, self.situation().closure, self.clock.doubt, self.uplink.caught_up, len(self.roster)
 
+    def _working(self) -> dict[str, bool]:
+        """Whether each part works, for the parts that the unit has and has tried."""
+        ready = {
+            "store": True,
+            "model": True if self.recognisers.folder else None,
+            "mat": self.mat.has_samples if self.mat else None,
+            "scanner": self.scans.checked if self.scans else None,
+            "door": True if self.running and self.config.door else None,
+            "wristband": True if self.running and self.config.wristband else None,
+            "broker": self.uplink.connected if self.running and self.config.mqtt else None,
+        }
+        return {part: works and part not in self.faults for part, works in ready.items() if works is not None}
 
-def _outlook(unit: Unit) -> MatOutlook | None:
-    if (model := unit.recognisers.mat) is None:
-        return None
-    guests = int(unit.writer.keepers["mat"].gallery.valid(unit.clock.now_s()).sum())
-    needed = unit.config.risk.needed_among(guests)
-    return MatOutlook(
-        guests=guests,
-        stranger_percent=unit.config.risk.stranger_percent,
-        admitted_percent=round(100 * model.share_admitted(needed), 1),
-        extrapolated=needed > model.calibration.measured_rarity,
-    )
+    def _outlook(self) -> MatOutlook | None:
+        if "mat" not in self.keepers:
+            return None
+        model, risks = self.recognisers.mat, self.config.risk
+        guests = int(self.keepers["mat"].gallery.valid(self.clock.now_s()).sum())
+        needed = risks.needed_among(guests)
+        return MatOutlook(
+            guests=guests,
+            stranger_percent=risks.stranger_percent,
+            admitted_percent=round(100 * model.share_admitted(needed), 1),
+            extrapolated=needed > model.calibration.measured_rarity,
+        )
 
-
-def _warnings(unit: Unit, outlook: MatOutlook | None) -> Iterator[str]:
-    if (refusal := unit.doorkeeper.refusal) and refusal != "reception":
-        yield REFUSALS[refusal]
-    if unit.running and unit.recognisers.folder:
-        for sensor, model, noun in (
-            (unit.mat, unit.recognisers.mat, "strides"),
-            (unit.scans, unit.recognisers.sole, "soles"),
-        ):
-            if sensor and not model:
+    def _warnings(self, outlook: MatOutlook | None) -> Iterator[str]:
+        if (closure := self.situation().closure) and self.config.role == "door":
+            yield CLOSURES[closure]
+        for sensor, modality, noun in ((self.mat, "mat", "strides"), (self.scans, "sole", "soles")):
+            if sensor and self.recognisers.folder and modality not in self.keepers:
                 yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."
-    if doubt := unit.clock.doubt:
-        yield (
-            f"The clock {doubt}. Passes go by the latest time that was trusted, and nothing is purged. "
-            "Check the time server."
-        )
-    if unit.uplink and (others := unit.uplink.peers.with_another_time):
-        yield f"The clock is over an hour from that of {', '.join(others)}. Nothing is purged. Check the time servers."
-    if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
-        yield (
-            f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
-            "Give passes an end, add wristbands or a scanner, or train on more people."
-        )
-    for keeper in unit.writer.keepers.values():
-        for key, cause in list(keeper.unusable.items())[:1]:
-            yield f"The model cannot recognise {len(keeper.unusable)} enrolled guests. For {key}: {cause}"
-    if unit.config.mqtt and unit.event_log.last_seq - unit.event_log.outbox.delivered > MOST_ROWS // 2:
-        yield f"The outbox is over half full. Beyond {MOST_ROWS:,} messages the oldest are lost. Connect the broker."
+        if doubt := self.clock.doubt:
+            yield (
+                f"The clock {doubt}. Passes go by the latest time that was trusted, and nothing is purged. "
+                "Check the time server."
+            )
+        if others := self.peers.with_another_time:
+            yield (
+                f"The clock is over an hour from that of {', '.join(others)}. Nothing is purged. "
+                "Check the time servers."
+            )
+        if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
+            yield (
+                f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
+                "Give passes an end, add wristbands or a scanner, or train on more people."
+            )
+        for keeper in self.keepers.values():
+            for key, cause in list(keeper.unusable.items())[:1]:
+                yield f"The model cannot recognise {len(keeper.unusable)} enrolled guests. For {key}: {cause}"
+        if self.config.mqtt and self.delivery.waiting > MOST_ROWS // 2:
+            yield f"The outbox is over half full. Beyond {MOST_ROWS:,} messages the oldest go. Connect the broker."
+
+
+class StatusPublisher:
+    """Publishes the status on a change and each minute, and within 10 s of the journal's growing."""
+
+    def __init__(self, reporter: StatusReporter, event_log: EventLog, uplink: Uplink) -> None:
+        self._reporter, self._event_log, self._uplink = reporter, event_log, uplink
+        self._minute, self._for_journal = Every(60), Every(10)
+        self._gist: object = None
+        self._seq = 0
+        uplink.came_online.subscribe(self._publish)
+
+    def tick(self) -> None:
+        has_grown = self._for_journal.is_due() and self._event_log.last_seq != self._seq
+        if self._uplink.connected and (self._minute.is_due() or has_grown or self._reporter.gist() != self._gist):
+            self._publish()
+
+    def say_goodbye(self) -> None:
+        if self._uplink.connected:
+            self._send(self._reporter.status().model_copy(update={"state": "offline"}))
+
+    def _publish(self) -> None:
+        self._gist, self._seq = self._reporter.gist(), self._event_log.last_seq
+        self._send(self._reporter.status())
+
+    def _send(self, status: Status) -> None:
+        self._uplink.publish("status", status.model_dump_json().encode(), retain=True)

@@ -1,4 +1,4 @@
-"""What the other units' status says about our own site key and clock."""
+"""What the other units' status says about them, and about our own site key and clock."""
 
 import time
 from contextlib import suppress
@@ -9,6 +9,7 @@ from solegate.cipher import Cipher
 from solegate.link.session import MqttMessage
 from solegate.protocol.messages import Status
 from solegate.runtime.clock import JUMP_S, Clock
+from solegate.site.doors import KnownDoors
 
 HEARD_S = 180  # three heartbeats. A broker that crashed can hold `online` for a unit that has gone.
 
@@ -21,8 +22,9 @@ class _Peer:
 
 
 class Peers:
-    def __init__(self, unit: str, cipher: Cipher | None, clock: Clock) -> None:
+    def __init__(self, unit: str, cipher: Cipher | None, clock: Clock, doors: KnownDoors) -> None:
         self._unit, self._key, self._clock = unit, cipher.fingerprint if cipher else None, clock
+        self._doors = doors
         self._heard: dict[str, _Peer] = {}
 
     @property
@@ -45,12 +47,16 @@ class Peers:
     def hear(self, message: MqttMessage) -> None:
         unit = message.topic.split("/")[2]
         self._heard.pop(unit, None)
+        is_door = bool(message.payload)  # a last will does not say, and a door's name must not be refused
         with suppress(ValueError):  # a last will is no whole status
             status = Status.model_validate_json(message.payload)
+            is_door = status.role == "door"
             apart_s = abs(datetime.fromisoformat(status.time).timestamp() - self._clock.now_s())
             if status.state == "online" and unit != self._unit:
                 has_another_time = status.clock_trusted and apart_s > JUMP_S
                 self._heard[unit] = _Peer(time.monotonic(), status.site_key == self._key, has_another_time)
+        if unit != self._unit:
+            self._doors.note(unit, is_door)
 
     def forget(self) -> None:
         self._heard.clear()

@@ -1,45 +1,67 @@
 """Deleting what has been kept long enough."""
 
 import math
+from collections.abc import Callable
 
-from solegate.evidence import MODALITIES
-from solegate.roster.dossier import Dossier
-from solegate.roster.merge import without_biometrics
-from solegate.roster.record import Record
-from solegate.runtime.clock import DAY_S
-from solegate.runtime.unit import Unit
+from solegate.config import Config
+from solegate.roster.guest import Guest
+from solegate.runtime.clock import DAY_S, Clock
+from solegate.runtime.loop import Every
+from solegate.site.peers import Peers
+from solegate.site.writer import RosterWriter
+from solegate.store.store import Store
 
 GUESTS_AT_A_TIME = 20
 
 
-def may_purge(unit: Unit) -> bool:
-    """A purge of biometrics spreads to the whole site and cannot be undone, so one wrong clock must not start it."""
-    if unit.uplink and unit.uplink.peers.with_another_time:
-        return False
-    return unit.clock.is_proven if unit.is_apart else unit.clock.trusted
+class Retention:
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        writer: RosterWriter,
+        clock: Clock,
+        peers: Peers,
+        is_apart: Callable[[], bool],
+    ) -> None:
+        self._privacy, self._delivers = config.privacy, config.mqtt is not None
+        self._store, self._writer, self._clock, self._peers, self._is_apart = store, writer, clock, peers, is_apart
+        self._round, self._allowed = Every(600), False
+
+    def tick(self) -> None:
+        if (allowed := self._may_delete()) != self._allowed:
+            self._allowed = allowed
+            self._round.hurry()
+        if self._round.is_due():
+            if self._clock.trusted:
+                self._store.database.set("trusted_time", self._clock.now_s())
+            if self._purge():
+                self._round.hurry()
+
+    def _may_delete(self) -> bool:
+        """Whether the time is sure enough. A purge of biometrics spreads to the whole site."""
+        if self._peers.with_another_time:
+            return False
+        return self._clock.is_proven if self._is_apart() else self._clock.trusted
+
+    def _purge(self) -> bool:
+        """Do a little, so that the door never waits long, and say whether more is due."""
+        journal = self._store.journal
+        # By a clock in doubt, nothing is old. Only the limit on the journal's size still applies.
+        now_s = self._clock.now_s() if self._allowed else -math.inf
+        delivered = journal.delivered if self._delivers else journal.last_seq
+        more_rows = journal.purge(now_s - self._privacy.journal_days * DAY_S, delivered)
+        before_s, observed = now_s - self._privacy.biometrics_days * DAY_S, self._store.observations.guests()
+        due = [guest for guest in self._writer.roster if _has_lapsed(guest, before_s, guest.key in observed)]
+        for guest in due[:GUESTS_AT_A_TIME]:
+            self._writer.drop_biometrics(guest)
+        return more_rows or len(due) > GUESTS_AT_A_TIME
 
 
-def purge(unit: Unit) -> bool:
-    """Do a little, so that the door never waits long, and say whether more is due."""
-    config, store, writer = unit.config, unit.store, unit.writer
-    # By a clock in doubt, nothing is old. Only the limit on the journal's size still applies.
-    now_s = unit.clock.now_s() if may_purge(unit) else -math.inf
-    delivered = store.journal.delivered if config.mqtt else store.journal.last_seq
-    more_rows = store.journal.purge(now_s - config.privacy.journal_days * DAY_S, delivered)
-    before_s, observed = now_s - config.privacy.biometrics_days * DAY_S, store.observations.guests()
-    due = [guest for guest in writer.roster if _has_lapsed(guest, before_s, guest.key in observed)]
-    for guest in due[:GUESTS_AT_A_TIME]:
-        with store.transaction():
-            store.observations.drop(guest.key)
-            if (bare := without_biometrics(guest)) != guest:
-                writer.put(Dossier(bare))
-    return more_rows or len(due) > GUESTS_AT_A_TIME
-
-
-def _has_lapsed(guest: Record, before_s: float, observed: bool) -> bool:
-    """A returning guest may be enrolled before their pass is renewed, so a new enrolment gets its day too."""
-    ended_s = guest["pass"] and guest["pass"]["until_s"]
+def _has_lapsed(guest: Guest, before_s: float, observed: bool) -> bool:
+    """Whether a guest has biometrics to delete. One who returns may enrol before renewing, and gets a day for that."""
+    ended_s = guest.last_pass_ends_s
     if ended_s is None or ended_s >= before_s:
         return False
-    enrolled_s = [guest[modality]["time"] for modality in MODALITIES if guest[modality]]
+    enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
     return max(enrolled_s) < before_s if enrolled_s else observed

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from solegate.errors import SolegateError
+from solegate.errors import ErrorCode, SolegateError
 from solegate.store.schema import MIGRATIONS
 
 BUSY_MS = 2000  # for `solegate prepare`, which writes beside the unit
@@ -19,19 +19,23 @@ _CURES = {
     sqlite3.SQLITE_IOERR: "Check that the disk is neither full nor failing.",
     sqlite3.SQLITE_BUSY: "Close the other program that has it open.",
 }
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 class StoreFault(SolegateError):
     """The store could not be read or written. Whatever was being changed is unchanged."""
 
+    code = ErrorCode.STORE_FAULT
+
 
 class Database:
     def __init__(self, path: Path | None) -> None:
-        """With no path, the database is in memory."""
+        """Open and migrate the file. With no path, the database is in memory."""
         self.path = path
         self.unusable: StoreFault | None = None  # why this one stands in for the real one
         self.damage: StoreFault | None = None  # found since it was opened
         self._on_commit: list[Callable[[], object]] | None = None
+        self._on_rollback: list[Callable[[], object]] = []
         self._wipe_due = True  # an earlier run may have died between an erasure and its wipe
         with self._explained():
             self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=BUSY_MS / 1000)
@@ -69,19 +73,27 @@ class Database:
         try:
             yield
             self.run("COMMIT")
+            self._on_rollback.clear()
         finally:
             self._on_commit = None
+            while self._on_rollback:
+                self._on_rollback.pop()()
             if self._sqlite.in_transaction:
                 self.run("ROLLBACK")
         for consequence in consequences:
             consequence()
 
     def on_commit(self, consequence: Callable[[], object]) -> None:
-        """Memory, the door and the network change only once the change is on disk."""
+        """Call `consequence` once the change is on disk. The door and the network change only then."""
         if self._on_commit is None:
             consequence()
         else:
             self._on_commit.append(consequence)
+
+    def on_rollback(self, undo: Callable[[], object]) -> None:
+        """Call `undo` if the transaction that is under way fails. The latest is called first."""
+        assert self._on_commit is not None
+        self._on_rollback.append(undo)
 
     def wipe_after_commit(self) -> None:
         self._wipe_due = True
@@ -97,7 +109,7 @@ class Database:
             self.run(f"PRAGMA busy_timeout = {BUSY_MS}")
 
     def prove_writable(self) -> None:
-        """Damage is not cured by a write that happens to miss it, so it stays a fault until a restart."""
+        """Write something, or raise. Damage stays a fault until a restart, since a write may happen to miss it."""
         if self.damage:
             raise self.damage
         self.set("probe", os.urandom(8192))  # about what a verdict takes
@@ -130,6 +142,7 @@ class Database:
 
     def _fault(self, error: sqlite3.DatabaseError) -> StoreFault:
         primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if primary_code not in _CURES:
+        if primary_code in _DAMAGE:
             return self.damaged(str(error))
-        return self.unusable or StoreFault(f"{self.path}: {error}. {_CURES[primary_code]}")
+        cure = _CURES.get(primary_code, "Try again. If it goes on, restart the unit and run `solegate doctor`.")
+        return self.unusable or StoreFault(f"{self.path}: {error}. {cure}")

@@ -37,7 +37,7 @@ class Guests:
         return Dossier(record, {modality: self.captures(record.key, modality) for modality in held})
 
     def save(self, old: Record | None, new: Dossier) -> None:
-        """`new` needs to hold the captures only of enrolments that differ from those in `old`."""
+        """Replace `old`. `new` needs to hold the captures only of enrolments that differ from those in it."""
         record, key = new.record, new.record.key
         with self._database.transaction():
             if record.erased:

@@ -48,7 +48,7 @@ class Journal:
         self._database.set("journal", str(uuid.uuid4()))
 
     def append(self, kind: str, time_s: float, guest: str | None, body: Mapping[str, Any]) -> int:
-        """A guest who has been erased meanwhile is left out."""
+        """Add a row and return its `seq`. A guest who has been erased meanwhile is left out of it."""
         seq = self.last_seq + 1
         self._database.run(
             "INSERT INTO journal (seq, kind, time_s, guest, body)"

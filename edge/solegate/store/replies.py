@@ -1,24 +1,35 @@
 """The first reply to each command that changed something, so that a repeat of it changes nothing.
 
-These replies speak of guests by key alone, so erasure has nothing to find in them.
+These replies speak of guests by key alone, and the command is kept only as a keyed hash.
 """
 
+from typing import NamedTuple
+
+from solegate.cipher import Cipher
 from solegate.store.database import Database
 
 MOST_REPLIES = 100_000
 
 
-class Replies:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class FirstReply(NamedTuple):
+    reply: bytes
+    is_of_same_command: bool
 
-    def put(self, command_id: str, reply: bytes) -> None:
+
+class Replies:
+    def __init__(self, database: Database, cipher: Cipher) -> None:
+        self._database, self._cipher = database, cipher
+
+    def put(self, command_id: str, command: bytes, reply: bytes) -> None:
         with self._database.transaction():
-            row = self._database.value(
-                "INSERT INTO replies (id, reply) VALUES (?, ?) RETURNING rowid", command_id, reply
-            )
+            insert = "INSERT INTO replies (id, command, reply) VALUES (?, ?, ?) RETURNING rowid"
+            row = self._database.value(insert, command_id, self._hash(command), reply)
             self._database.run("DELETE FROM replies WHERE rowid <= ?", row - MOST_REPLIES)
 
-    def get(self, command_id: str) -> bytes | None:
-        reply: bytes | None = self._database.value("SELECT reply FROM replies WHERE id = ?", command_id)
-        return reply
+    def get(self, command_id: str, command: bytes) -> FirstReply | None:
+        """Release 0.1 kept no hash, so nothing counts as a repeat of a command that it answered."""
+        rows = self._database.run("SELECT reply, command FROM replies WHERE id = ?", command_id)
+        return next((FirstReply(reply, first == self._hash(command)) for reply, first in rows), None)
+
+    def _hash(self, command: bytes) -> str:
+        return self._cipher.derive(command).fingerprint

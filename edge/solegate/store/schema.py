@@ -34,4 +34,5 @@ MIGRATIONS = (
             "CREATE TABLE replies (id TEXT UNIQUE NOT NULL, reply BLOB NOT NULL)",
         ),
     ),
+    Migration(oldest_reader=1, statements=("ALTER TABLE replies ADD COLUMN command TEXT",)),
 )

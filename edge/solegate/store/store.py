@@ -30,11 +30,12 @@ class Store:
     def __init__(self, database: Database, cipher: Cipher) -> None:
         vault = Vault(database, cipher)
         self.database = database
-        self.transaction, self.on_commit = database.transaction, database.on_commit
+        self.transaction = database.transaction
+        self.on_commit, self.on_rollback = database.on_commit, database.on_rollback
         self.guests = Guests(database, vault)
         self.templates = Templates(database, vault)
         self.observations = Observations(database, vault)
-        self.replies = Replies(database)
+        self.replies = Replies(database, cipher)
         self.journal = Journal(database)
 
     @classmethod
@@ -57,7 +58,7 @@ class Store:
 
     @classmethod
     def stand_in(cls, fault: StoreFault) -> "Store":
-        """Empty and unwritable. With it, a unit whose store is unusable can stay up to say so."""
+        """An empty, unwritable store, with which a unit whose own is unusable can stay up to say so."""
         database = Database(None)
         database.run("PRAGMA query_only = ON")
         database.unusable = fault
@@ -85,7 +86,7 @@ class Store:
 
 @contextmanager
 def owning(folder: Path, wait_s: float) -> Iterator[None]:
-    """Only one process at a time changes guests or writes the journal. The lock dies with its process."""
+    """Lock the folder, so that one process at a time changes guests or the journal. The lock dies with it."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     descriptor, deadline = os.open(folder, os.O_RDONLY), time.monotonic() + wait_s
     try:
@@ -99,7 +100,7 @@ def owning(folder: Path, wait_s: float) -> Iterator[None]:
 
 
 def find_damage(folder: Path) -> str | None:
-    """Read the whole file. It takes a while, so it has a connection of its own and can run beside the unit."""
+    """Check the whole file. It takes a while, so it has a connection of its own and can run beside the unit."""
     try:
         with closing(sqlite3.connect(f"{(folder / FILE).absolute().as_uri()}?mode=ro", uri=True)) as reader:
             (finding,) = reader.execute("PRAGMA quick_check(1)").fetchone()

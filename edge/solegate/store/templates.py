@@ -20,7 +20,7 @@ class Templates:
                 yield key, self._vault.unlock(secrets, KeySlot.ENROLMENTS).open(sealed, model)
 
     def put(self, key: str, modality: Modality, enrolment_id: str, model: str, template: bytes) -> None:
-        """Does nothing if the enrolment was replaced or erased while the template was being built."""
+        """Keep a template, unless its enrolment was replaced or erased while it was being built."""
         self._database.run(
             "INSERT OR REPLACE INTO templates (guest, modality, model, template)"
             " SELECT guest, modality, ?, ? FROM enrolments WHERE guest = ? AND modality = ? AND id = ?",

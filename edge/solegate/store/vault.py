@@ -52,7 +52,7 @@ class Vault:
 
 
 def unit_cipher(database: Database, key_file: Path) -> Cipher:
-    """A key is made only for an empty store: a new one would hide that the guests can no longer be read."""
+    """Read the store's key. One is made only for an empty store, or it would hide that the guests are lost."""
     empty = not database.value("SELECT 1 FROM guests LIMIT 1")
     if not key_file.exists() and empty:
         write_atomically(key_file, os.urandom(KEY_BYTES), mode=0o600)

@@ -46,17 +46,19 @@ def test_a_guest_from_enrolment_to_erasure_under_an_awkward_name(spa, walks):
 
     solegate("export", AWKWARD, "--out", out / "export.zip", *unit)
     with zipfile.ZipFile(out / "export.zip") as archive:
-        assert json.loads(archive.read("guest.json"))["journal"]["door-1"][0]["type"] == "enrolled"
+        assert json.loads(archive.read("guest.json"))["journal"]["door-1"][1]["type"] == "enrolled"
         assert {"enrolled/stride-1.csv", "enrolled/scan-1-left.png"} < set(archive.namelist())
+
+    kinds = ["guest_changed", "enrolled", "guest_changed"]
 
     def logged():
         solegate("log", "--out", out / "log.csv", *unit)
         with (out / "log.csv").open(newline="", encoding="utf-8") as file:
             return [(row["seq"], row["type"], row["guest"]) for row in csv.DictReader(file)]
 
-    assert logged() == [("1", "enrolled", f"'{AWKWARD}")]
+    assert logged() == [(str(seq), kind, f"'{AWKWARD}") for seq, kind in enumerate(kinds, 1)]
     solegate("erase", AWKWARD, *unit)
-    assert logged() == [("1", "enrolled", ""), ("2", "erased", "")]
+    assert logged() == [(str(seq), kind, "") for seq, kind in enumerate([*kinds, "erased"], 1)]
 
 
 def test_the_desk_commands_go_through_the_broker(spa, walks):
@@ -65,7 +67,8 @@ def test_the_desk_commands_go_through_the_broker(spa, walks):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watch:
         try:
             assert "online" in watch.stdout.readline()
-            solegate("enrol", "Ann\u202e", *walks, *desk)
+            solegate("enrol", "Ann\u202e", *walks, "--until", "never", *desk)
+            assert "guest_changed" in watch.stdout.readline()
             assert "enrolled" in (line := watch.stdout.readline()) and "Ann\\u202e" in line
         finally:
             watch.kill()
@@ -91,7 +94,7 @@ def test_the_desk_commands_go_through_the_broker(spa, walks):
         (("enrol", "Ann", "nowhere.wav"), "nowhere.wav"),
         (("enrol", "Ann"), "not running"),
         (("enrol", __file__, "walk.wav"), "Name the guest first"),
-        (("pass", "Ann", "--until", "2020-01-01"), "long past"),
+        (("wristband", "assign", "Ann", "AAAA", "--until", "2020-01-01"), "long past"),
         (("log", "--out", "."), "Is a directory"),
         (("erase", "Nobody"), "No guest has that name"),
         (("pass", "Ann", "--until", "01/02/2027"), "not a time"),
@@ -150,3 +153,34 @@ def test_the_demo(broker):
     assert ("private Mosquitto" if broker else "from the journal") in shown
     for expected in ("simulated", "accept  Alder", "retry  footwear", "accept  Cedar", "deny  no_match", "event: exit"):
         assert expected in shown
+
+
+def test_a_receptionists_day_with_two_guests_of_one_name(spa):
+    unit = ("--config", spa.settings("door-1", model=None))
+
+    def say(*words, check=True):
+        done = solegate(*words, *unit, check=check, TZ="UTC")
+        return done.stdout if check else done.stderr
+
+    assert "cannot enter" in (said := say("wristband", "assign", "Anna Müller", "AAAA")) and "New guest" in said
+    assert "after   pass 1: until 2090-06-30, at door-1" in say(
+        "pass", "anna  müller", "--until", "2090-06-30", "--door", "door-1"
+    )
+    assert say("pass", "--wristband", "AAAA", "--companions", 1).splitlines()[1:] == [
+        "  before  pass 1: until 2090-06-30, at door-1",
+        "  after   pass 1: until 2090-06-30, at door-1, with 1 companion",
+    ]
+    assert "say --new" in say("wristband", "assign", "Anna Müller", "BBBB", check=False)
+    assert "New guest" in say("wristband", "assign", "Anna Müller", "BBBB", "--new", "--until", "2090-01-01")
+    assert "2 guests have that name" in say("erase", "Anna Müller", check=False)
+    assert "Existing guest: Anna Müller (customer 77, wristband BBBB" in say(
+        "guests", "link", "--wristband", "BBBB", "--customer", 77
+    )
+    assert "is now Anna M. (customer 77" in say("guests", "rename", "--customer", 77, "--to", "Anna M.")
+    assert "Anna M. (customer 77" in say("wristband", "block", "--wristband", "bb:bb")
+    assert "Existing guest" in say("guests", "add", "Anna M.", "--customer", 77, "--wristband", "BBBB")
+    found = [json.loads(line) for line in say("guests", "--json").splitlines()]
+    assert [(guest["wristband"], guest["wristband_blocked"], guest["companions"]) for guest in found] == [
+        ("BBBB", True, 0),
+        ("AAAA", False, 1),
+    ]

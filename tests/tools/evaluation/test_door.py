@@ -9,7 +9,7 @@ from solegate.evidence import Evidence
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.dataset.cohort import Sample
 from solegate_tools.dataset.manifest import Row
-from solegate_tools.evaluation.door import Door
+from solegate_tools.evaluation.door import DoorTrials
 from solegate_tools.evaluation.protocol import Fold
 from solegate_tools.evaluation.scoring import Scores
 
@@ -33,7 +33,7 @@ def door_of(rarities, scanner=False):
     ]
     gallery = AddingGallery()
     scores = [gallery.score(probe.capture) if probe.capture else Scores() for probe in probes]
-    return Door([Fold(gallery, GUESTS, probes, scores)], scanner)
+    return DoorTrials([Fold(gallery, GUESTS, probes, scores)], scanner)
 
 
 def own_rarities(*by_probe):

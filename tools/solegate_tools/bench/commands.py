@@ -14,7 +14,8 @@ from solegate.packing import pack
 from solegate.protocol import commands
 from solegate_tools.bench.crowd import GUESTS, SOLEGATE, Crowd, crowd, status_of, unit_process
 from solegate_tools.bench.figures import Figure
-from solegate_tools.client.unit import UnitClient, reach
+from solegate_tools.client.site import reach
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
@@ -35,7 +36,7 @@ def run() -> Iterator[Figure]:
         for arguments in _typed(site):
             typed = partial(_type, [*arguments, "--config", site.folder / "site/desk.toml", "--unit", "door-1"])
             yield Figure(f"solegate {arguments[0]}, from a desk", _median_s(typed, 1), "s")
-    stopped = partial(_type, ["pass", "guest 1", "--config", site.settings("door-1")])
+    stopped = partial(_type, ["pass", "guest 1", "--companions", "1", "--config", site.settings("door-1")])
     yield Figure("solegate pass, with the unit stopped", _median_s(stopped, 1), "s")
 
 
@@ -50,6 +51,8 @@ def _messages(desk: UnitClient) -> dict[str, Callable[[int], commands.Command[An
         "enrol": enrol,
         "pass": lambda number: commands.SetPass(guest=f"new {number}", companions=1),
         "assign_wristband": lambda number: commands.AssignWristband(guest=f"new {number}", wristband=f"NEW{number}"),
+        "set_guest": lambda number: commands.SetGuest(customer=str(number), name="Ann", wristband=f"SET{number}"),
+        "edit_pass": lambda number: commands.EditPass(guest=f"new {number}", companions=2),
         "block_wristband": lambda number: commands.BlockWristband(guest=f"new {number}"),
         "consent": lambda number: commands.SetConsent(guest=f"new {number}", training=True),
         "export": lambda number: commands.Export(guest=f"new {number}"),
@@ -72,7 +75,7 @@ def _typed(site: Crowd) -> list[list[Any]]:
         ["status"],
         ["open"],
         ["enrol", "new", *walks],
-        ["pass", "new", "--companions", "1"],
+        ["pass", "new", "--until", "never"],
         ["export", "new", "--out", site.folder / "export.zip"],
         ["erase", "new"],
         ["guests"],

@@ -18,6 +18,8 @@ from solegate.models.folder import write_model
 from solegate.protocol import commands
 from solegate.protocol.messages import Status
 from solegate.roster.dossier import Dossier
+from solegate.roster.guest import Changes, Consent, Enrolment, Wristband, to_facts
+from solegate.roster.passes import Pass
 from solegate.roster.record import Record
 from solegate.service import prepare_model
 from solegate.store.store import Store
@@ -94,11 +96,12 @@ def status_of(config: Config) -> Status | None:
 
 def _guest(seed: int) -> Dossier:
     door, walker = Doorway(seed), Walker(seed)
-    facts = {
-        "recognition": {"given": True, "time": "2027-01-01T09:00:00.000Z", "operator": "desk"},
-        "mat": {"id": secrets.token_hex(8), "captures": 5, "time": 1.8e9},
-        "wristband": {"id": f"{seed:08X}", "blocked": False},
-        "pass": {"from_s": 0, "until_s": 4e9, "doors": None, "companions": 0, "longer": False},
+    changes: Changes = {
+        "name": f"guest {seed}",
+        "recognition": Consent(True, "2027-01-01T09:00:00.000Z", "desk"),
+        "mat": Enrolment(secrets.token_hex(8), 5, 1.8e9),
+        "wristband": Wristband(f"{seed:08X}"),
+        "passes": (Pass(from_s=0, until_s=4e9),),
     }
-    record = Record.new(f"guest {seed}", "desk").changed("desk", facts)
+    record = Record(secrets.token_hex(16), {}).changed("desk", to_facts(changes))
     return Dossier(record, {"mat": [door.stride(walker).to_bytes() for _ in range(5)]})

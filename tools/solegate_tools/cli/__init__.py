@@ -22,7 +22,7 @@ COMMANDS = {
     },
     "Guests": {
         "enrol": "Enrol a guest from files, or live at reception",
-        "guests": "List the guests",
+        "guests": "List, find, add or rename guests",
         "pass": "Say when, where and with whom a guest may enter",
         "wristband": "Assign or block a wristband",
         "consent": "Record that a guest gave or withdrew consent",
@@ -86,7 +86,7 @@ def _dispatch(name: str = "--help", *arguments: str) -> None:
 
 
 def _run(name: str, arguments: list[str]) -> None:
-    module = import_module(f"{__name__}.{name}{'_' * (name in ('import', 'pass'))}")
+    module = import_module(f"{__name__}.{name}_" if name in ("import", "pass") else f"{__name__}.{name}")
     try:
         module.app(arguments, prog_name=f"solegate {name}")
     except ModuleNotFoundError as error:  # a unit's release leaves out the offline libraries

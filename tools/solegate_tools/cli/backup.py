@@ -19,7 +19,7 @@ def backup(
 ) -> None:
     """Write the site's guests to a file, encrypted with a passphrase."""
     from solegate_tools.client.backup import write_backup
-    from solegate_tools.client.unit import reach
+    from solegate_tools.client.site import reach
 
     with reach(config, unit) as client:
         guests = write_backup(file, passphrase, client)

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, warn_left_out
 
 app = new_app()
 
@@ -16,8 +16,10 @@ def collect(
 ) -> None:
     """Fetch the strides of guests who agreed to training, as a manifest for `train`."""
     from solegate_tools.client.collection import MANIFEST, collect_into
-    from solegate_tools.client.unit import reach
+    from solegate_tools.client.site import connect
 
-    with reach(config, unit) as client:
-        strides = collect_into(out, client.everywhere(only=unit))
+    with connect(config, unit) as site:
+        units, left_out = site.every_unit()
+        strides = collect_into(out, units)
     print(f"{out / MANIFEST} lists {sum(strides.values())} strides of {len(strides)} guests.")
+    warn_left_out(left_out)

@@ -6,14 +6,27 @@ import typer
 
 from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.guest_options import (
+    CompanionsOption,
+    CustomerOption,
+    DoorOption,
+    FromOption,
+    LongerOption,
+    NewOption,
+    UntilOption,
+    WearsOption,
+    given,
+    pass_terms,
+    report_saved,
+    who_has,
+)
+from solegate_tools.cli.options import DpiOption, warn
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
     from solegate.protocol.messages import Progress
     from solegate.protocol.results import Enrolled
     from solegate_tools.client.unit import UnitClient
-
-from solegate_tools.cli.options import DpiOption, warn
 
 app = new_app()
 
@@ -22,51 +35,61 @@ app = new_app()
 def enrol(
     guest: Annotated[str | None, typer.Argument(metavar="GUEST", help="A new name, or a guest to add to.")] = None,
     files: Annotated[list[Path] | None, typer.Argument(metavar="FILE", help="Recordings and scans.")] = None,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
+    new: NewOption = False,
     scan: Annotated[bool, typer.Option("--scan", help="Live: take a scan, not strides.")] = False,
     training: Annotated[bool, typer.Option("--training", help="The guest also agrees to training.")] = False,
     existing: Annotated[
         bool | None, typer.Option("--add/--replace", help="What to do with the guest's earlier enrolment.")
     ] = None,
+    valid_from: FromOption = None,
+    until: UntilOption = None,
+    door: DoorOption = None,
+    companions: CompanionsOption = None,
+    longer: LongerOption = None,
     timeout: Annotated[float, typer.Option(metavar="SECONDS", help="Live: give up after this long.")] = 120,
     cancel: Annotated[bool, typer.Option("--cancel", help="End the live enrolment that is under way.")] = False,
     dpi: DpiOption = None,
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition."""
+    """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition.
+
+    With --until they get a pass too.
+    """
     from solegate.protocol.commands import CancelEnrolment, Enrol
-    from solegate_tools.client.enrol_files import read_enrol_files
-    from solegate_tools.client.unit import build, reach, send
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.enrol_files import enrol_from_files
+    from solegate_tools.client.site import reach, send
 
     if cancel:
         send(config, unit, CancelEnrolment(), "reception")
         return
-    if guest is None or _is_capture(guest):
+    if guest and _is_capture(guest):
+        files, guest = [Path(guest), *(files or ())], None
+    if not (who := given(guest=guest, customer=customer, wristband=wristband)):
         raise SolegateError("Name the guest first: solegate enrol GUEST [FILE]...")
-    how = {"live": "sole" if scan else "mat", "existing": {True: "add", False: "replace", None: None}[existing]}
+    how = given(
+        new=new or None,
+        live="sole" if scan else None,
+        existing={True: "add", False: "replace", None: None}[existing],
+        add_pass=pass_terms(valid_from, until, door, companions, longer) or None,
+    )
+    command = build(Enrol, **who, **how, training=training, timeout_s=timeout)
     with reach(config, unit, "any" if files else "reception") as client:
-        command = build(Enrol, guest=guest, operator=client.operator, training=training, timeout_s=timeout, **how)
-        if files:
-            found_files = read_enrol_files(files, client.config.geometry, dpi)
-            warn([f"Skipped {problem}" for problem in found_files.problems])
-            enrolled = client.ask(client.with_captures(command, found_files.parts))
-            warn(
-                [
-                    f"Skipped {found_files.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}."
-                    for s in enrolled.skipped
-                ]
-            )
-        else:
-            try:
-                enrolled = client.ask(command, _show)
-            except KeyboardInterrupt:
-                client.ask(CancelEnrolment())
-                raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
-        _report(client, guest, enrolled)
+        try:
+            enrolled = enrol_from_files(client, command, files, dpi, warn) if files else client.ask(command, _show)
+        except KeyboardInterrupt:
+            if files:
+                raise
+            client.ask(CancelEnrolment())
+            raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
+        _report(client, enrolled)
 
 
 def _is_capture(name: str) -> bool:
-    """`enrol walks/*.wav`, with the name forgotten, must not make a guest."""
+    """Whether a word is a file. `enrol walks/*.wav`, with the name forgotten, must not make a guest."""
     with suppress(OSError):
         return bool(Path(name).suffix) and Path(name).is_file()
     return False
@@ -76,11 +99,10 @@ def _show(progress: "Progress") -> None:
     print(f"{progress.kept} of {progress.needed}  {printable(progress.note)}", flush=True)
 
 
-def _report(client: "UnitClient", guest: str, enrolled: "Enrolled") -> None:
+def _report(client: "UnitClient", enrolled: "Enrolled") -> None:
     nouns = {"mat": "stride", "sole": "scan"}
-    held = " and ".join(
-        f"{count} {nouns[modality]}{'s' * (count > 1)}" for modality, count in enrolled.captures.items()
-    )
-    print(f"Enrolled {printable(guest)}, with {held}.")
+    held = (f"{count} {nouns[kind]}s" if count > 1 else f"1 {nouns[kind]}" for kind, count in enrolled.captures.items())
+    print(f"Enrolled, with {' and '.join(held)}.")
+    report_saved(client, enrolled)
     for key in enrolled.similar:
-        print(f"These feet are very like those of {printable(client.name_of(key))}. If it is one person, erase one.")
+        print(f"These feet are very like those of {who_has(client, key)}. If it is one person, erase one.")

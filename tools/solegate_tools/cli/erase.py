@@ -1,38 +1,38 @@
-from collections import defaultdict
-from typing import Any
-
-from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.guest_options import (
+    CustomerOption,
+    GuestArgument,
+    WearsOption,
+    which_guest,
+)
 from solegate_tools.display.terminal import printable
 
 app = new_app()
-CONFIRM_S = 5
 
 
 @app.command()
-def erase(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
+def erase(
+    guest: GuestArgument = None,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
     """Erase a guest at every door. This cannot be undone, not even from a backup."""
     from solegate.protocol.commands import Erase
-    from solegate_tools.client.unit import build, reach
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import connect
+    from solegate_tools.display.guests import who_is
 
-    command = build(Erase, guest=guest)
-    confirmed: dict[str, dict[str, list[str]]] = defaultdict(dict)  # by guest and unit: the models trained on them
-
-    def hear(sender: str, event: dict[str, Any]) -> None:
-        if event.get("type") == "erased":
-            confirmed[event["detail"]["key"]][sender] = event["detail"]["models"]
-
-    with reach(config, unit) as client:
-        if desk := client.desk:
-            desk.listen("event", hear)
-        erased = client.ask(command)
-        units = confirmed[erased.guest_key]
-        units[client.unit] = erased.models
-        if desk:
-            desk.wait(lambda: units.keys() >= desk.online.keys(), CONFIRM_S)
-    print(f"Erased {printable(guest)} (key {erased.guest_key}) at {', '.join(sorted(units))}.")
-    if desk and (absent := desk.units.keys() - units.keys()):
-        print(f"Not yet confirmed by {', '.join(sorted(absent))}. Each sends an `erased` event once it has caught up.")
-    if not desk and client.config.site_key:
+    who = which_guest(guest, customer, wristband)
+    with connect(config, unit) as site:
+        known = {each.guest_key: who_is(each) for each in site.unit().guests(**who)}
+        erasure = site.erase(build(Erase, **who))
+    print(f"Erased {known.get(erasure.key, erasure.key)} at {', '.join(erasure.confirmed)}.")
+    if erasure.unconfirmed:
+        absent = printable(", ".join(erasure.unconfirmed))
+        print(f"Not yet confirmed by {absent}. Each sends an `erased` event once it has caught up.")
+    elif erasure.unconfirmed is None:
         print("The other units hear of it from this one while it is online. Each confirms with an `erased` event.")
-    if models := sorted({model for some in units.values() for model in some}):
-        print(f"Trained on this guest: model {printable(', '.join(models))}. Collect and train again to replace it.")
+    if models := printable(", ".join(erasure.models)):
+        print(f"Trained on this guest: model {models}. Collect and train again to replace it.")

@@ -1,51 +1,125 @@
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
-from solegate_tools.display.terminal import local_time, print_table
-
-if TYPE_CHECKING:
-    from solegate.protocol.results import Guest
+from solegate_tools.cli.guest_options import (
+    CompanionsOption,
+    CustomerOption,
+    DoorOption,
+    FromOption,
+    GuestArgument,
+    LongerOption,
+    NewOption,
+    UntilOption,
+    WearsOption,
+    given,
+    pass_terms,
+    report_saved,
+    which_guest,
+    who_has,
+)
 
 app = new_app()
-HEADER = ("guest", "strides", "scans", "wristband", "from", "until", "doors", "companions", "consents to", "key")
 
 
-@app.command()
+@app.callback(invoke_without_command=True)
 def guests(
+    context: typer.Context,
     as_json: Annotated[bool, typer.Option("--json", help="One JSON object a line.")] = False,
+    guest: Annotated[str | None, typer.Option(help="Only those with this name or key.")] = None,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """List the guests."""
-    from solegate.protocol.commands import Guests
-    from solegate_tools.client.unit import reach
+    """List or find guests. The commands below add and change them."""
+    if context.invoked_subcommand:
+        if context.get_parameter_source("config").name == "COMMANDLINE" or unit:  # type: ignore[union-attr]
+            raise SolegateError(f"Put the options after `{context.invoked_subcommand}`.")
+        return
+    from solegate_tools.client.site import reach
+    from solegate_tools.display.guests import HEADER, row_of
+    from solegate_tools.display.terminal import print_table
+
+    who = given(guest=guest, customer=customer, wristband=wristband)
+    with reach(config, unit) as client:
+        found = sorted(client.guests(**who), key=lambda each: each.guest.casefold())
+    if who and not found:
+        raise SolegateError("No guest fits that.")
+    if as_json:
+        sys.stdout.writelines(json.dumps(each.model_dump()) + "\n" for each in found)
+    elif found:
+        print_table(HEADER, map(row_of, found))
+    else:
+        print("No guests yet. Add one with `solegate guests add`.")
+
+
+@app.command()
+def add(
+    name: str,
+    customer: CustomerOption = None,
+    wristband: Annotated[str | None, typer.Option(metavar="NUMBER", help="A wristband to give them.")] = None,
+    new: NewOption = False,
+    valid_from: FromOption = None,
+    until: UntilOption = None,
+    door: DoorOption = None,
+    companions: CompanionsOption = None,
+    longer: LongerOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Add a guest with their wristband and pass, or bring the one with that customer id up to date."""
+    from solegate.protocol.commands import SetGuest
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
+
+    terms = pass_terms(valid_from, until, door, companions, longer)
+    if terms and until is None:
+        raise SolegateError("Say when the pass ends, with --until DATE or --until never.")
+    fields = given(customer=customer, wristband=wristband, passes=[terms] if terms else None)
+    command = build(SetGuest, **{"name" if customer else "guest": name}, new=new, **fields)
+    with reach(config, unit) as client:
+        report_saved(client, client.ask(command))
+
+
+@app.command()
+def rename(
+    to: Annotated[str, typer.Option(metavar="NAME", help="The name from now on.")],
+    guest: GuestArgument = None,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Change a guest's name."""
+    from solegate.protocol.commands import SetGuest
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
 
     with reach(config, unit) as client:
-        everyone = [guest for _, page in client.pages(Guests) for guest in page.guests]
-    everyone.sort(key=lambda guest: guest.guest.casefold())
-    if as_json:
-        sys.stdout.writelines(json.dumps(guest.model_dump()) + "\n" for guest in everyone)
-    elif everyone:
-        print_table(HEADER, map(_row, everyone))
-    else:
-        print("No guests yet. Add one with `solegate enrol` or `solegate wristband assign`.")
+        key = client.key_of(**which_guest(guest, customer, wristband))
+        was = who_has(client, key)
+        client.ask(build(SetGuest, guest=key, name=to))
+        print(f"{was} is now {who_has(client, key)}.")
 
 
-def _row(guest: "Guest") -> tuple[object, ...]:
-    consents = {"recognition": guest.recognition, "training": guest.training}
-    return (
-        guest.guest,
-        guest.strides,
-        guest.scans,
-        (guest.wristband or "") + " (blocked)" * guest.wristband_blocked,
-        local_time(guest.valid_from),
-        local_time(guest.valid_until),
-        "all" if guest.doors is None else ",".join(guest.doors),
-        guest.companions,
-        ",".join(purpose for purpose, consent in consents.items() if consent and consent.given),
-        guest.guest_key,
-    )
+@app.command()
+def link(
+    customer: Annotated[str, typer.Option(metavar="ID", help="Their id in the ticketing system from now on.")],
+    guest: GuestArgument = None,
+    wristband: WearsOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Give a guest their customer id."""
+    from solegate.protocol.commands import SetGuest
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
+
+    with reach(config, unit) as client:
+        key = client.key_of(**which_guest(guest, None, wristband))
+        report_saved(client, client.ask(build(SetGuest, guest=key, customer=customer)))

@@ -16,7 +16,7 @@ def lockdown(
 ) -> None:
     """Keep everyone out, at every door. Leaving is never affected."""
     from solegate.protocol.commands import Lockdown
-    from solegate_tools.client.unit import send
+    from solegate_tools.client.site import send
 
     if send(config, unit, Lockdown(on=not off)).only_here:
         raise SolegateError(

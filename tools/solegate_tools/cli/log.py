@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, warn_left_out
 
 if TYPE_CHECKING:
     from solegate_tools.client.unit import UnitClient
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 app = new_app()
 COLUMNS = (
     *("time", "unit", "seq", "type", "decision", "reason", "guest", "guest_key"),
-    *("score", "rarity", "latency_ms", "method", "model", "detail", "journal", "id"),
+    *("score", "rarity", "latency_ms", "method", "model", "detail", "journal", "id", "customer"),
 )
 
 
@@ -30,33 +30,31 @@ def log(
     import csv
 
     from solegate.protocol.commands import Resend
-    from solegate_tools.client.unit import build, reach, send
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import connect, send
     from solegate_tools.display.spreadsheet import write_csv
 
     if resend:
         sending = send(config, unit, build(Resend, from_seq=from_seq), "named")
         print(f"Sending seq {sending.from_seq} to {sending.last_seq} again.")
         return
-    with reach(config, unit) as client:
-        rows = _rows(client.everywhere(only=unit), from_seq)
+    with connect(config, unit) as site:
+        units, left_out = site.every_unit()
+        rows = _rows(units, from_seq)
         if out:
             write_csv(out, rows)
             print(f"Wrote {out}.")
         else:
             csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+    warn_left_out(left_out)
 
 
 def _rows(units: "list[UnitClient]", from_seq: int) -> Iterator[list[object]]:
-    from solegate.protocol.commands import ReadJournal
-    from solegate_tools.client.unit import build
     from solegate_tools.display.spreadsheet import as_text
 
     yield list(COLUMNS)
     for client in units:
-        seq = from_seq
-        while messages := client.ask(build(ReadJournal, from_seq=seq)).messages:
-            seq = messages[-1]["seq"] + 1
-            for message in messages:
-                detail = json.dumps(message["detail"]) if message.get("detail") else None
-                cells = map(({"unit": client.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
-                yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
+        for message in client.journal(from_seq):
+            detail = json.dumps(message["detail"]) if message.get("detail") else None
+            cells = map(({"unit": client.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
+            yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]

@@ -16,7 +16,8 @@ def open_door(
 ) -> None:
     """Open a door now."""
     from solegate.protocol.commands import Open
-    from solegate_tools.client.unit import build, send
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import send
 
     send(config, unit, build(Open, people=people, longer=longer), "door")
     print("Opened.")

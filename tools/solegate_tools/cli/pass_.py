@@ -1,50 +1,60 @@
-import sys
-from datetime import UTC, datetime, timedelta
 from typing import Annotated
 
 import typer
 
 from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.display.terminal import printable
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.guest_options import (
+    CompanionsOption,
+    CustomerOption,
+    DoorOption,
+    FromOption,
+    GuestArgument,
+    LongerOption,
+    UntilOption,
+    WearsOption,
+    given,
+    pass_terms,
+    which_guest,
+    who_has,
+)
 
 app = new_app()
 
 
 @app.command()
-def set_pass(
-    guest: GuestArgument,
-    valid_from: Annotated[str | None, typer.Option("--from", metavar="TIME", help="2027-03-01, or with 14:30.")] = None,
-    until: Annotated[str | None, typer.Option(metavar="TIME", help="A date alone includes that whole day.")] = None,
-    door: Annotated[list[str] | None, typer.Option(help="Only this door. Repeat it for several.")] = None,
-    companions: Annotated[int, typer.Option(help="People who may come in with the guest.")] = 0,
-    longer: Annotated[bool, typer.Option("--longer", help="The door stays open longer.")] = False,
+def edit_pass(
+    guest: GuestArgument = None,
+    valid_from: FromOption = None,
+    until: UntilOption = None,
+    door: DoorOption = None,
+    companions: CompanionsOption = None,
+    longer: LongerOption = None,
+    every_door: Annotated[bool, typer.Option("--every-door", help="Lift the limit on doors.")] = False,
+    pass_id: Annotated[str | None, typer.Option("--id", help="Which pass, if the guest has several.")] = None,
+    add: Annotated[bool, typer.Option("--add", help="Give one more pass, with only these terms.")] = False,
+    end: Annotated[bool, typer.Option("--end", help="End the pass now.")] = False,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Replace a guest's pass. What is left out is not limited. Times are this computer's, unless they have a zone."""
-    from solegate.protocol.commands import SetPass
-    from solegate_tools.client.unit import build, reach
+    """Give a guest a pass, or change only what is given of theirs. Times are this computer's, unless they have a zone.
 
-    times = {"valid_from": _moment(valid_from, days_on=0), "valid_until": _moment(until, days_on=1)}
-    command = build(SetPass, guest=guest, doors=door or None, companions=companions, longer=longer, **times)
-    if command.valid_until and command.valid_until < datetime.now(UTC) - timedelta(hours=12):
-        raise SolegateError("That end is long past, so the guest's biometrics would be deleted. Check the date.")
+    A --from in the future with a later --until is a renewal: the pass that they have goes on beside it.
+    """
+    from solegate.protocol.commands import EditPass
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
+    from solegate_tools.display.guests import change_lines
+
+    terms = pass_terms(valid_from, until, door, companions, longer)
+    if (every_door and door) or (end and (add or terms or every_door)):
+        raise SolegateError("Those options contradict each other. Give --end alone, and --door or --every-door.")
+    if every_door:
+        terms["doors"] = None
+    how = given(pass_id=pass_id, action="add" if add else "end" if end else None)
+    command = build(EditPass, **which_guest(guest, customer, wristband), **terms, **how)
     with reach(config, unit) as client:
-        client.ask(command)
-    limits = [
-        f"{word} {time:%Y-%m-%d %H:%M}" for word, time in zip(("from", "until"), times.values(), strict=True) if time
-    ]
-    print(f"{printable(guest)} may enter {' '.join(limits) or 'at any time'}, at {', '.join(door or ['every door'])}.")
-    if client.desk and (unknown := sorted(set(door or ()) - client.desk.units.keys())):
-        print(f"No unit called {', '.join(unknown)} has ever been online. Check the spelling.", file=sys.stderr)
-
-
-def _moment(text: str | None, days_on: int) -> datetime | None:
-    if text is None:
-        return None
-    try:
-        is_date = len(text.strip()) <= len("2027-03-01")
-        return (datetime.fromisoformat(text.strip()) + timedelta(days_on * is_date)).astimezone()
-    except (ValueError, OverflowError):
-        raise SolegateError(f"{text!a} is not a time. Write it as 2027-03-01, or as '2027-03-01 14:30'.") from None
+        changed = client.ask(command)
+        print(who_has(client, changed.guest_key), *change_lines(changed), sep="\n")

@@ -17,7 +17,7 @@ def restore(
 ) -> None:
     """Merge a backup into the site's guests. Whatever is newer stays, and so does every erasure."""
     from solegate_tools.client.backup import restore_backup
-    from solegate_tools.client.unit import reach
+    from solegate_tools.client.site import reach
 
     with reach(config, unit) as client:
         guests = restore_backup(file, passphrase, client)

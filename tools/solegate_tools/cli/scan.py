@@ -7,7 +7,7 @@ app = new_app()
 def scan(config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
     """Start a door's scanner, as its button does."""
     from solegate.protocol.commands import Scan
-    from solegate_tools.client.unit import send
+    from solegate_tools.client.site import send
 
     send(config, unit, Scan(), "door")
     print("Scanning. `solegate watch` shows the verdict.")

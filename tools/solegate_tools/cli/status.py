@@ -21,11 +21,11 @@ def status(
 ) -> None:
     """Show a unit's health, or from a desk that of every unit. Exits with 1 if there is a fault."""
     from solegate.protocol.commands import Status
-    from solegate_tools.client.unit import reach
+    from solegate_tools.client.site import connect
 
-    with reach(config, unit) as client:
-        found = {each.unit: each.ask(Status()) for each in client.everywhere(only=unit, faulty_too=True)}
-        absent = sorted(client.desk.units.keys() - found.keys()) if client.desk and not unit else []
+    with connect(config, unit) as site:
+        units, absent = site.every_unit(faulty_too=True)
+        found = {each.unit: each.ask(Status()) for each in units}
     for each in found.values():
         print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
     for name in absent:
@@ -36,7 +36,7 @@ def status(
 
 def _lines(status: "Status") -> Iterator[str]:
     yield f"{status.unit}: {status.state} {status.role}, Solegate {status.version}"
-    yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' * status.simulated}"
+    yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' if status.simulated else ''}"
     yield f"  guests   {status.guests:,}"
     if mat := status.mat:
         basis = "extrapolated" if mat.extrapolated else "measured in training"

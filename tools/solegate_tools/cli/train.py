@@ -26,8 +26,8 @@ def train(
 ) -> None:
     """Train a model from a manifest of recordings, scans or both."""
     from solegate.models.folder import ModelFolder, check_replaceable, write_model
+    from solegate.recognition.recognisers import Recognisers
     from solegate_tools.dataset.cohort import read_samples, train_parts
-    from solegate_tools.evaluation.scoring import Recognisers
 
     check_replaceable(out)
     samples = read_samples(manifest, geometry_of(config), dpi)

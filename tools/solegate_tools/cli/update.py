@@ -56,7 +56,8 @@ def send(
 ) -> None:
     """Have a unit download a bundle and install it."""
     from solegate.protocol.commands import Update
-    from solegate_tools.client.unit import build, reach
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
 
     command = build(Update, url=url)
     with reach(config, unit, "named") as client:

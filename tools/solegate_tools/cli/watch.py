@@ -52,7 +52,9 @@ def _line(kind: str, sender: str, message: dict[str, Any]) -> str:
         details = {"score": message["score"]} if kind == "verdict" else message["detail"]
         extras = [
             f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in details.items() if value is not None
-        ] + ["late"] * message["late"]
+        ]
+        if message["late"]:
+            extras.append("late")
         start = f"{local_time(message['time'], '%H:%M:%S')}  {sender:<10}  {message['seq']:>6}"
         return f"{start}  {what:<24}{message['guest'] or '':<20} {' '.join(extras)}".rstrip()
     except (KeyError, TypeError, ValueError, AttributeError):

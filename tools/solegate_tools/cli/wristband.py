@@ -2,36 +2,70 @@ from typing import Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, GuestArgument, UnitOption, new_app
-from solegate_tools.display.terminal import printable
+from solegate.errors import SolegateError
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.guest_options import (
+    CompanionsOption,
+    CustomerOption,
+    DoorOption,
+    FromOption,
+    GuestArgument,
+    LongerOption,
+    NewOption,
+    UntilOption,
+    WearsOption,
+    given,
+    pass_terms,
+    report_saved,
+    which_guest,
+    who_has,
+)
 
 app = new_app("Assign or block a wristband.")
 
 
 @app.command()
 def assign(
-    guest: GuestArgument,
-    number: Annotated[str, typer.Argument(help="As the reader sends it.")],
+    words: Annotated[list[str], typer.Argument(metavar="[GUEST] NUMBER", help="The number is as the reader sends it.")],
+    customer: CustomerOption = None,
+    new: NewOption = False,
+    replace: Annotated[bool, typer.Option("--replace", help="The named guest gives up the one they have.")] = False,
+    valid_from: FromOption = None,
+    until: UntilOption = None,
+    door: DoorOption = None,
+    companions: CompanionsOption = None,
+    longer: LongerOption = None,
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Give a guest a wristband, in place of any that they had. A new name makes a new guest."""
+    """Give a guest a wristband, and with --until a pass. A new name makes a new guest."""
     from solegate.protocol.commands import AssignWristband
-    from solegate_tools.client.unit import build, reach
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
 
-    command = build(AssignWristband, guest=guest, wristband=number)
+    *guest, number = words
+    if len(guest) > 1 or not (guest or customer):
+        raise SolegateError("Give a guest and then a number. Put quotes around a name that has spaces.")
+    terms = pass_terms(valid_from, until, door, companions, longer)
+    how = given(new=new or None, replace=replace or None, add_pass=terms or None)
+    command = build(AssignWristband, **which_guest(guest[0] if guest else None, customer), wristband=number, **how)
     with reach(config, unit) as client:
-        others = [client.name_of(key) for key in client.ask(command).taken_from]
-    print(f"{printable(guest)} has wristband {command.wristband}.")
-    for other in others:
-        print(f"{printable(other)} had it before, and now has none.")
+        report_saved(client, client.ask(command))
 
 
 @app.command()
-def block(guest: GuestArgument, config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
+def block(
+    guest: GuestArgument = None,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
     """Block a guest's wristband at every door, until it is assigned again."""
     from solegate.protocol.commands import BlockWristband
-    from solegate_tools.client.unit import build, send
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
 
-    send(config, unit, build(BlockWristband, guest=guest))
-    print(f"The wristband of {printable(guest)} is blocked.")
+    command = build(BlockWristband, **which_guest(guest, customer, wristband))
+    with reach(config, unit) as client:
+        print(f"Blocked the wristband of {who_has(client, client.ask(command).guest_key)}.")

@@ -42,7 +42,7 @@ def write_backup(path: Path, passphrase: str, client: UnitClient) -> int:
 
 
 def restore_backup(path: Path, passphrase: str, client: UnitClient) -> int:
-    """The file is read through first, so that a damaged one changes nothing."""
+    """Merge a backup in, and count its guests. It is read through first, so that a damaged one changes nothing."""
     guests = sum(map(_guests_in, _pages(path, passphrase)))
     for number, page in enumerate(_pages(path, passphrase)):
         command = Restore(dossiers="", first=number == 0)

@@ -15,8 +15,9 @@ from solegate.config import Config
 from solegate.errors import SolegateError
 from solegate.link.session import MOST_BYTES, MqttMessage, Session
 from solegate.link.topics import unit_topic
-from solegate.protocol.commands import Command, R
+from solegate.protocol.commands import Command, Enrol, R, SetConsent
 from solegate.protocol.messages import Progress, Reply, Status
+from solegate.protocol.transit import check_may_cross_broker
 from solegate_tools.client.local_socket import patience_s, result_of
 
 CONNECT_S = 15
@@ -30,6 +31,7 @@ class BrokerClient:
             raise SolegateError("These settings name no broker. Add an [mqtt] section, or use a desk's file.")
         self.units: dict[str, Status | None] = {}  # None where only a last will is left
         self._site, self._retired = config.site, config.retired_units
+        self._cipher = config.site_cipher
         self._jobs: SimpleQueue[Callable[[], object]] = SimpleQueue()
         self._session = Session(config.mqtt, f"solegate-desk-{secrets.token_hex(8)}", None, self._jobs.put)
         self._listeners: dict[str, Callable[[str, dict[str, Any]], object]] = {}
@@ -53,7 +55,7 @@ class BrokerClient:
         return {unit: status for unit, status in sorted(self.units.items()) if status and status.state == "online"}
 
     def listen(self, level: str, hear: Callable[[str, dict[str, Any]], object]) -> None:
-        """`hear` gets the unit's name and the message, for each one on that topic of any unit."""
+        """Call `hear` with the unit's name and the message, for each one on that topic of any unit."""
 
         def receive(message: MqttMessage) -> None:
             if (body := _json_object(message.payload)) is not None:
@@ -79,11 +81,12 @@ class BrokerClient:
             if reason:
                 replies.append(Reply(id=None, error=f"The broker refuses our command: {reason}. Use a desk's file."))
 
-        if len(payload := command.model_dump_json().encode()) > MOST_BYTES - 1024:
+        check_may_cross_broker(command, self._cipher)
+        if len(payload := json.dumps(self._arguments(unit, command)).encode()) > MOST_BYTES - 1024:
             raise SolegateError(f"The command is over {MOST_BYTES >> 20} MB. Send fewer files at a time.")
         self.listen("reply", if_ours(lambda message: replies.append(Reply.model_validate(message))))
         self.listen("progress", if_ours(lambda message: on_progress(Progress.model_validate(message))))
-        self._session.publish(unit_topic(self._site, unit, "command", command.name), payload, done=note_refusal)
+        self._session.publish(unit_topic(self._site, unit, "command", command.verb), payload, done=note_refusal)
         self.wait(lambda: bool(replies) or unit not in self.online, patience_s(command))
         if not replies:
             raise SolegateError(f"{unit} has not answered. Look whether the command took effect before you repeat it.")
@@ -99,6 +102,13 @@ class BrokerClient:
             except Empty:
                 return False
         return True
+
+    def _arguments(self, unit: str, command: Command[Any]) -> dict[str, Any]:
+        """While a site is being updated, a unit of release 0.1 must still take orders. It knows no operator there."""
+        arguments, status = command.arguments(), self.units.get(unit)
+        if status and status.protocol < 2 and not isinstance(command, Enrol | SetConsent):
+            arguments.pop("operator", None)
+        return arguments
 
     def _await_broker(self, answers: Sized) -> None:
         if not self.wait(lambda: len(answers) > 0, CONNECT_S):

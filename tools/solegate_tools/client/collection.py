@@ -37,7 +37,7 @@ def collect_into(folder: Path, units: Sequence[UnitClient]) -> dict[str, int]:
 
 
 def _add(folder: Path, strides: Sequence[bytes]) -> None:
-    """Files are numbered as they come, for `evaluate`, and hold a hash, so that none is taken twice."""
+    """Write the new strides. Files are numbered as they come, for `evaluate`, and named with a hash."""
     folder.mkdir(exist_ok=True)
     held = {path.stem.partition("-")[2] for path in folder.glob(f"*{STORED_STRIDE}")}
     for stride in strides:

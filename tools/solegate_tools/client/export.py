@@ -15,7 +15,8 @@ from solegate.mat.stride import FRAME_HZ, Stride
 from solegate.packing import unpack
 from solegate.protocol import commands, results
 from solegate.recognition.recognisers import unpack_soles
-from solegate_tools.client.unit import UnitClient, build
+from solegate_tools.client.arguments import build
+from solegate_tools.client.unit import UnitClient
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,8 @@ class Holdings:
     observed: list[bytes]
 
 
-def fetch_holdings(client: UnitClient, guest: str) -> Holdings:
-    command = build(commands.Export, guest=guest)
+def fetch_holdings(client: UnitClient, **who: str) -> Holdings:
+    command = build(commands.Export, **who)
     record = client.ask(command)
     return Holdings(record, *map(unpack, client.transit.unwrap(command, record.sealed)))
 

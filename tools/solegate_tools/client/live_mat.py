@@ -33,7 +33,7 @@ def live_samples(config: Config) -> Iterator[Block | Gap]:
 
 
 def read_ahead(source: Source) -> Generator[Block | Gap, None, None]:
-    """On a thread, because an SD card or a terminal can stall for longer than the bridge waits."""
+    """Read the source on a thread, because an SD card or a terminal can stall for longer than the bridge waits."""
     waiting: Queue[Block | Gap | Exception | None] = Queue(BACKLOG_BLOCKS)
     stop = Event()
 

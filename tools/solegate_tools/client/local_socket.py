@@ -8,7 +8,7 @@ from io import BufferedReader
 from typing import Any
 
 from solegate.config import Config
-from solegate.errors import SolegateError
+from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.mat.stream import Block, Gap
 from solegate.protocol.commands import Command, R
 from solegate.protocol.messages import Progress, Reply
@@ -20,9 +20,11 @@ ANSWER_S = 60
 class NotRunning(SolegateError):
     """Nothing listens on the unit's socket."""
 
+    code = ErrorCode.NOT_RUNNING
+
 
 def ask(config: Config, command: Command[R], on_progress: Callable[[Progress], object] = lambda _: None) -> R:
-    request = {"command": command.name, **command.model_dump(mode="json")}
+    request = {"command": command.verb, **command.arguments()}
     with _request(config, request, patience_s(command)) as lines:
         for line in lines:
             if "note" not in (answer := json.loads(line)):
@@ -47,7 +49,7 @@ def patience_s(command: Command[Any]) -> float:
 
 def result_of(command: Command[R], reply: Reply) -> R:
     if reply.error is not None:
-        raise SolegateError(reply.error)
+        raise Refused(reply.code or ErrorCode.INVALID, reply.error)
     return command.result_type().model_validate(reply.result)
 
 

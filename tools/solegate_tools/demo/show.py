@@ -22,7 +22,7 @@ from solegate.mat.stream import Block
 from solegate.protocol.commands import Scan
 from solegate.service import Hardware, Service
 from solegate_tools.client.broker import BrokerClient
-from solegate_tools.client.unit import reach
+from solegate_tools.client.site import reach
 from solegate_tools.demo import spa
 from solegate_tools.demo.server import Message, Server
 from solegate_tools.display.heatmap import heat_map

@@ -7,6 +7,7 @@ import numpy as np
 from solegate.evidence import Modality
 from solegate.models.folder import Part, write_model
 from solegate.packing import pack
+from solegate.protocol.arguments import PassTerms
 from solegate.protocol.commands import Enrol
 from solegate.recognition.recognisers import pack_soles
 from solegate.sole.sole import Sole
@@ -62,7 +63,11 @@ def enrol_guests(unit: UnitClient) -> None:
     scans = each(lambda seed: pack_soles(_soles(seed, scans=1)[0]), GUESTS.values(), "Enrolling guests")
     for (name, seed), scan in zip(GUESTS.items(), scans, strict=True):
         strides = pack(reception.stride(Walker(seed)).to_bytes() for _ in range(5))
-        unit.ask(unit.with_captures(Enrol(guest=name, operator="demo"), [strides, pack([scan])]))
+        unit.ask(
+            unit.with_captures(
+                Enrol(guest=name, operator="demo", add_pass=PassTerms(valid_until=None)), [strides, pack([scan])]
+            )
+        )
 
 
 def _soles(seed: int, scans: int) -> list[list[Sole]]:

@@ -21,7 +21,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     from rich.cells import cell_len
 
     lines = [header, *([printable(cell) for cell in row] for row in rows)]
-    widths = [min(40, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
+    widths = [min(60, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
     for line in lines:
         print("  ".join(cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True)).rstrip())
 

@@ -9,7 +9,7 @@ from solegate.protocol import commands
 from solegate.protocol.messages import Status
 from solegate.service import stopped_unit
 from solegate_tools.client.local_socket import NotRunning, ask, result_of
-from solegate_tools.client.unit import reach
+from solegate_tools.client.site import connect
 from solegate_tools.doctor import devices, system
 from solegate_tools.doctor.finding import Finding, Findings, guarded
 
@@ -32,10 +32,10 @@ def _examine(path: Path, unit: str | None) -> Findings:
 
 
 def _from_a_desk(path: Path, unit: str | None) -> Findings:
-    with reach(path, unit) as client:
-        for each in client.everywhere(only=unit, faulty_too=True):
+    with connect(path, unit) as site:
+        units, absent = site.every_unit(faulty_too=True)
+        for each in units:
             yield from _reported(each.ask(commands.Status(thorough=True)))
-        absent = client.desk.units.keys() - client.desk.online.keys() if client.desk and not unit else ()
     for name in sorted(absent):
         yield Finding("FAULT", "unit", f"{name} is offline. Check its power and network, then run this there.")
 
@@ -63,7 +63,7 @@ def _stopped(config: Config) -> Findings:
 
 
 def _detailed(status: Status, config: Config) -> Findings:
-    """Here the model has been checked already, and the settings say where each sensor lies."""
+    """Report a status on the unit itself, where the model has been checked and each sensor's place is known."""
     yield from (finding for finding in _reported(status) if finding.part not in ("model", "sensors"))
     if status.working.get("mat"):
         yield from devices.sensors(status.sensors, config.geometry)

@@ -3,14 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from solegate.access.gate import Gate
-from solegate.access.risk import Risks
-from solegate.access.values import Decision, Look
+from solegate.access.gate import Gate, Rules
+from solegate.access.happenings import Attempt, Claim, Look, ScanBegun, ScanEnded, Situation, Walk
 from solegate.arrays import Floats, Indices
 from solegate.evidence import Evidence
+from solegate.roster.guest import Enrolment, Guest, to_facts
+from solegate.roster.passes import Pass
+from solegate.roster.record import Record
 from solegate_tools.evaluation.metrics import Estimate, share
 from solegate_tools.evaluation.protocol import Fold, attempt
 from solegate_tools.parallel import each
@@ -18,6 +21,26 @@ from solegate_tools.parallel import each
 FIRST, SECOND, JOINT = range(3)
 NEVER = 3
 MAX_TRIALS = 20_000  # of each kind; of more, a random sample goes through the gate
+
+
+class _Everyone:
+    """A roster in which every key is of an enrolled guest whose pass always holds."""
+
+    _FACTS = (
+        Record("", {})
+        .changed("", to_facts({"passes": (Pass(),), "mat": Enrolment("", 1, 0), "sole": Enrolment("", 1, 0)}))
+        .facts
+    )
+
+    def guest(self, key: str | None) -> Guest:
+        return Guest(Record(key or "", self._FACTS))
+
+    def wearers(self, wristband: str) -> list[Guest]:
+        return []
+
+
+_EVERYONE = _Everyone()
+_SITUATION = Situation(0, _EVERYONE)
 
 
 @dataclass(frozen=True)
@@ -39,7 +62,7 @@ class Admitted:
     misnamed: Estimate | None = None  # guests let in as someone else
 
 
-class Door:
+class DoorTrials:
     def __init__(self, folds: Sequence[Fold], scanner: bool) -> None:
         self._folds, self._scanner = folds, scanner
         self._visits = [visit for fold in folds for visit in _visits(fold, scanner)]
@@ -58,7 +81,7 @@ class Door:
         return Admitted(_by_capture(guests, self._walkers), _by_capture(impostors, *pairs))
 
     def among(self, guests: int) -> Admitted:
-        """Beyond `real_guests`, the gallery is filled with draws from everyone's real impostor comparisons."""
+        """Attempts with no claim. Beyond `real_guests`, the gallery is filled with real impostor comparisons."""
         rng = np.random.default_rng(guests)
         keys = ["own", *map(str, range(1, guests))]
         as_guest, as_stranger = [], []
@@ -88,7 +111,7 @@ class Door:
         return tuple(share(np.array(opened), *pairs) for opened in (claimed, unclaimed) if opened)
 
     def _with_doubt(self, errors: Estimate, guests: int) -> Estimate:
-        """Draws cannot show a false match that the real comparisons missed, at a rate of up to 3 in their number."""
+        """Widen the interval for false matches that the real comparisons missed: up to 3 in their number."""
         if guests <= self.real_guests:
             return errors
         unseen = 1 - math.exp(-3 * guests / self.comparisons)
@@ -96,21 +119,24 @@ class Door:
 
     def _enter(self, rarities: Floats, keys: Sequence[str], claim: bool = False) -> tuple[int, str | None]:
         """How many captures it took to open the door, and for whom it opened."""
-        gate, valid = Gate(Risks()), np.ones(len(keys), np.bool_)
+        gate = Gate(Rules("door", recognises=frozenset({"sole" if self._scanner else "mat"})))
         if claim:
-            gate.claim(keys[0], 0)
-        first, second, joint = (None if np.isnan(row[0]) else Evidence(row, row) for row in rarities)
-        for captures, evidence, together in ((1, first, None), (2, second, joint)):
-            if evidence is None:
+            gate.decide(Claim(0, _EVERYONE.guest(keys[0])), _SITUATION)
+        for captures, alone in enumerate(rarities[:JOINT], 1):
+            if np.isnan(alone[0]):
                 continue
-            look = Look(keys, valid, evidence, together)
+            look = Look(keys, np.ones(len(keys), np.bool_), Evidence(alone, alone), alone, partial(_joint, rarities))
+            happening: Walk | ScanEnded = Walk(0, 0, look)
             if self._scanner:
-                decision = gate.judge_scan(gate.begin_scan(0), look, 0, ball_is_left=False)
-            else:
-                decision = gate.judge_stride(look, 0)
-            if isinstance(decision, Decision) and decision.answer == "accept":
+                happening = ScanEnded(0, gate.decide(ScanBegun(0), _SITUATION).scan or Attempt(), look)
+            if (decision := gate.decide(happening, _SITUATION).decision) and decision.answer == "accept":
                 return captures, decision.guest
         return NEVER, None
+
+
+def _joint(rarities: Floats, _earlier: Floats, rows: Indices) -> Floats:
+    """The joint rarities that `_visits` has worked out. Where it could not, the second stride stands alone."""
+    return np.asarray(np.where(np.isnan(rarities[JOINT, rows]), rarities[SECOND, rows], rarities[JOINT, rows]))
 
 
 def _visits(fold: Fold, scanner: bool) -> list[Visit]:
@@ -119,7 +145,7 @@ def _visits(fold: Fold, scanner: bool) -> list[Visit]:
     rarities[:, FIRST] = fold.matrix("rarity")
     if not scanner and (pairs := _successive(own)):
         firsts, seconds = np.transpose(pairs)
-        joint = each(lambda pair: attempt(fold.gallery, *(fold.probes[n] for n in pair)), pairs, "Second strides")
+        joint = each(lambda pair: attempt(fold.scorer, *(fold.probes[n] for n in pair)), pairs, "Second strides")
         rarities[firsts, SECOND] = rarities[seconds, FIRST]
         rarities[firsts, JOINT] = [scores.column("rarity", len(numbers)) for scores in joint]
     return [
@@ -135,7 +161,7 @@ def _followers(fold: Fold, most: int) -> list[tuple[int, int, float, float]]:
     trials = [(probe, guest) for guest in leaders for probe in np.flatnonzero(own != guest)]
     rows = []
     for probe, guest in rng.permutation(trials)[:most]:
-        joint = attempt(fold.gallery, fold.probes[rng.choice(leaders[guest])], fold.probes[probe])
+        joint = attempt(fold.scorer, fold.probes[rng.choice(leaders[guest])], fold.probes[probe])
         together = joint.column("rarity", len(numbers))[guest]
         rows.append((numbers[own[probe]], numbers[guest], alone[probe, guest], together))
     return rows

@@ -13,7 +13,7 @@ from solegate_tools.dataset.cohort import Sample
 from solegate_tools.dataset.manifest import by_subject
 from solegate_tools.display.spreadsheet import as_text, write_csv
 from solegate_tools.evaluation import sections
-from solegate_tools.evaluation.door import Door
+from solegate_tools.evaluation.door import DoorTrials
 from solegate_tools.evaluation.experiments import EXPERIMENTS, geometry_of, measure
 from solegate_tools.evaluation.protocol import Fold, Study
 from solegate_tools.evaluation.report import Report, Section, as_html
@@ -65,7 +65,7 @@ def _people(samples: Sequence[Sample], scans: bool) -> dict[str, list[Sample]]:
 def _door(study: Study, folds: Sequence[Fold], capture: str) -> list[Section]:
     if not any(scores.guests for fold in folds for scores in fold.scores):
         raise SolegateError(f"No {capture} after the enrolments is usable. Look at one with `solegate explain`.")
-    door = Door(folds, scanner=capture == "scan")
+    door = DoorTrials(folds, scanner=capture == "scan")
     looks = ["one scan"] if capture == "scan" else ["1st stride", "by the 2nd"]
     return [
         sections.errors(study, folds, capture),

@@ -120,7 +120,7 @@ def _foot_scores(fold: Fold, side: int) -> Floats:
     scores = fold.matrix("score")
     for row, probe in zip(scores, fold.probes, strict=True):
         if probe.capture and not np.isnan(row[0]):
-            row[:] = fold.gallery.score_feet(probe.capture)[side]
+            row[:] = fold.scorer.score_feet(probe.capture)[side]
     return scores
 
 

@@ -11,10 +11,11 @@ from solegate.arrays import Floats, Indices
 from solegate.errors import PoorCapture, SolegateError
 from solegate.models.folder import ModelFolder
 from solegate.models.mat import MethodName
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.dataset.cohort import Sample, train_parts
 from solegate_tools.evaluation.metrics import Comparisons
-from solegate_tools.evaluation.scoring import Gallery, Recognisers, Scores, Templates
+from solegate_tools.evaluation.scoring import Scorer, Scores, Templates, make_templates
 from solegate_tools.parallel import each
 
 MIN_PER_FOLD = 4  # fewer leave hardly any impostors
@@ -27,7 +28,7 @@ Split = Callable[[Sequence[Sample]], tuple[Sequence[Sample], Sequence[Sample]]]
 class Fold:
     """Some people's probes against each other's enrolments."""
 
-    gallery: Gallery
+    scorer: Scorer
     guests: Mapping[str, int]  # each one's number in the whole study
     probes: Sequence[Sample]
     scores: Sequence[Scores]
@@ -102,17 +103,17 @@ class Study:
     def _test(self, model: Recognisers, guests: Mapping[str, Sequence[Sample]], probes: Sequence[Sample]) -> Fold:
         def enrol(name: str) -> Templates | None:
             with suppress(PoorCapture):  # a failure to enrol, which counts among the people not tested
-                return model.enrol([name], [sample.capture for sample in guests[name] if sample.capture])
+                return make_templates(model, [name], [sample.capture for sample in guests[name] if sample.capture])
             return None
 
         enrolled = {name: made for name, made in zip(guests, each(enrol, guests, "Enrolling"), strict=True) if made}
         probes = [probe for probe in probes if probe.row.subject in enrolled]
         if len(enrolled) < 2 or not probes:
             raise SolegateError(f"The model refuses the enrolments of {', '.join(sorted({*guests} - {*enrolled}))}.")
-        gallery = Gallery(model, enrolled)
+        scorer = Scorer(model, enrolled)
         numbers = {name: number for number, name in enumerate(self.people)}
-        scores = each(lambda probe: attempt(gallery, probe), probes, "Scoring")
-        return Fold(gallery, {name: numbers[name] for name in enrolled}, probes, scores)
+        scores = each(lambda probe: attempt(scorer, probe), probes, "Scoring")
+        return Fold(scorer, {name: numbers[name] for name in enrolled}, probes, scores)
 
 
 def earliest(enrolled: int, reserved: int = 0) -> Split:
@@ -127,10 +128,10 @@ def earliest(enrolled: int, reserved: int = 0) -> Split:
     return split
 
 
-def attempt(gallery: Gallery, *probes: Sample) -> Scores:
+def attempt(scorer: Scorer, *probes: Sample) -> Scores:
     captures = [probe.capture for probe in probes if probe.capture]
     try:
-        return gallery.score(*captures) if len(captures) == len(probes) else Scores()
+        return scorer.score(*captures) if len(captures) == len(probes) else Scores()
     except PoorCapture:
         return Scores()
 

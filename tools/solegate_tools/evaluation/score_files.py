@@ -5,10 +5,11 @@ from pathlib import Path
 from solegate.access.risk import Risks
 from solegate.errors import SolegateError
 from solegate.models.folder import read_model
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture, is_scan, modality_of, naming, read_capture
 from solegate_tools.dataset.manifest import Row, by_subject, read_manifest
 from solegate_tools.display.spreadsheet import write_csv
-from solegate_tools.evaluation.scoring import Gallery, Recognisers, Scores, Templates, matcher_columns, score_table
+from solegate_tools.evaluation.scoring import Scorer, Scores, Templates, make_templates, matcher_columns, score_table
 from solegate_tools.parallel import each
 
 MAX_PAIRS = 10_000_000  # about a gigabyte of CSV
@@ -29,11 +30,11 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
     recognisers.load({modality_of(row.path) for row in enrolments})
 
     templates, problems = _enrol(recognisers, enrolments, dpi)
-    gallery = Gallery(recognisers, templates)
+    scorer = Scorer(recognisers, templates)
 
     def attempt(path: Path) -> Scores | SolegateError:
         try:
-            return gallery.score(read_capture(path, recognisers.geometry, dpi))
+            return scorer.score(read_capture(path, recognisers.geometry, dpi))
         except SolegateError as error:
             return naming(path, error)
 
@@ -60,11 +61,13 @@ def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tupl
 
     def enrol(name: str) -> Templates | SolegateError:
         try:
-            return recognisers.enrol([name], [capture for capture in files[name] if isinstance(capture, Capture)])
+            return make_templates(
+                recognisers, [name], [capture for capture in files[name] if isinstance(capture, Capture)]
+            )
         except SolegateError as error:
             return error
 
     results = dict(zip(files, each(enrol, files, "Enrolling"), strict=True))
     problems = [f"Skipped {capture}" for capture in captures if isinstance(capture, SolegateError)]
     problems += [f"Not enrolled: {name}. {why}" for name, why in results.items() if isinstance(why, SolegateError)]
-    return {name: result for name, result in results.items() if isinstance(result, Templates)}, problems
+    return {name: result for name, result in results.items() if isinstance(result, dict)}, problems

@@ -2,32 +2,23 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solegate.access.matching import first_look
+from solegate.access.matching import first_look, two_strides
 from solegate.access.risk import Risks
 from solegate.arrays import Floats
 from solegate.errors import SolegateError
-from solegate.evidence import Evidence, Modality
-from solegate.mat.geometry import Geometry
+from solegate.evidence import MODALITIES, Evidence, Modality
 from solegate.mat.stride import Stride
-from solegate.models.folder import ModelFolder
-from solegate.models.mat import MatModel
+from solegate.recognition.gallery import Gallery
+from solegate.recognition.looks import look_at_stride
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.display.spreadsheet import as_text
 
-if TYPE_CHECKING:
-    from solegate.models.sole import SoleModel
-
-
-@dataclass(frozen=True)
-class Templates:
-    mat: Floats | None = None
-    sole: bytes | None = None
+Templates = dict[Modality, Floats | bytes]
 
 
 @dataclass(frozen=True)
@@ -39,65 +30,50 @@ class Scores:
     matchers: Mapping[str, Floats] = field(default_factory=dict)  # NaN where one abstains
 
     def column(self, name: str, guests: int) -> Floats:
-        """`score`, `rarity` or a matcher. It is all NaN if the capture failed."""
+        """The values of `score`, `rarity` or a matcher. They are all NaN if the capture failed."""
         columns = {"score": self.evidence.score, "rarity": self.evidence.rarity, **self.matchers}
         return columns[name] if self.guests and name in columns else np.full(guests, np.nan, np.float32)
 
 
-class Recognisers:
-    """The parts of a model folder. Asking for one that it lacks raises SolegateError."""
-
-    def __init__(self, folder: ModelFolder) -> None:
-        self._folder = folder
-        self.geometry = self.mat.geometry if "mat" in folder.parts else Geometry()
-
-    @cached_property
-    def mat(self) -> MatModel:
-        return MatModel(self._folder)
-
-    @cached_property
-    def sole(self) -> "SoleModel":
-        from solegate.models.sole import SoleModel
-
-        return SoleModel(self._folder)
-
-    def load(self, modalities: set[Modality]) -> None:
-        """Now and once, rather than in every worker. It is an error if the model has none of these parts."""
-        for modality in modalities & set(self._folder.parts) or modalities:
-            getattr(self, modality)
-
-    def enrol(self, names: Collection[str], captures: Sequence[Capture]) -> Templates:
-        held = Capture.of_all(captures)
-        if not captures:
-            raise SolegateError("None of their files can be used.")
-        return Templates(
-            self.mat.template(held.strides, names) if held.strides else None,
-            self.sole.template(held.soles) if held.soles else None,
-        )
+def make_templates(recognisers: Recognisers, names: Collection[str], captures: Sequence[Capture]) -> Templates:
+    held = Capture.of_all(captures)
+    if not captures:
+        raise SolegateError("None of their files can be used.")
+    templates: Templates = {}
+    if held.strides:
+        templates["mat"] = recognisers.mat.template(held.strides, names)
+    if held.soles:
+        templates["sole"] = recognisers.sole.template(held.soles)
+    return templates
 
 
-class Gallery:
+class Scorer:
+    """Scores captures against a door's own kind of gallery, in which every guest's pass holds."""
+
     def __init__(self, recognisers: Recognisers, guests: Mapping[str, Templates]) -> None:
         self._recognisers = recognisers
-        walkers = {name: guest.mat for name, guest in guests.items() if guest.mat is not None}
-        self._walkers, self._mat_templates = list(walkers), np.array(list(walkers.values()), np.float32)
-        self._soles = {name: guest.sole for name, guest in guests.items() if guest.sole is not None}
+        self._galleries = {modality: Gallery() for modality in MODALITIES}
+        for name, templates in guests.items():
+            for modality, template in templates.items():
+                self._galleries[modality].put(name, template)
         self._described: WeakKeyDictionary[Stride, Floats] = WeakKeyDictionary()  # `evaluate` pairs a stride many ways
 
-    def score(self, capture: Capture, *later: Capture) -> Scores:
-        """Of a capture's strides the first counts. A later stride of the same attempt is scored jointly with it."""
-        if capture.strides:
-            probes = [self._describe(walk.strides[0]) for walk in (capture, *later)]
-            return Scores(self._walkers, self._recognisers.mat.compare(probes, self._mat_templates))
-        sole = self._recognisers.sole
-        return Scores(list(self._soles), *sole.compare_fully(sole.describe(capture.soles), list(self._soles.values())))
+    def score(self, *captures: Capture) -> Scores:
+        """Score one capture, or the second stride of an attempt with the first. Of a file, the first stride counts."""
+        *earlier, capture = captures
+        if capture.soles:
+            sole, gallery = self._recognisers.sole, self._galleries["sole"]
+            return Scores(gallery.keys, *sole.compare_fully(sole.describe(capture.soles), list(gallery.templates)))
+        look = look_at_stride(self._recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)
+        rarity = two_strides(look, self._describe(earlier[0]) if earlier else None, Risks())
+        return Scores(look.guests, Evidence(look.evidence.score, rarity))
 
     def score_feet(self, capture: Capture) -> Floats:
-        """(2, guests): the left foot alone, and the right."""
-        return self._recognisers.mat.compare_feet(self._describe(capture.strides[0]), self._mat_templates)
+        """(2, guests): the score of the left foot alone, and of the right."""
+        return self._recognisers.mat.compare_feet(self._describe(capture), self._galleries["mat"].templates)
 
-    def _describe(self, stride: Stride) -> Floats:
-        if stride not in self._described:
+    def _describe(self, capture: Capture) -> Floats:
+        if (stride := capture.strides[0]) not in self._described:
             self._described[stride] = self._recognisers.mat.describe(stride)
         return self._described[stride]
 

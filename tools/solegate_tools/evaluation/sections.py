@@ -6,7 +6,7 @@ import numpy as np
 
 from solegate.access.risk import Risks
 from solegate_tools.evaluation import charts
-from solegate_tools.evaluation.door import Admitted, Door
+from solegate_tools.evaluation.door import Admitted, DoorTrials
 from solegate_tools.evaluation.experiments import Result
 from solegate_tools.evaluation.metrics import Estimate, equal_error_rate, match_curve, percent, ranks, share
 from solegate_tools.evaluation.protocol import Fold, Study, comparisons
@@ -47,14 +47,14 @@ def errors(study: Study, folds: Sequence[Fold], capture: str) -> Section:
     return Section("error rates", text, table, pictures)
 
 
-def with_claim(door: Door, looks: Sequence[str]) -> Section:
+def with_claim(door: DoorTrials, looks: Sequence[str]) -> Section:
     text = f"Whole attempts through the gate, which is set to admit {Risks().impostor_percent:g}% of impostors."
     admitted = door.with_claim()
     rows = zip(looks, admitted.guests, admitted.intruders, strict=False)
     return Section("admitted with a claim", text, [("", "Guests", "Impostors"), *rows])
 
 
-def with_no_claim(door: Door, looks: Sequence[str]) -> Section:
+def with_no_claim(door: DoorTrials, looks: Sequence[str]) -> Section:
     sizes = sorted({door.real_guests, *GALLERIES})
     results = each(door.among, sizes, "Walking through the gate")
     series = {name: [_columns(result, looks)[name] for result in results] for name in _columns(results[0], looks)}
@@ -72,7 +72,7 @@ def with_no_claim(door: Door, looks: Sequence[str]) -> Section:
     return Section("admitted with no claim", text, table, [chart])
 
 
-def behind_a_guest(door: Door) -> Section:
+def behind_a_guest(door: DoorTrials) -> Section:
     text = (
         "A guest's stride is refused, and the next stride is another person's. The two are scored jointly. "
         "This is the worst case: the guest's stride is an ordinary one, which the gate is made to refuse."

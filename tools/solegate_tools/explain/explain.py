@@ -8,8 +8,8 @@ from solegate.config import load_config
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.models.folder import read_model
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import is_scan
-from solegate_tools.evaluation.scoring import Recognisers
 from solegate_tools.explain.guest import guest_of_manifest, guest_of_unit
 from solegate_tools.explain.match import compare
 from solegate_tools.explain.sheet import Story

@@ -8,7 +8,7 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Stride
 from solegate.recognition.recognisers import unpack_soles
 from solegate_tools.client.export import fetch_holdings
-from solegate_tools.client.unit import reach
+from solegate_tools.client.site import reach
 from solegate_tools.dataset.captures import Capture, read_captures
 from solegate_tools.dataset.manifest import read_manifest
 
@@ -29,9 +29,9 @@ def guest_of_manifest(name: str, manifest: Path, geometry: Geometry, dpi: float 
 
 
 def guest_of_unit(name: str, config: Path) -> Guest:
-    """The unit may be running or stopped."""
+    """Fetch a guest's enrolment from a unit, which may be running or stopped."""
     with reach(config, None) as client:
-        held = fetch_holdings(client, name)
+        held = fetch_holdings(client, guest=name)
     soles = tuple(sole for scan in held.scans for sole in unpack_soles(scan))
     return Guest(
         held.record.guest.guest,

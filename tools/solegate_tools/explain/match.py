@@ -14,8 +14,9 @@ from solegate.errors import PoorCapture, SolegateError
 from solegate.mat.geometry import FRAME_HZ
 from solegate.mat.paper import footprints
 from solegate.mat.stride import Step
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
-from solegate_tools.evaluation.scoring import Gallery, Recognisers, Scores
+from solegate_tools.evaluation.scoring import Scorer, Scores, make_templates
 from solegate_tools.explain.guest import Guest
 from solegate_tools.explain.sheet import Panel, Story, Strip, picture
 from solegate_tools.explain.stride import HEAT, SIDES, films
@@ -25,21 +26,21 @@ SHOWN = 8  # of the enrolled strides, as bars
 
 
 def compare(story: Story, guest: Guest, recognisers: Recognisers, risks: Risks) -> Story:
-    """The story goes on, unless its capture was refused."""
+    """Add the comparison with a guest to the story, unless its capture was refused."""
     if (probe := story.capture) is None:
         return story
     enrolment = Capture(strides=guest.enrolment.strides) if probe.strides else Capture(soles=guest.enrolment.soles)
     if not (enrolment.strides or enrolment.soles):
         raise SolegateError(f"{guest.name} has enrolled no {'strides' if probe.strides else 'soles'} to compare with.")
-    gallery = _gallery(recognisers, guest, enrolment)
+    scorer = _scorer(recognisers, guest, enrolment)
     try:
-        scores = gallery.score(probe)
+        scores = scorer.score(probe)
     except PoorCapture as refusal:
         return replace(story, headline=f"{story.headline}\nThe model refuses it as {refusal.reason}. {refusal}")
     rarity = float(scores.evidence.rarity[0])
     if probe.strides:
         bars = {"This stride": rarity, **_own_strides(recognisers, guest)}
-        strips = _stride_strips(probe, enrolment, _feet(recognisers, gallery, probe))
+        strips = _stride_strips(probe, enrolment, _feet(recognisers, scorer, probe))
     else:
         bars, strips = {"This scan": rarity}, _sole_strips(probe, enrolment, scores, recognisers)
     evidence = Strip(f"Against {guest.name}", [partial(_rarities, bars, risks)], 1.5 + 0.25 * len(bars))
@@ -48,8 +49,8 @@ def compare(story: Story, guest: Guest, recognisers: Recognisers, risks: Risks) 
     return Story(f"{story.headline}\n{verdict}", [evidence, *strips, *story.strips], probe)
 
 
-def _gallery(recognisers: Recognisers, guest: Guest, enrolment: Capture) -> Gallery:
-    return Gallery(recognisers, {guest.name: recognisers.enrol([guest.name, guest.key], [enrolment])})
+def _scorer(recognisers: Recognisers, guest: Guest, enrolment: Capture) -> Scorer:
+    return Scorer(recognisers, {guest.name: make_templates(recognisers, [guest.name, guest.key], [enrolment])})
 
 
 def _verdict(name: str, rarity: float, measured_rarity: float, risks: Risks) -> str:
@@ -69,16 +70,16 @@ def _own_strides(recognisers: Recognisers, guest: Guest) -> dict[str, float]:
     strides, rarities = guest.enrolment.strides, {}
     for number, stride in enumerate(strides[:SHOWN] if len(strides) > 1 else ()):
         with suppress(PoorCapture):
-            others = _gallery(recognisers, guest, Capture(strides[:number] + strides[number + 1 :]))
+            others = _scorer(recognisers, guest, Capture(strides[:number] + strides[number + 1 :]))
             rarity = others.score(Capture((stride,))).evidence.rarity[0]
             rarities[f"Enrolled stride {number + 1}, against the rest"] = float(rarity)
     return rarities
 
 
-def _feet(recognisers: Recognisers, gallery: Gallery, probe: Capture) -> list[str]:
+def _feet(recognisers: Recognisers, scorer: Scorer, probe: Capture) -> list[str]:
     if recognisers.mat.method == "svm":
         return [f"{side} foot" for side in SIDES]
-    scores = gallery.score_feet(probe)[:, 0]
+    scores = scorer.score_feet(probe)[:, 0]
     return [f"{side} foot, which scores {score:.2f}" for side, score in zip(SIDES, scores, strict=True)]
 
 

@@ -1,0 +1,72 @@
+"""From one look at a person's feet to a decision."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from solegate.access.happenings import Attempt, Look, Situation
+from solegate.access.matching import alone_or_together, find_match, join_independent, two_strides
+from solegate.access.outcome import Answer, Decision
+from solegate.access.passes import why_not
+from solegate.access.reasons import Reason
+from solegate.access.risk import Risks
+from solegate.arrays import Floats
+
+STRIDES = 2  # in one attempt
+LEADS = 32  # guests whose stride evidence is kept for a scan; for the rest it counts as nothing
+BALL_RARITY = 1.0  # a quick scan that nobody matches this well is not worth a second, slow one
+
+
+@dataclass(frozen=True)
+class FeetJudge:
+    door: str
+    risks: Risks
+    has_scanner: bool
+
+    def judge_stride(self, look: Look, attempt: Attempt, situation: Situation) -> tuple[Decision, Attempt]:
+        """The decision, and the attempt to go on with after a `retry`."""
+        alone = look.evidence.rarity
+        joint = two_strides(look, attempt.probe, self.risks)
+        rarity = alone_or_together(alone, joint, self.risks) if attempt.looks else alone
+        has_more = attempt.looks + 1 < STRIDES or self.has_scanner
+        decision = self._decide(look, rarity, attempt, situation, "retry" if has_more else "deny")
+        leads = _leads(look, joint) if decision.answer == "retry" else {}
+        return decision, Attempt(attempt.claims, attempt.looks + 1, leads, look.probe)
+
+    def judge_scan(self, look: Look, attempt: Attempt, situation: Situation, ball_is_left: bool) -> Decision:
+        """`retry` means that the ball should be scanned before a decision."""
+        rarity = look.evidence.rarity
+        if attempt.leads:
+            strides = np.array([attempt.leads.get(guest, 0) for guest in look.guests], np.float32)
+            rarity = alone_or_together(rarity, join_independent(strides, rarity), self.risks)
+        ball_may_help = ball_is_left and bool((rarity[look.valid] >= BALL_RARITY).any())
+        return self._decide(look, rarity, attempt, situation, "retry" if ball_may_help else "deny")
+
+    def _decide(self, look: Look, rarity: Floats, attempt: Attempt, situation: Situation, unsure: Answer) -> Decision:
+        def at(row: int | None, answer: Answer, reason: Reason, guest: str | None) -> Decision:
+            figures = () if row is None else (float(look.evidence.score[row]), float(rarity[row]))
+            return Decision(answer, reason, guest, *figures)
+
+        claimed = [look.guests.index(claim) for claim in attempt.claims if claim in look.guests]
+        match = find_match(rarity, look.valid, claimed, self.risks, attempt)
+        if match and match.ambiguous:
+            return at(match.index, unsure, Reason.AMBIGUOUS, attempt.claimant)
+        if not match and not look.valid.all():
+            # Yesterday's record of a guest's feet must not cost them the second try on today's ticket.
+            may_yet_pass = unsure == "retry" and (rarity[look.valid] >= self.risks.needed_with_claim()).any()
+            if not may_yet_pass:  # those with no valid pass are named only as surely as if they all had one
+                match = find_match(rarity, np.ones_like(look.valid), claimed, self.risks, attempt)
+        if match and (guest := situation.guests.guest(look.guests[match.index])):
+            if reason := why_not(guest.passes, self.door, situation.wall_s):
+                return at(match.index, "deny", reason, attempt.claimant if match.ambiguous else guest.key)
+            if look.valid[match.index] and not match.ambiguous:
+                how = Reason.VERIFIED if guest.key in attempt.claims else Reason.IDENTIFIED
+                return at(match.index, "accept", how, guest.key)
+        rows = np.array(claimed, np.intp) if attempt.claims else np.flatnonzero(look.valid)
+        closest = int(rows[rarity[rows].argmax()]) if len(rows) else None
+        return at(closest, unsure, Reason.NO_MATCH, attempt.claimant)
+
+
+def _leads(look: Look, rarity: Floats) -> dict[str, float]:
+    best = np.argpartition(-rarity, LEADS)[:LEADS] if len(rarity) > LEADS else np.arange(len(rarity))
+    return {look.guests[index]: float(rarity[index]) for index in best}

@@ -1,0 +1,125 @@
+"""What the gate is told. Times are on one steady clock, except for `Situation.wall_s`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from solegate.access.reasons import Reason
+from solegate.arrays import Floats, Indices, Mask
+from solegate.evidence import Evidence
+from solegate.roster.guest import Guest
+
+
+class Guests(Protocol):
+    def guest(self, key: str | None) -> Guest | None: ...
+    def wearers(self, wristband: str) -> list[Guest]: ...
+
+
+@dataclass(frozen=True)
+class Situation:
+    """How things stand when something happens."""
+
+    wall_s: float  # Unix time, for passes
+    guests: Guests
+    locked_down: bool = False
+    store_is_damaged: bool = False  # an erasure or a lockdown might not get through to it
+    is_catching_up: bool = False  # an old copy may hold a guest who has been erased since
+
+    @property
+    def closure(self) -> Reason | None:
+        """Why nobody may come in."""
+        if self.store_is_damaged:
+            return Reason.DAMAGED_STORE
+        if self.locked_down:
+            return Reason.LOCKDOWN
+        return Reason.CATCHING_UP if self.is_catching_up else None
+
+
+@dataclass(frozen=True)
+class Look:
+    """One capture, compared with a gallery."""
+
+    guests: Sequence[str]  # keys, in the evidence's order
+    valid: Mask  # whose pass holds here and now
+    evidence: Evidence
+    probe: Floats | None = None  # a stride's description, which the gate keeps for a second stride
+    with_earlier: Callable[[Floats, Indices], Floats] | None = None  # joint rarities with an earlier probe, by row
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What the gate remembers of one person's try at the door."""
+
+    claims: tuple[str, ...] = ()  # whom they may be. In a queue, several guests can have tapped and not yet walked.
+    looks: int = 0
+    leads: Mapping[str, float] = field(default_factory=dict)  # the rarity that its strides reached, for the best few
+    probe: Floats | None = None
+
+    @property
+    def claimant(self) -> str | None:
+        return self.claims[0] if len(self.claims) == 1 else None
+
+
+@dataclass(frozen=True)
+class Tap:
+    at_s: float
+    wristband: str
+    waited_s: float = 0  # before the gate heard of it
+
+
+@dataclass(frozen=True)
+class Claim:
+    """An operator says who is about to walk in."""
+
+    at_s: float
+    guest: Guest
+
+
+@dataclass(frozen=True)
+class Open:
+    """An operator opens the door."""
+
+    at_s: float
+    people: int
+    longer: bool
+    operator: str
+
+
+@dataclass(frozen=True)
+class Walk:
+    """Something crossed the mats. With neither a look nor a flaw, the unit has no model for strides."""
+
+    began_s: float
+    ended_s: float
+    look: Look | None = None
+    flaw: Reason | None = None
+    stride: object = None  # only ever handed back, to be kept for training
+    people: int = 1
+    leaving: bool = False
+    waited_s: float = 0
+
+
+@dataclass(frozen=True)
+class ScanBegun:
+    at_s: float
+
+
+@dataclass(frozen=True)
+class ScanEnded:
+    """It has either a look or a flaw."""
+
+    at_s: float
+    attempt: Attempt  # as the gate handed it out
+    look: Look | None = None
+    flaw: Reason | None = None
+    ball_is_left: bool = False  # a fine scan could still be taken
+
+
+@dataclass(frozen=True)
+class Quiet:
+    """Time has passed."""
+
+    at_s: float
+
+
+Happening = Tap | Claim | Open | Walk | ScanBegun | ScanEnded | Quiet

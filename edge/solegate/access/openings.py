@@ -1,0 +1,51 @@
+"""Whom an open door is open for."""
+
+from dataclasses import dataclass
+
+KEPT_S = 10  # after it lapses, because a crossing is heard of a moment after it ends
+
+
+@dataclass
+class Opening:
+    from_s: float
+    until_s: float
+    places: int  # for people who have yet to cross the mat
+    guest: str | None  # None if an operator opened it
+
+
+@dataclass(frozen=True)
+class Crossed:
+    """How people who were not admitted themselves came through an open door."""
+
+    guest: str | None  # for whom it was open, unless that was several
+    too_many: int
+
+
+class Openings:
+    def __init__(self) -> None:
+        self._openings: list[Opening] = []
+
+    def add(self, new: Opening, now_s: float) -> int:
+        """Return how many places that makes. Opening again for one guest does not add to their unused places."""
+        self._openings = [each for each in self._openings if now_s < each.until_s + KEPT_S]
+        standing = [each for each in self._openings if now_s < each.until_s]
+        if new.guest:
+            new.places = max(0, new.places - sum(each.places for each in standing if each.guest == new.guest))
+        for each in standing:  # the door stays open, and so their places stay too
+            each.until_s = max(each.until_s, new.until_s)
+        self._openings.append(new)
+        return new.places
+
+    def cross(self, began_s: float, ended_s: float, people: int) -> Crossed | None:
+        """Use up places, oldest first. None unless the door was opened before the crossing, and still stands open."""
+        standing = [each for each in self._openings if each.from_s <= began_s and ended_s < each.until_s]
+        if not standing:
+            return None
+        guests = {each.guest for each in standing if each.places} or {standing[-1].guest}
+        for each in standing:
+            taken = min(people, each.places)
+            each.places, people = each.places - taken, people - taken
+        return Crossed(guests.pop() if len(guests) == 1 else None, people)
+
+    def clear(self) -> None:
+        self._openings.clear()

@@ -1,0 +1,46 @@
+"""What the gate answers. Whoever asked carries it out, and changes none of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from solegate.access.happenings import Attempt
+from solegate.access.reasons import Reason
+
+Answer = Literal["accept", "retry", "deny"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    answer: Answer
+    reason: Reason
+    guest: str | None = None  # a key
+    score: float | None = None
+    rarity: float | None = None
+
+
+@dataclass(frozen=True)
+class Notice:
+    """An event for the journal."""
+
+    type: Literal["door_opened", "passage", "tailgate", "exit", "crossing", "claim_refused"]
+    guest: str | None = None
+    detail: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """Why a claim or an operator's order was not taken."""
+
+    reason: Reason
+    wait_s: float = 0
+
+
+@dataclass(frozen=True)
+class Outcome:
+    decision: Decision | None = None
+    notices: Sequence[Notice] = ()
+    unlock: Literal["usual", "longer"] | None = None
+    refusal: Refusal | None = None
+    scan: Attempt | None = None  # take a scan, and hand this back with it
+    keep: Sequence[tuple[str, object]] = ()  # strides for training, each with its guest's key

@@ -1,0 +1,61 @@
+"""Why a door decided as it did. The values are what a verdict carries."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    # Admitted
+    IDENTIFIED = "identified"
+    VERIFIED = "verified"
+    WRISTBAND = "wristband"
+
+    # Not known
+    NO_MATCH = "no_match"
+    AMBIGUOUS = "ambiguous"
+    UNKNOWN_WRISTBAND = "unknown_wristband"
+
+    # Known, and may not enter
+    BLOCKED_WRISTBAND = "blocked_wristband"
+    NO_PASS = "no_pass"
+    EXPIRED = "expired"
+    NOT_YET_VALID = "not_yet_valid"
+    WRONG_DOOR = "wrong_door"
+
+    # The door is closed to everyone
+    LOCKDOWN = "lockdown"
+    CATCHING_UP = "catching_up"
+    DAMAGED_STORE = "damaged_store"
+
+    # The door cannot tell
+    NO_MODEL = "no_model"
+    SIMULATED_MODEL = "simulated_model"
+    SCANNER_FAULT = "scanner_fault"
+    STALE = "stale"
+
+    # A claim that was not taken, which gives no verdict
+    NOT_ENROLLED = "not_enrolled"
+    BACKING_OFF = "backing_off"
+
+    # A bad stride
+    PARTIAL = "partial"
+    OFF_MAT = "off_mat"
+    SHORT_STEPS = "short_steps"
+    TWO_PEOPLE = "two_people"
+    STANDING = "standing"
+    FOOTWEAR = "footwear"
+    WALKING_STICK = "walking_stick"
+    SMALL_CHILD = "small_child"
+    WHEELS = "wheels"
+    OVERLOAD = "overload"
+    GAP = "gap"
+    SENSOR_FAULT = "sensor_fault"
+    UNFAMILIAR = "unfamiliar"
+
+    # A bad scan
+    EMPTY_BED = "empty_bed"
+    HALF_FOOT = "half_foot"
+    HAND = "hand"
+    SHOE = "shoe"
+    SOCK = "sock"
+    NOT_A_FOOT = "not_a_foot"
+    OVEREXPOSED = "overexposed"

@@ -1,0 +1,64 @@
+"""From a crossing of the mats to the gate."""
+
+import time
+from dataclasses import dataclass
+
+from solegate.access.happenings import Look, Walk
+from solegate.access.reasons import Reason
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.errors import PoorCapture
+from solegate.mat.crossing import Crossing
+from solegate.mat.stride import Stride
+from solegate.mat.weight import is_laden
+from solegate.models.mat import MatModel
+from solegate.recognition.gallery import Gallery
+from solegate.recognition.looks import look_at_stride
+from solegate.runtime.clock import Clock
+from solegate.runtime.event_log import EventLog
+from solegate.store.guests import Guests
+
+USUAL_STRIDES = 5
+
+
+@dataclass(frozen=True)
+class WalkJudge:
+    model: MatModel | None
+    gallery: Gallery
+    doorkeeper: Doorkeeper
+    clock: Clock
+    stored: Guests
+    event_log: EventLog
+    replays: bool  # and so nobody is kept waiting
+
+    def on_crossing(self, crossing: Crossing, read_at: float) -> None:
+        """The crossing's times are the door's. Those who leave are compared with nobody."""
+        leaving, stride = crossing.direction == "out", crossing.stride
+        look, flaw = None, crossing.flaw
+        try:
+            look = None if leaving else self._look_at(stride)
+        except PoorCapture as poor:
+            flaw = poor.reason
+        walk = Walk(
+            began_s=crossing.began_s,
+            ended_s=crossing.ended_s,
+            look=look,
+            flaw=Reason(flaw) if flaw else None,
+            stride=stride,
+            people=crossing.people,
+            leaving=leaving,
+            waited_s=0 if self.replays else time.monotonic() - read_at,
+        )
+        decision = self.doorkeeper.handle(walk, self.model.method if self.model else "stride", read_at).decision
+        if stride and decision and decision.answer == "accept" and decision.guest:
+            self._report_extra_weight(decision.guest, stride)
+
+    def _look_at(self, stride: Stride | None) -> Look | None:
+        if self.model is None or stride is None:
+            return None
+        return look_at_stride(self.model, self.model.describe(stride), self.gallery, self.clock.now_s())
+
+    def _report_extra_weight(self, guest: str, stride: Stride) -> None:
+        """Send `carrying` if the guest is much heavier than when enrolled. A carried child has no stride of its own."""
+        usual = [Stride.from_bytes(enrolled) for enrolled in self.stored.captures(guest, "mat")[-USUAL_STRIDES:]]
+        if is_laden(stride, usual):
+            self.event_log.event("carrying", guest)

@@ -1,0 +1,108 @@
+"""A guest's facts, with their types."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from solegate.evidence import MODALITIES, Modality
+from solegate.roster.passes import Pass, has_unreadable_pass, read_passes, write_passes
+from solegate.roster.record import Record
+
+TRAINED = "trained:"  # with a model's version, the name of a fact: that model learnt from this guest
+
+Purpose = Literal["recognition", "training"]
+PURPOSES: tuple[Purpose, ...] = ("recognition", "training")
+
+
+class Wristband(NamedTuple):
+    id: str
+    blocked: bool = False
+
+
+class Consent(NamedTuple):
+    given: bool
+    time: str
+    operator: str
+
+
+class Enrolment(NamedTuple):
+    """The captures themselves lie beside the record, in a dossier."""
+
+    id: str
+    captures: int
+    time: float
+
+
+class Changes(TypedDict, total=False):
+    """New values for some of a guest's facts."""
+
+    name: str
+    customer: str | None
+    passes: tuple[Pass, ...]
+    wristband: Wristband | None
+    recognition: Consent
+    training: Consent
+    mat: Enrolment | None
+    sole: Enrolment | None
+
+
+@dataclass(frozen=True, slots=True)
+class Guest:
+    record: Record
+
+    @property
+    def key(self) -> str:
+        return self.record.key
+
+    @property
+    def name(self) -> str:
+        """A label, which two guests may share."""
+        return str(self.record["name"])
+
+    @property
+    def customer(self) -> str | None:
+        """The ticketing system's id."""
+        customer: str | None = self.record["customer"]
+        return customer
+
+    @property
+    def passes(self) -> tuple[Pass, ...]:
+        return read_passes(self.record["pass"])
+
+    @property
+    def has_unreadable_pass(self) -> bool:
+        return has_unreadable_pass(self.record["pass"])
+
+    @property
+    def last_pass_ends_s(self) -> float | None:
+        """None if a pass has no end, or the guest never had one."""
+        return value["until_s"] if (value := self.record["pass"]) else None
+
+    @property
+    def wristband(self) -> Wristband | None:
+        return Wristband(band["id"], band["blocked"]) if (band := self.record["wristband"]) else None
+
+    @property
+    def enrolments(self) -> dict[Modality, Enrolment]:
+        held = ((modality, self.record[modality]) for modality in MODALITIES)
+        return {modality: Enrolment(each["id"], each["captures"], each["time"]) for modality, each in held if each}
+
+    @property
+    def trained_models(self) -> list[str]:
+        return [name.removeprefix(TRAINED) for name in self.record.facts if name.startswith(TRAINED)]
+
+    def consent(self, purpose: Purpose) -> Consent | None:
+        return Consent(said["given"], said["time"], said["operator"]) if (said := self.record[purpose]) else None
+
+    def consents_to(self, purpose: Purpose) -> bool:
+        return bool((consent := self.record[purpose]) and consent["given"])
+
+
+def to_facts(changes: Changes) -> dict[str, Any]:
+    """The changes as a record holds them."""
+    facts: dict[str, Any] = {
+        name: value._asdict() if isinstance(value, Wristband | Consent | Enrolment) else value
+        for name, value in changes.items()
+    }
+    if "passes" in facts:
+        facts["pass"] = write_passes(facts.pop("passes"))
+    return facts

@@ -1,0 +1,70 @@
+"""The events that say how the roster changed, and who changed it."""
+
+from dataclasses import dataclass
+
+from solegate.protocol.describe import describe_passes
+from solegate.roster.guest import PURPOSES, Guest
+from solegate.roster.record import SITE, Record
+from solegate.runtime.event_log import EventLog
+from solegate.site.membership import Membership
+
+# The facts of a guest, under the names that `GuestInfo` gives them.
+_SHOWN = {
+    "name": "guest",
+    "customer": "customer",
+    "wristband": "wristband",
+    "pass": "passes",
+    "recognition": "recognition",
+    "training": "training",
+    "mat": "strides",
+    "sole": "scans",
+}
+
+
+@dataclass(frozen=True)
+class RunningModel:
+    version: str | None
+    subjects: set[str]  # the labels of those whom it was trained on: keys or names
+
+    def trained_on(self, guest: Guest) -> list[str]:
+        """The versions of every model that is known to have learnt from this guest."""
+        is_ours = self.version and not self.subjects.isdisjoint((guest.key, guest.name))
+        return sorted({*guest.trained_models, *([self.version] if self.version and is_ours else [])})
+
+
+class Audit:
+    def __init__(self, event_log: EventLog, membership: Membership, model: RunningModel) -> None:
+        self._event_log, self._membership, self._model = event_log, membership, model
+
+    def note(self, old: Record | None, new: Record, operator: str | None) -> None:
+        """Record a change. It has an `operator` only at the unit that made it.
+
+        That unit reports every change. Each other unit confirms that a deletion or a lockdown has reached it.
+        """
+        before = Guest(old) if old else None
+        if new.key == SITE:
+            if operator or bool(new["lockdown"]) != bool(old and old["lockdown"]):
+                self._event_log.event("lockdown" if new["lockdown"] else "lockdown_ended", operator=operator)
+        elif new.erased:
+            if old or self._membership.has_joined:  # a new unit does not confirm every erasure in the site's history
+                models = self._model.trained_on(before) if before else []
+                self._event_log.event("erased", key=new.key, models=models, operator=operator)
+        else:
+            guest = Guest(new)
+            if operator:
+                self._event_log.event("guest_changed", new.key, operator=operator, **_what_changed(before, guest))
+            if before and before.enrolments.keys() - guest.enrolments.keys():
+                self._event_log.event("biometrics_dropped", new.key)
+
+
+def _what_changed(before: Guest | None, guest: Guest) -> dict[str, object]:
+    """The fields that were written, with those of their values that do not tell who the guest is."""
+    old = before.record if before else Record(guest.key, {})
+    changed = [shown for fact, shown in _SHOWN.items() if old.fact(fact) != guest.record.fact(fact)]
+    detail: dict[str, object] = {"created": before is None, "changed": changed}
+    if "passes" in changed:
+        detail["passes_before"] = describe_passes(before.passes if before else ())
+        detail["passes"] = describe_passes(guest.passes)
+    if "wristband" in changed:
+        detail["wristband"] = ("blocked" if band.blocked else "assigned") if (band := guest.wristband) else "removed"
+    return detail | {purpose: guest.consents_to(purpose) for purpose in PURPOSES if purpose in changed}

@@ -1,0 +1,99 @@
+"""The parts of a running unit that read its sensors and drive its door."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+from solegate.access.gate import Gate, Rules
+from solegate.broadcast import Broadcast
+from solegate.door.door import Door
+from solegate.door.settings import DoorSettings
+from solegate.enrolment.live import Reception
+from solegate.entrance.door_time import DoorTime
+from solegate.entrance.doorkeeper import Actuator, Doorkeeper, NoDoor
+from solegate.entrance.inputs import on_switch
+from solegate.entrance.matwatch import MatWatch
+from solegate.entrance.walks import WalkJudge
+from solegate.mat.detection import Detector
+from solegate.mat.stream import Source
+from solegate.recognition.gallery import Gallery
+from solegate.wiring.core import Core
+
+if TYPE_CHECKING:
+    from solegate.entrance.scan_judge import ScanJudge
+    from solegate.entrance.scans import Flatbed, Scans
+
+
+@dataclass(frozen=True)
+class Devices:
+    """A door has a doorkeeper, and a reception has a `reception`."""
+
+    door_time: DoorTime = field(default_factory=DoorTime)
+    door: Actuator = field(default_factory=NoDoor)
+    mat: MatWatch | None = None
+    scans: "Scans | None" = None
+    reception: Reception | None = None
+    doorkeeper: Doorkeeper | None = None
+    scan_judge: "ScanJudge | None" = None
+
+
+def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", stack: ExitStack) -> Devices:
+    """Build them all. The mat is read only once it is started."""
+    config, detector = core.config, Detector(core.config.geometry)
+    door_time = DoorTime(detector if config.replays else None)
+    mat = MatWatch(source, detector, door_time, core.loop, core.event_log, core.faults) if source else None
+    scans = _open_scanner(core, flatbed, stack)
+    if config.role == "reception":
+        recogniser = core.keepers["mat"].recogniser if "mat" in core.keepers else None
+        reception = Reception(recogniser, mat is not None, scans)
+        if mat:
+            mat.crossed.subscribe(reception.on_crossing)
+        return Devices(door_time, mat=mat, scans=scans, reception=reception)
+
+    switched: Broadcast[[str]] = Broadcast()
+    door: Actuator = NoDoor()
+    if config.door:
+        door = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
+    gate = Gate(rules_of(core))
+    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognisers.version)
+    if mat:
+        mat.crossed.subscribe(_walk_judge(core, doorkeeper).on_crossing)
+    scan_judge = None
+    if scans and "sole" in core.keepers:
+        from solegate.entrance.scan_judge import ScanJudge
+
+        model, gallery = core.recognisers.sole, core.keepers["sole"].gallery
+        scan_judge = ScanJudge(scans, model, gallery, doorkeeper, door, door_time, core.clock, core.loop)
+    switched.subscribe(partial(on_switch, core.event_log, door, scan_judge))
+    return Devices(door_time, door, mat, scans, doorkeeper=doorkeeper, scan_judge=scan_judge)
+
+
+def rules_of(core: Core) -> Rules:
+    config, times = core.config, core.config.door or DoorSettings()
+    return Rules(
+        door=config.name,
+        risks=config.risk,
+        recognises=core.recognisers.modalities,
+        open_s=times.open_s,
+        longer_open_s=times.longer_open_s,
+        keeps_strides="mat" not in core.keepers if config.privacy.observe is None else config.privacy.observe,
+        model_is_unfit=core.recognisers.simulated and config.has_real_sensors,
+    )
+
+
+def _walk_judge(core: Core, doorkeeper: Doorkeeper) -> WalkJudge:
+    model, gallery = (core.recognisers.mat, core.keepers["mat"].gallery) if "mat" in core.keepers else (None, Gallery())
+    return WalkJudge(model, gallery, doorkeeper, core.clock, core.store.guests, core.event_log, core.config.replays)
+
+
+def _open_scanner(core: Core, flatbed: "Flatbed | None", stack: ExitStack) -> "Scans | None":
+    if (settings := core.config.scanner) is None:
+        return None
+    from solegate.entrance.scans import Scans  # a unit with no scanner is spared OpenCV
+    from solegate.sole.scanner import Scanner
+
+    scanner = stack.enter_context(closing(flatbed or Scanner(settings)))
+    scans = Scans(scanner, settings.fine_dpi > settings.quick_dpi, core.loop, core.faults)
+    scans.check()
+    return scans

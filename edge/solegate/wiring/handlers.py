@@ -1,0 +1,105 @@
+"""Which handler takes each command, and what it is given."""
+
+from collections.abc import Callable
+from functools import partial
+
+from solegate.control.dispatch import Dispatcher, Handlers, refusing
+from solegate.control.door import DoorHandlers
+from solegate.control.enrolment import EnrolmentHandlers
+from solegate.control.guests import GuestHandlers
+from solegate.control.passes import PassEditor
+from solegate.control.records import BackupHandlers, RecordHandlers
+from solegate.control.upkeep import JournalHandlers, StatusHandlers, UpdateHandlers, lockdown
+from solegate.enrolment.enroller import Enroller
+from solegate.errors import ErrorCode, Refused
+from solegate.protocol import commands
+from solegate.protocol.messages import Status
+from solegate.protocol.transit import Transit
+from solegate.runtime.status import StatusReporter
+from solegate.wiring.core import Core
+from solegate.wiring.devices import Devices
+
+_STOPPED = "The unit is not running. Start it first."
+_FOR_DOORS = (commands.Open, commands.Claim, commands.Scan)
+_FOR_RUNNING_UNITS = (*_FOR_DOORS, commands.CancelEnrolment, commands.Resend, commands.Update)
+
+
+def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
+    return StatusReporter(
+        config=core.config,
+        running=devices is not None,
+        clock=core.clock,
+        journal=core.store.journal,
+        roster=core.roster,
+        situation=core.situation,
+        recognisers=core.recognisers,
+        keepers=core.keepers,
+        event_log=core.event_log,
+        delivery=core.delivery,
+        faults=core.faults,
+        peers=core.peers,
+        uplink=core.uplink,
+        mat=devices.mat if devices else None,
+        scans=devices.scans if devices else None,
+    )
+
+
+def dispatcher(core: Core, devices: Devices | None) -> Dispatcher:
+    """With no `devices`, the unit is stopped."""
+    handlers = {
+        **_guest_handlers(core, devices),
+        **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status),
+        **_door_handlers(core, devices or Devices()),
+    }
+    if devices is None:
+        handlers |= dict.fromkeys(_FOR_RUNNING_UNITS, refusing(ErrorCode.NOT_RUNNING, _STOPPED))
+    return Dispatcher(handlers, core.store, core.faults, core.config.site_cipher)
+
+
+def _guest_handlers(core: Core, devices: Devices | None) -> Handlers:
+    transit, passes = Transit(core.config.site_cipher, core.config.name), PassEditor(core.clock, core.doors)
+    guests = GuestHandlers(core.writer, passes, core.model, core.clock)
+    records = RecordHandlers(core.roster, core.store, core.event_log, core.model, transit, core.clock)
+    backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit)
+    enroller = Enroller(core.store.guests, core.keepers, core.config.risk, core.clock, core.loop)
+    is_a_door = Refused(ErrorCode.WRONG_UNIT, "This unit is a door. Enrol live at a reception, or give files.")
+    reception = (devices.reception or is_a_door) if devices else Refused(ErrorCode.NOT_RUNNING, _STOPPED)
+    enrolment = EnrolmentHandlers(enroller, reception, core.writer, passes, core.event_log, transit, core.loop)
+    return {
+        commands.SetGuest: guests.set_guest,
+        commands.AssignWristband: guests.assign_wristband,
+        commands.BlockWristband: guests.block_wristband,
+        commands.SetPass: guests.set_pass,
+        commands.EditPass: guests.edit_pass,
+        commands.SetConsent: guests.set_consent,
+        commands.Erase: guests.erase,
+        commands.Enrol: enrolment.enrol,
+        commands.CancelEnrolment: enrolment.cancel,
+        commands.Guests: records.list_guests,
+        commands.Export: records.export,
+        commands.Collect: records.collect,
+        commands.Backup: backups.backup,
+        commands.Restore: backups.restore,
+    }
+
+
+def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status]) -> Handlers:
+    journal = JournalHandlers(core.store, core.event_log, core.delivery.outbox)
+    health = StatusHandlers(status, core.store.database, core.config.state_dir, core.faults, core.loop)
+    updates = UpdateHandlers(core.config, core.store, core.event_log, devices.door, core.loop)
+    return {
+        commands.Lockdown: partial(lockdown, core.writer, core.uplink.is_apart),
+        commands.ReadJournal: journal.read,
+        commands.Resend: journal.resend,
+        commands.Status: health.report,
+        commands.Update: updates.update,
+        commands.ReportUpdate: updates.report,
+    }
+
+
+def _door_handlers(core: Core, devices: Devices) -> Handlers:
+    if devices.doorkeeper is None:
+        refuse = refusing(ErrorCode.WRONG_UNIT, "This unit is a reception, and opens nothing. Name a door.")
+        return dict.fromkeys(_FOR_DOORS, refuse)
+    door = DoorHandlers(devices.doorkeeper, devices.door_time, core.roster, devices.scan_judge)
+    return {commands.Open: door.open, commands.Claim: door.claim, commands.Scan: door.scan}

@@ -1,0 +1,77 @@
+"""Guests and their passes, in words."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from solegate.protocol.messages import GuestInfo, PassInfo
+from solegate.protocol.results import PassesChanged, Saved
+from solegate_tools.display.terminal import local_time, printable
+
+HEADER = ("guest", "customer", "strides", "scans", "wristband", "pass", "consents to", "key")
+
+
+def row_of(guest: GuestInfo) -> tuple[object, ...]:
+    consents = {"recognition": guest.recognition, "training": guest.training}
+    more = f" (+{len(guest.passes) - 1} more)" if len(guest.passes) > 1 else ""
+    return (
+        guest.guest,
+        guest.customer or "",
+        guest.strides,
+        guest.scans,
+        f"{guest.wristband} (blocked)" if guest.wristband_blocked else guest.wristband or "",
+        "none" if guest.doors == [] else terms_of(guest) + more,
+        ",".join(purpose for purpose, consent in consents.items() if consent and consent.given),
+        guest.guest_key,
+    )
+
+
+def who_is(guest: GuestInfo) -> str:
+    """A guest's name, with what tells them from a namesake."""
+    marks = {"customer": guest.customer, "wristband": guest.wristband, "key": guest.guest_key}
+    return printable(f"{guest.guest} ({', '.join(f'{noun} {mark}' for noun, mark in marks.items() if mark)})")
+
+
+def terms_of(allowed: PassInfo | GuestInfo) -> str:
+    times = [f"from {_start(allowed.valid_from)}"] if allowed.valid_from else []
+    if allowed.valid_until:
+        times.append(f"{'ended' if _is_past(allowed.valid_until) else 'until'} {_end(allowed.valid_until)}")
+    doors = "every door" if allowed.doors is None else " and ".join(allowed.doors) or "no door"
+    terms = [" ".join(times) or "any time", f"at {doors}"]
+    if allowed.companions:
+        terms.append("with 1 companion" if allowed.companions == 1 else f"with {allowed.companions} companions")
+    if allowed.longer:
+        terms.append("open longer")
+    return ", ".join(terms)
+
+
+def pass_lines(label: str, passes: Sequence[PassInfo]) -> Iterator[str]:
+    for each in passes:
+        yield f"  {label:<8}pass {each.id}: {terms_of(each)}"
+        label = ""
+    if not passes:
+        yield f"  {label:<8}no pass"
+
+
+def change_lines(changed: PassesChanged) -> Iterator[str]:
+    """A guest's passes, before and after if they changed."""
+    if changed.before != changed.after and not (isinstance(changed, Saved) and changed.created):
+        yield from pass_lines("before", changed.before)
+        yield from pass_lines("after", changed.after)
+    elif changed.after:
+        yield from pass_lines("has", changed.after)
+    if "after" in changed.model_fields_set and all(_is_past(each.valid_until) for each in changed.after):
+        yield "With no valid pass they cannot enter. Give one with --until, or with `solegate pass`."
+
+
+def _is_past(time: str | None) -> bool:
+    return time is not None and datetime.fromisoformat(time) <= datetime.now(UTC)
+
+
+def _start(time: str) -> str:
+    return local_time(time).removesuffix(" 00:00")
+
+
+def _end(time: str) -> str:
+    """An end at midnight is shown as the last day, as it is typed."""
+    end = datetime.fromisoformat(time).astimezone()
+    return f"{end.date() - timedelta(1)}" if f"{end:%H:%M:%S}" == "00:00:00" else local_time(time)
