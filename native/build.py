@@ -19,7 +19,7 @@ FLAGS = ["-std=gnu11", "-O3", "-fno-math-errno", "-fno-trapping-math", "-fopenmp
 
 
 def compile_kernel(out: Path, compiler: str = "cc", flags: Sequence[str] = (), python_headers: str = "") -> None:
-    """One build serves every supported Python, because cffi keeps to the stable ABI."""
+    """Compile the kernel to `out`. One build serves every supported Python, because cffi keeps to the stable ABI."""
     header = (NATIVE / "block.h").read_text() + (NATIVE / "kernel.h").read_text()
     ffi = FFI()
     ffi.cdef("\n".join(line for line in header.splitlines() if not line.startswith("#")))

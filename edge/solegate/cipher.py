@@ -15,18 +15,18 @@ _NONCE_END = len(_HEADER) + 12
 
 
 class Unreadable(SolegateError):
-    """Sealed with another key or for another purpose, altered, or in a newer format."""
+    """The data cannot be decrypted: it was sealed with another key or purpose, altered, or is in a newer format."""
 
 
 class Cipher:
-    """ChaCha20-Poly1305, because a Pi 4 has no AES instructions."""
+    """Encrypts and authenticates with one key. It uses ChaCha20-Poly1305, because a Pi 4 has no AES instructions."""
 
     def __init__(self, key: bytes) -> None:
         self._key, self._aead = key, ChaCha20Poly1305(key)
 
     @property
     def fingerprint(self) -> str:
-        """Tells keys apart, and reveals nothing of them."""
+        """A short hash that tells keys apart and reveals nothing of them."""
         return hashlib.blake2b(key=self._key, person=b"fingerprint", digest_size=6).hexdigest()
 
     def derive(self, secret: bytes) -> "Cipher":
@@ -34,7 +34,7 @@ class Cipher:
         return Cipher(hashlib.blake2b(secret, key=self._key, person=b"derive", digest_size=KEY_BYTES).digest())
 
     def seal(self, plain: bytes, purpose: str) -> bytes:
-        """What is sealed for one purpose does not open for another, so it cannot be moved to another guest."""
+        """Encrypt data so that it opens only for the same `purpose`, and so cannot be moved to another guest."""
         nonce = os.urandom(_NONCE_END - len(_HEADER))
         return _HEADER + nonce + self._aead.encrypt(nonce, plain, _HEADER + purpose.encode())
 

@@ -33,7 +33,7 @@ class Pins:
         self._gpio: ModuleType = GPIO
 
     def claim_output(self, pin: int) -> None:
-        """Level and direction are set together, so the pin is never high on the way."""
+        """Claim a pin as an output, set low. Level and direction are set together, so it is never briefly high."""
         self._claim(pin, self._gpio.OUT, initial=self._gpio.LOW)
 
     def claim_input(self, pin: int, pull_up: bool) -> None:

@@ -13,7 +13,7 @@ CURES = {
 
 
 def open_serial(path: Path, baud: int, timeout_s: float = 0) -> Serial:
-    """Two readers would each get half of the bytes, so the port is locked."""
+    """Open a serial port and lock it, because two readers would each get half of the bytes."""
     return Serial(str(path), baud, timeout=timeout_s, exclusive=True)
 
 

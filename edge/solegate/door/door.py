@@ -16,7 +16,7 @@ FIRE = "The fire loop is open, which releases the door. If there is no alarm, ch
 
 
 def claim_pins(settings: DoorSettings) -> Pins:
-    """With every output low."""
+    """Claim the door's pins: the switches as pulled-up inputs, and the rest as outputs that start low."""
     switches = (settings.exit_pin, settings.scan_pin, settings.contact_pin, settings.fire_pin)
     with ExitStack() as undo:
         pins = undo.enter_context(closing(Pins()))
@@ -39,7 +39,10 @@ def read_switches(pins: Pins, settings: DoorSettings) -> Switches:
 
 
 class Door:
-    """The relay is at rest on entering and on leaving. No method blocks, and `report` is called on our thread."""
+    """Drives the relay, lights and buzzer, and polls the switches on a thread of its own.
+
+    The relay is at rest on entering and on leaving. No method blocks, and `report` is called on the polling thread.
+    """
 
     def __init__(
         self, settings: DoorSettings, report: Callable[[str], None], clock: Callable[[], float] = time.monotonic

@@ -22,7 +22,7 @@ STATES = {
 
 
 class Lights:
-    """A verdict plays once, over a state that repeats until the next state."""
+    """Tracks what the lights and buzzer show. A verdict plays once, over a state that repeats until the next state."""
 
     def __init__(self) -> None:
         self._state = "idle"

@@ -16,7 +16,7 @@ class Switches(NamedTuple):
     fire: bool = False
 
     def debounced(self, before: "Switches", now: "Switches") -> "Switches":
-        """A switch changes once two readings in a row agree on it."""
+        """The new steady state, in which a switch changes only once two readings in a row agree on it."""
         return Switches(*(new if new == old else steady for steady, old, new in zip(self, before, now, strict=True)))
 
 

@@ -17,7 +17,7 @@ BLOCK_S = BLOCK_SCANS / SCAN_HZ
 
 
 def gather(fd: int, due: int, wanted: int) -> bytes:
-    """Up to `wanted` bytes from a device that does not block. Only the first `due` of them are waited for."""
+    """Read up to `wanted` bytes from a non-blocking device, waiting only for the first `due` of them."""
     buffer = bytearray(wanted)
     count = lib.sg_gather(fd, ffi.from_buffer("uint8_t[]", buffer), due, wanted)
     if count < 0:

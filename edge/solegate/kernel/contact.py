@@ -52,7 +52,10 @@ class Contact:
 
 
 class Tracker:
-    """The state of native/contact.c, whose header describes the arrays. Here they are (mats, sensors)."""
+    """Tracks force and contacts on both mats, through native/contact.c.
+
+    The C header describes the arrays. Here they are (mats, sensors).
+    """
 
     def __init__(
         self, per_mat: int, rate_hz: int, scans_per_frame: int, newtons_per_count: float, least_noise_n: float
@@ -105,7 +108,7 @@ class Tracker:
                 yield None
 
     def skip(self, lost_s: float) -> None:
-        """Scans were lost. With force restarted from zero, a mat whose load has gone is sure to look empty."""
+        """Move the clock past lost scans. Force restarts from zero, so that a mat whose load has gone looks empty."""
         self._lost_s += lost_s + self._state.filled / self._rate_hz
         self._state.filled = 0
         self.force_n[:] = 0
@@ -137,11 +140,11 @@ class Tracker:
         return bool(self._mats[mat].pressed and not self._mats[mat].still)
 
     def pressed_since_s(self, mat: int) -> float:
-        """Infinite if the mat is empty."""
+        """When the current contact on this mat began, or infinity if the mat is empty."""
         return self._time_of(self._mats[mat].began) if self._mats[mat].pressed else inf
 
     def zero(self, mat: int, survey: Survey) -> None:
-        """Take the mat as empty in this survey. If its offsets have jumped, what looked like a contact was none."""
+        """Reset the mat's offsets from this survey and end its contact, which is discarded if the offsets jumped."""
         offset = survey.mean[mat] * self._offset_scale
         jumped = (abs(offset - self._offset[mat]) > _JUMPED * self._noise[mat]).any()
         self._offset[mat], self._mats[mat].learnt = offset, SURVEY_FRAMES
@@ -155,7 +158,7 @@ class Tracker:
         self._mats[mat].pressed = False
 
     def collect(self, mat: int) -> Contact | None:
-        """The contact that has just ended on this mat, once."""
+        """Return the contact that has just ended on this mat, or None. Each contact is returned only once."""
         if not self._mats[mat].released:
             return None
         end, settled = self.frame, self._settled[mat]

@@ -18,7 +18,7 @@ Moves = NDArray[np.int32]  # (x, y) for each patch of GRID
 
 
 def pack_map(dark: Mask, skin: Mask) -> bytes:
-    """The kernel's `sg_creases`. Only pixels of `skin` count."""
+    """Pack a crease map into the kernel's `sg_creases`. Only pixels of `skin` count in a match."""
     if dark.shape != SHAPE or skin.shape != SHAPE:
         raise ValueError(f"a map is {SHAPE} pixels, not {dark.shape} and {skin.shape}")
     dark = np.where(skin, dark, _BLANK)
@@ -27,7 +27,7 @@ def pack_map(dark: Mask, skin: Mask) -> bytes:
 
 
 def unpack_skin(packed: bytes) -> Mask:
-    """At half the map's resolution."""
+    """The skin mask of a packed map, at half the map's resolution."""
     words = np.frombuffer(packed, np.uint16).reshape(5, GRID[1], -1)[-1]
     return np.unpackbits(words.T.copy().view(np.uint8), axis=1, bitorder="little") > 0
 
@@ -41,7 +41,7 @@ def match_maps(probe: bytes, enrolled: bytes, stiffness: int, barred: Moves | No
 
 
 def find_moves(probe: bytes, enrolled: bytes, stiffness: int, barred: Moves | None = None) -> Moves:
-    """How each patch moves in that match."""
+    """How far each patch moves in the best match that `match_maps` finds."""
     moves = np.empty((*GRID, 2), np.int32)
     _match(probe, enrolled, stiffness, barred, moves)
     return moves

@@ -13,7 +13,7 @@ Complexes = NDArray[np.complex64]
 
 
 def steered_filter(image: Floats, kernels: Floats, choices: NDArray[np.int32]) -> Complexes:
-    """One response for each block of 2 x 2 pixels, from the kernel that `choices` names, centred on the block.
+    """Filter an image, giving one response for each block of 2 x 2 pixels, from the kernel that `choices` names for it.
 
     `kernels` is (any, real and imaginary, SIDE, SIDE). The image is zero beyond its edges.
     """

@@ -10,7 +10,7 @@ MAX_SIDE = 1 << 15
 
 
 def gaussian(image: Floats, sigma: float) -> Floats:
-    """The image is taken to be zero beyond its edges."""
+    """Blur an image with a Gaussian of `sigma` pixels. The image is taken to be zero beyond its edges."""
     if image.dtype != np.float32 or image.ndim != 2 or not all(0 < side <= MAX_SIDE for side in image.shape):
         raise ValueError(f"expected a float32 image, not {image.dtype} of shape {image.shape}")
     if not MIN_SIGMA <= sigma <= MAX_SIGMA:

@@ -27,7 +27,10 @@ def running_sums(counts: Counts, every: int = 1) -> tuple[NDArray[np.int32], NDA
 
 
 def _aligned(rows: int, columns: int, dtype: type[np.signedinteger[Any]]) -> NDArray[Any]:
-    """The kernel's time goes on its stores, and numpy's own alignment would split half of them over cache lines."""
+    """An uninitialised array that starts on a cache line.
+
+    The kernel's time goes on its stores, and numpy's own alignment would split half of them over cache lines.
+    """
     spare = np.empty(rows * columns + _CACHE_LINE, dtype)
     skip = -int(ffi.cast("uintptr_t", ffi.from_buffer(spare))) % _CACHE_LINE // spare.itemsize
     return spare[skip : skip + rows * columns].reshape(rows, columns)

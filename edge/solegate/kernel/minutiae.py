@@ -15,7 +15,7 @@ Pairs = NDArray[np.int32]
 
 
 class Print:
-    """Points (x_mm, y_mm, direction, clarity) in order of y, and a map of (angle, clarity), for the kernel."""
+    """A print as the kernel takes it: points (x_mm, y_mm, direction, clarity) by y, and a map of (angle, clarity)."""
 
     def __init__(self, points: Floats, flow: Pixels, cell_mm: float) -> None:
         if points.shape[1:] != (4,) or flow.shape[2:] != (2,) or len(points) > MAX_MINUTIAE:

@@ -8,7 +8,7 @@ from solegate.kernel import ffi, lib
 
 
 def polyline(x: ArrayLike, corners_x: ArrayLike, corners_y: ArrayLike) -> Floats:
-    """The line through rising corners, flat beyond its ends. A NaN counts as lying before the first."""
+    """Evaluate at `x` the line through rising corners, flat beyond its ends. A NaN counts as lying before the first."""
     xs, ys, values = (np.ascontiguousarray(each, np.float32) for each in (corners_x, corners_y, x))
     if xs.ndim != 1 or xs.shape != ys.shape or not len(xs):
         raise ValueError("expected as many corners in x as in y, and at least one")

@@ -15,7 +15,7 @@ _COARSE = shares(np.linspace(0, PHASES, PARTS + 1), PHASES)
 
 
 def find_blanks(prints: Prints) -> Mask:
-    """(steps, sensors)"""
+    """Mark the sensors that read nothing although they lie within a foot's reach, as (steps, sensors)."""
     across_mm, along_mm = prints.place_mm.transpose(2, 0, 1)
     near = (abs(across_mm) < REACH_ACROSS_MM) & (abs(along_mm) < REACH_ALONG_MM)
     return np.asarray(near & (prints.pressure_kpa.max(axis=1) == 0))

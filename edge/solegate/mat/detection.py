@@ -69,7 +69,7 @@ class Detector:
         return crossings
 
     def finish(self) -> list[Crossing]:
-        """The stream has ended. A step that is still on the mat is cut short, as by a gap."""
+        """End the stream, and return the last crossings. A step that is still on the mat is cut short, as by a gap."""
         for mat in _MATS:
             if self._tracker.is_loaded(mat):
                 self._gap_ended_s = self.now_s

@@ -27,7 +27,7 @@ MIRROR_SIGN = np.concatenate([np.ones(_FILM.size + PHASES), np.tile([-1, 1], PHA
 
 
 def measure(prints: Prints) -> Floats:
-    """(steps, WIDTH)"""
+    """The features of each step, as (steps, WIDTH): its film, load, centre of pressure, stance time and angle."""
     parts = [
         _film(prints),
         LOAD_SCALE * np.sqrt(prints.load_n),
@@ -44,7 +44,10 @@ def mirrored(features: Floats) -> Floats:
 
 
 def _film(prints: Prints) -> Floats:
-    """The root of pressure, whose noise is much the same under a heel as under an arch."""
+    """Blurred images of each step over time, then one of its peaks.
+
+    They show the square root of pressure, whose noise is much the same under a heel as under an arch.
+    """
     pressure = prints.pressure_kpa
     frames = np.concatenate([_EXPOSURES @ pressure, pressure.max(axis=1, keepdims=True)], axis=1)
     across = _bell(prints.place_mm[:, None, :, 0] - ACROSS_MM[:, None])
@@ -55,7 +58,7 @@ def _film(prints: Prints) -> Floats:
 
 
 def _bell(distance_mm: Floats) -> Floats:
-    """The floor keeps clear of denormal numbers, which are slow."""
+    """The Gaussian weight of each distance. It has a floor, to keep clear of denormal numbers, which are slow."""
     return np.asarray(np.exp(np.maximum(distance_mm * distance_mm * (-0.5 / BLUR_MM**2), -20)))
 
 

@@ -61,7 +61,10 @@ class Footfall:
 
 
 def read_footfall(contact: Contact, bad: frozenset[int], geometry: Geometry) -> Footfall | None:
-    """`bad` are the sensors of that mat that are known to be faulty. None if the contact was too slight to matter."""
+    """Measure and classify a contact, or return None if it was too slight to matter.
+
+    `bad` are the sensors of that mat that are known to be faulty.
+    """
     force = recover_force(contact)
     if not force.force_n.any() or (shape := measure(force.force_n, geometry)).load_n.max() < _SLIGHT_N:
         return None
@@ -97,6 +100,9 @@ def _flaw(force: Force, shape: Shape, dead: frozenset[int], geometry: Geometry) 
 
 
 def _is_cut_off(shape: Shape) -> bool:
-    """A whole foot may touch an edge. One that has lost much leans on it, or is short: an arch leaves little trace."""
+    """Whether much of the foot missed the mat: the print is too short, or bears heavily on an edge.
+
+    A whole foot may touch an edge. One that is cut off at the arch only looks short, as an arch leaves little trace.
+    """
     end_limit = _END_TOUCH if shape.length_mm < _WHOLE_MM else _END_SHARE
     return shape.length_mm < _SHORTEST_MM or shape.end_share > end_limit or shape.side_share > _SIDE_SHARE

@@ -38,14 +38,14 @@ def recover_force(contact: Contact) -> Force:
 
 
 def _stance(load_n: Floats) -> tuple[int, int]:
-    """From the first to the last three loaded frames in a row. What is left of the hum never lasts for three."""
+    """The stance's start and end: from the first to the last run of three loaded frames. Hum never lasts for three."""
     loaded = load_n > _STANCE * load_n.max()
     starts = np.flatnonzero(loaded[:-2] & loaded[1:-1] & loaded[2:])
     return (int(starts[0]), int(starts[-1]) + 3) if len(starts) else (0, 0)
 
 
 def _without_common_mode(force_n: Floats, walk_n: Floats) -> Floats:
-    """A foot leaves most of a mat alone. What the quieter half of the sensors share is hum."""
+    """Subtract the hum, estimated as the mean of the quieter half of the sensors. A foot leaves most of a mat alone."""
     loudness = abs(force_n.sum(axis=0)) + walk_n
     quiet = np.argsort(loudness)[: (len(loudness) + 1) // 2]
     hum_n: Floats = force_n.take(quiet, axis=1).sum(axis=1, keepdims=True) / len(quiet)
@@ -53,7 +53,10 @@ def _without_common_mode(force_n: Floats, walk_n: Floats) -> Floats:
 
 
 def _pinned(force_n: Floats, clipped: Mask) -> Floats:
-    """Force is zero before and after a step. What is left over was lost in clipping, or else is even drift."""
+    """Correct each sensor's force so that it ends at zero, as it must after a step.
+
+    The error is spread over the frames that clipped or, if none did, evenly as drift.
+    """
     frames = len(force_n)
     share = np.arange(1, frames + 1, dtype=np.float32)[:, None] / frames
     if clipped.any():

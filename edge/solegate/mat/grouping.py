@@ -15,7 +15,7 @@ PressedSince = Sequence[float]  # when the contact that is on each mat began; in
 
 
 class Grouper:
-    """Wheels are grouped apart from feet, so that whoever follows a trolley has a crossing of their own."""
+    """Groups footfalls into crossings. Wheels are kept apart from feet, so a trolley's follower has their own group."""
 
     def __init__(self) -> None:
         self._feet: list[Footfall] = []

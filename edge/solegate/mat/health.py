@@ -20,7 +20,10 @@ _DEAD_MISSES = 6
 
 
 class SensorHealth:
-    """Arrays are (mats, sensors). A sensor that works again is trusted again."""
+    """Tracks which sensors are dead, stuck or noisy. One that works again is trusted again.
+
+    Arrays are (mats, sensors).
+    """
 
     def __init__(self, geometry: Geometry) -> None:
         shape = (2, geometry.per_mat)
@@ -40,12 +43,15 @@ class SensorHealth:
         return frozenset(channel % per_mat for channel in self._faults if channel // per_mat == mat)
 
     def note_unanswered(self, channels: frozenset[int]) -> None:
-        """The bridge says that the ADC of these channels gave no proper reply."""
+        """Ignore these channels for a while, because the bridge says that their ADC gave no proper reply."""
         self._unanswered.flat[list(channels)] = 2  # reviews, so that one whole review must pass without this
         self._conclude()
 
     def note_survey(self, survey: Survey) -> Floats | None:
-        """The first survey, and then every few, completes a review. That returns each channel's noise in counts."""
+        """Add a survey. If that completes a review of the sensors, return each channel's noise in counts.
+
+        The first survey completes a review, and so does every fourth after it.
+        """
         self._surveys.append(survey)
         if len(self._surveys) < self._due:
             return None
@@ -73,7 +79,10 @@ class SensorHealth:
         return least_noise
 
     def note_steps(self, peaks_n: dict[int, Floats]) -> None:
-        """A disc that has come loose still has its noise and offset. It shows as a hole in print after print."""
+        """Count the prints in which a sensor read nothing although its neighbours were pressed.
+
+        That is how a loose disc shows, since it still has its noise and offset.
+        """
         firm_n = _PRESSED_N_PER_MM2 * np.pi * self._geometry.disc_mm**2 / 4
         for mat, peak_n in peaks_n.items():
             around = np.append(peak_n > firm_n, False)[neighbours(self._geometry)]
@@ -92,7 +101,7 @@ class SensorHealth:
 
 @lru_cache(maxsize=16)
 def neighbours(geometry: Geometry) -> Indices:
-    """(sensors, 6), going round, so that n + 3 lies opposite n. It is -1 where there is none."""
+    """Each sensor's neighbours as (sensors, 6), going round, so that n + 3 lies opposite n. -1 where there is none."""
     places = geometry.sensors_mm @ np.array([1, 1j])
     wanted = places[:, None] + geometry.pitch_mm * np.exp(1j * np.radians(np.arange(30, 360, 60)))
     found = abs(wanted[..., None] - places) < geometry.pitch_mm / 10

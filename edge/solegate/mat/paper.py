@@ -21,7 +21,7 @@ SAMPLES = (LENGTH_MM // SAMPLE_MM) * (WIDTH_MM // SAMPLE_MM)
 
 @dataclass(frozen=True)
 class Footprint:
-    """Points are (x, y) in the image, where y grows as the guest walks on."""
+    """One step's image, with its heel and toe. Points are (x, y) in the image, where y grows as the guest walks on."""
 
     step: Step
     image: Floats  # smoothed
@@ -44,7 +44,10 @@ def stride_features(stride: Stride) -> Floats:
 
 
 def footprints(stride: Stride) -> list[Footprint]:
-    """Left, then right. The paper's mats expect the right foot first; here the bow round the arch tells the sides."""
+    """The stride's two footprints: left, then right.
+
+    The paper's mats expect the right foot first. Here the way a print bows round the arch tells its side.
+    """
     return sorted((footprint(step, stride.geometry) for step in stride.steps), key=lambda foot: foot.bow)
 
 
@@ -61,13 +64,13 @@ def footprint(step: Step, geometry: Geometry) -> Footprint:
 
 
 def accumulated_pressure(step: Step) -> Floats:
-    """The paper's second running sum, in newton seconds. The detector has taken the first."""
+    """Each sensor's force summed over the step, in newton seconds. This is the paper's second running sum."""
     impulse: Floats = step.force_n.sum(axis=0) / np.float32(FRAME_HZ)
     return impulse
 
 
 def sensor_image(pressure: Floats, geometry: Geometry) -> Floats:
-    """Each sensor's value on its disc, and zero in between."""
+    """An image of the mat with each sensor's value on its disc, and zero in between."""
     (rows, columns), discs = _discs(geometry)
     pixels = np.zeros(rows * columns + 1, np.float32)
     loaded = np.flatnonzero(pressure)
@@ -76,7 +79,7 @@ def sensor_image(pressure: Floats, geometry: Geometry) -> Floats:
 
 
 def align(foot: Footprint, sample_mm: int = SAMPLE_MM) -> Floats:
-    """Turn the line from heel to toe upright, with its middle at the centre."""
+    """Resample a footprint so that the line from heel to toe is upright, with its middle at the centre."""
     across = np.arange(-WIDTH_MM // 2, WIDTH_MM // 2, sample_mm, dtype=np.float32)
     along = np.arange(-LENGTH_MM // 2, LENGTH_MM // 2, sample_mm, dtype=np.float32)[:, None]
     centre_x, centre_y = ((foot.heel + foot.toe) / 2).tolist()
@@ -95,7 +98,10 @@ def _peak(image: Floats) -> Doubles:
 
 
 def _bow_mm(centred_mm: Doubles, weights: Floats) -> float:
-    """The covariance of a sensor's offset from the print's axis with its nearness to the print's middle."""
+    """How far the print's middle bows to the right of its ends.
+
+    This is the covariance of a sensor's offset from the print's axis with its nearness to the print's middle.
+    """
     x, y = centred_mm.T
     variance = weights @ y**2 + 1
     offset = x - y * (weights @ (x * y)) / variance

@@ -23,7 +23,7 @@ _CHUNK_SCANS = 4096
 
 
 def read_strides(path: Path, geometry: Geometry) -> list[Stride]:
-    """Every good entering stride. Raises PoorCapture if there is none."""
+    """Read every good entering stride of a recording. Raises PoorCapture if there is none."""
     crossings, detector = _detect(path, geometry)
     if strides := [crossing.stride for crossing in crossings if crossing.stride and crossing.direction == "in"]:
         return strides
@@ -44,12 +44,12 @@ def read_crossings(path: Path, geometry: Geometry) -> list[Crossing]:
 
 
 def read_counts(path: Path, geometry: Geometry) -> Counts:
-    """(scans, channels)."""
+    """Read a whole recording as ADC counts, (scans, channels)."""
     return np.concatenate(list(stream_counts(path, geometry, _CHUNK_SCANS, MAX_SECONDS)))
 
 
 def stream_counts(path: Path, geometry: Geometry, scans: int, max_s: float = np.inf) -> Iterator[Counts]:
-    """A recording, so many scans at a time."""
+    """Yield a recording's ADC counts, `scans` scans at a time."""
     for counts in open_recording(path, geometry, max_s).chunks(scans):
         if counts.min() < -FULL_SCALE or counts.max() >= FULL_SCALE:
             raise SolegateError(f"{path}: holds values beyond the ADCs' 12 bits. Save it without amplifying it.")
@@ -57,7 +57,7 @@ def stream_counts(path: Path, geometry: Geometry, scans: int, max_s: float = np.
 
 
 def open_recording(path: Path, geometry: Geometry, max_s: float = np.inf) -> Wav:
-    """Check from its header that a file is a recording of this mat."""
+    """Open a recording, and check from its header that it fits this mat and lasts no longer than `max_s`."""
     wav = Wav.open(path)
     if wav.channels != geometry.channels:
         cure = "Use a recording of this mat, or set the geometry that it was made with."

@@ -15,7 +15,10 @@ class Rest:
         self._last_mean: Floats = np.zeros((2, 1), np.float32)
 
     def note(self, survey: Survey, ignored: Mask) -> None:
-        """A load that changes slowly looks still within one survey, but the means of two then differ."""
+        """Update how many surveys in a row each mat has been still for.
+
+        A load that changes slowly looks still within one survey, so its mean is also compared with the last one's.
+        """
         moving = survey.moving & ~ignored
         for mat in (0, 1):
             if np.count_nonzero(moving[mat]):

@@ -33,7 +33,7 @@ class Shape:
 
 
 def measure(force_n: Floats, geometry: Geometry) -> Shape:
-    """`force_n` is (frames, sensors), and not all zero."""
+    """Measure the shape of a contact. `force_n` is (frames, sensors), and not all zero."""
     edges, sensor_mm2, cover = _layout(geometry)
     load, peak, impulse = force_n.sum(axis=1), force_n.max(axis=0), force_n.sum(axis=0)
     bearing = load > _BEARING * load.max()

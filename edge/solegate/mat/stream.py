@@ -27,7 +27,7 @@ class Gap:
 
 class Source(Protocol):
     def read(self, stop: Event) -> Iterator[Block | Gap]:
-        """Yield until `stop` is set. Only a replay ends by itself; a device is opened again after any fault."""
+        """Yield blocks and gaps until `stop` is set. Only a replay ends by itself; a device is reopened on a fault."""
 
     def health(self) -> dict[str, str | int]:
         """Versions and counters for `status`. Safe to call from any thread."""

@@ -36,7 +36,7 @@ class Step:
         return len(self.force_n) / FRAME_HZ
 
     def turned(self) -> "Step":
-        """Half a turn of the mat reverses the order of its sensors."""
+        """The same step with the mat turned half round, which reverses the order of its sensors."""
         last = self.force_n.shape[1] - 1
         return Step(self.force_n[:, ::-1].copy(), self.start_s, frozenset(last - sensor for sensor in self.dead))
 
@@ -99,7 +99,7 @@ def _read_geometry(text: bytes) -> Geometry:
 
 
 def _pack(step: Step) -> bytes:
-    """Only loaded sensors are kept, each as its changes from frame to frame, which are small and compress well."""
+    """Encode a step. Only loaded sensors are kept, each as its changes from frame to frame, which compress well."""
     quanta = np.rint(step.force_n.T / QUANTUM_N).clip(0, 32767).astype("<i2")
     loaded = quanta.any(axis=1)
     flags = loaded.astype(np.uint8) * _LOADED

@@ -71,7 +71,7 @@ class Wav:
 
 
 def _read_header(file: BinaryIO) -> tuple[int, int, int, int, int]:
-    """Leaves the file at the first sample. Returns encoding, channels, rate, bits a sample and bytes of samples."""
+    """Read the encoding, channels, rate, bits a sample and bytes of samples. Leaves the file at the first sample."""
     if struct.unpack("<4s4x4s", file.read(12)) != (b"RIFF", b"WAVE"):
         raise ValueError("not RIFF")
     layout = b""

@@ -32,7 +32,7 @@ class Part:
 
     @property
     def digest(self) -> str:
-        """Changes whenever the templates that this part makes could."""
+        """A hash of the part's files. It changes whenever the templates that this part makes could."""
         return hashlib.sha256(b"".join(self.files[name] for name in sorted(self.files))).hexdigest()[:16]
 
 

@@ -41,7 +41,7 @@ class MatDetails(BaseModel):
 
 
 class MatModel:
-    """Holds no state that changes, so any thread may call it."""
+    """Describes strides, makes guests' templates and compares the two. It never changes, so any thread may call it."""
 
     def __init__(self, folder: ModelFolder) -> None:
         if "mat" not in folder.parts:
@@ -62,7 +62,7 @@ class MatModel:
         self.subjects = part.subjects
 
     def describe(self, stride: Stride) -> Floats:
-        """A probe for `compare`. Raises PoorCapture if the stride is not of two bare feet."""
+        """Turn a stride into a probe for `compare`. Raises PoorCapture if the stride is not of two bare feet."""
         self.check_geometry(stride.geometry)
         return self._method.describe(stride)
 
@@ -82,7 +82,7 @@ class MatModel:
         return self._method.template(descriptions, names)
 
     def compare(self, probes: Sequence[Floats], templates: Floats) -> Evidence:
-        """One stride, or two of one attempt, against each guest. No guest's score depends on another's."""
+        """Score one stride, or two of one attempt, against each guest. No guest's score depends on another's."""
         scores = self._method.score(probes, templates) if len(templates) else np.empty(0, np.float32)
         return self._calibrations[len(probes)].evidence(scores)
 
@@ -97,7 +97,7 @@ class MatModel:
         return self._calibrations[strides].share_admitted(rarity)
 
     def check_geometry(self, geometry: Geometry) -> None:
-        """Strides are forces, so only where the sensors lie matters, not how they were sampled."""
+        """Raise unless the sensors lie as on the model's mat. Strides are forces, so their sampling does not matter."""
         if differences := [
             f"{name} {getattr(self.geometry, name)}, not {getattr(geometry, name)}"
             for name in ("columns", "rows", "pitch_mm", "disc_mm", "spacing_mm", "only")

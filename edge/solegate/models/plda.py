@@ -30,7 +30,7 @@ PROBE_CREDIT, GUEST_CREDIT = 0.84, 0.12  # for being unusual. Fitted by logistic
 
 
 class View(IntEnum):
-    """A description is (views, 2 feet, dimensions). Each view is linear, so strides can be averaged."""
+    """The views in a description, which is (views, 2 feet, dimensions). Each is linear, so strides can be averaged."""
 
     PROBE = 0  # where the foot lies, scaled by how much one person's steps differ
     GUEST = 1  # where a guest who enrolled with it is expected, on the same scale
@@ -59,14 +59,17 @@ class Plda:
 
 
 def make_template(descriptions: Floats) -> Floats:
-    """For each foot: where it is expected, the square of that, and its credit."""
+    """A guest's template. It holds, for each foot, where it is expected, the square of that, and its credit."""
     views = _robust_mean(descriptions)
     credit = GUEST_CREDIT * _credit(views[View.GUEST_ODDITY])
     return np.column_stack([views[View.GUEST], _squared(views[View.GUEST]), credit]).ravel()
 
 
 def score_feet(probes: Floats, templates: Floats) -> Floats:
-    """(2 feet, probes, guests). The distance is multiplied out, so that the gallery is read once and never copied."""
+    """Score each foot of each probe against each guest, as (2 feet, probes, guests).
+
+    The distance is multiplied out, so that the gallery is read once and never copied.
+    """
     guests = templates.reshape(len(templates), 2, -1).transpose(1, 2, 0)
     expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
     views = probes.transpose(1, 2, 0, 3)
@@ -76,7 +79,7 @@ def score_feet(probes: Floats, templates: Floats) -> Floats:
 
 
 def _robust_mean(descriptions: Floats) -> Floats:
-    """A guest's first strides are often halting. Each step counts for less the further it lies from the others."""
+    """Average the descriptions, giving less weight to steps far from the others. First strides are often halting."""
     mean: Floats = descriptions.mean(axis=0)
     for _ in range(2):
         weight = 1 / (USUAL_SCATTER + _squared(descriptions[:, View.PROBE] - mean[View.PROBE]))[:, None, :, None]

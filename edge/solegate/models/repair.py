@@ -14,7 +14,10 @@ REPAIR_GRAPH = "mat-repair.onnx"
 
 
 def repaired_prints(steps: Sequence[Step], geometry: Geometry, network: Graph) -> Prints:
-    """For each blank the network gives a number that is positive if it is dead, then the roots of its pressures."""
+    """The steps' prints, with the pressure on dead sensors filled in by the network.
+
+    For each blank it gives a number that is positive if the sensor is dead, then the roots of its pressures.
+    """
     prints = prints_of(steps, geometry)
     blanks = find_blanks(prints)
     step, sensor = np.nonzero(blanks)

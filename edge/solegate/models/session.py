@@ -19,7 +19,7 @@ class Graph:
         self._inputs = [node.name for node in self._session.get_inputs()]
 
     def __call__(self, *inputs: NDArray[Any]) -> Floats:
-        """The graph's one output. Inputs are float32, in the graph's order."""
+        """Run the graph and return its one output. Inputs are float32, in the graph's order."""
         output: Floats = self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))[0]
         return output
 

@@ -44,7 +44,7 @@ class SoleDetails(BaseModel):
 
 
 class SoleModel:
-    """Holds no state that changes, so any thread may call it."""
+    """Describes soles, makes guests' templates and compares the two. It never changes, so any thread may call it."""
 
     def __init__(self, folder: ModelFolder) -> None:
         if "sole" not in folder.parts:
@@ -66,24 +66,24 @@ class SoleModel:
         return tuple(describe_foot(sole, self._matchers) for sole in soles)
 
     def template(self, soles: Sequence[Sole]) -> bytes:
-        """From the last two scans of each foot."""
+        """Make a guest's template from the last two scans of each foot."""
         if not soles:
             raise SolegateError("There is no sole to make a template from. Enrol the guest again.")
         by_side = ([sole for sole in soles if sole.side == side] for side in SIDES)
         return to_template(self.describe([sole for scans in by_side for sole in scans[-MAX_SCANS_PER_FOOT:]]))
 
     def search(self, probe: Probe, templates: Sequence[bytes], claimed: int | None = None) -> Evidence:
-        """As `compare_fully` for the claimed guest, or else for the few who come through two cheaper rounds."""
+        """Score a probe with every matcher, against the claimed guest or else the few who pass two cheaper rounds."""
         return self._judge(probe, templates, self._finalists(probe, templates) if claimed is None else [claimed])[0]
 
     def compare_fully(self, probe: Probe, templates: Sequence[bytes]) -> tuple[Evidence, dict[str, Floats]]:
-        """Every matcher on every guest, and a column for each of `COLUMNS`. NaN is an abstention."""
+        """Run every matcher on every guest. Returns the evidence, and scores for each of `COLUMNS` (NaN: abstained)."""
         evidence, scores = self._judge(probe, templates, range(len(templates)))
         fusions = {"paper_sum": paper_sum(scores, self.scales), "paper_vote": paper_vote(scores, self.scales)}
         return evidence, scores | fusions
 
     def _finalists(self, probe: Probe, templates: Sequence[bytes]) -> list[int]:
-        """Shape and eigenfeet pick a shortlist, and creases pick from that."""
+        """The few guests worth comparing in full. Shape and eigenfeet pick a shortlist, and creases pick from that."""
         if len(templates) <= FINALISTS:
             return list(range(len(templates)))
 
@@ -99,7 +99,10 @@ class SoleModel:
     def _judge(
         self, probe: Probe, templates: Sequence[bytes], guests: Iterable[int]
     ) -> tuple[Evidence, dict[str, Floats]]:
-        """Two feet are averaged: they are too alike to add up, and a mean is no likelier to be high than one foot."""
+        """Score a probe against these guests. Returns the fused evidence and each matcher's scores.
+
+        Two feet are averaged: they are too alike to add up, and a mean is no likelier to be high than one foot.
+        """
         fused, tries = np.zeros(len(templates), np.float32), np.ones(len(templates), np.float32)
         scores = np.full((len(MATCHERS), len(templates)), np.nan, np.float32)
         for guest in guests:

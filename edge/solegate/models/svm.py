@@ -15,7 +15,10 @@ GRAPH = "mat-svm.onnx"
 
 
 class Svm:
-    """A stride's description is the answer of every SVM, and a guest's template is the number of theirs."""
+    """Scores strides with one SVM for each person.
+
+    A stride's description is the answer of every SVM, and a guest's template is the index of their own SVM.
+    """
 
     def __init__(self, part: Part) -> None:
         self._decide = Graph(part.files[GRAPH])

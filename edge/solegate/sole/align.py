@@ -28,14 +28,17 @@ def align(scan: Scan, foot: Mask, mask_px_per_mm: float) -> Sole:
 def resample(
     image: Pixels, px_per_mm: float, to_bed_mm: Doubles, size: tuple[int, int], how: int = cv2.INTER_CUBIC
 ) -> Pixels:
-    """The view whose pixel (x, y) lies at `to_bed_mm @ (x, y, 1)`."""
+    """Resample an image so that pixel (x, y) of the result shows the point `to_bed_mm @ (x, y, 1)` of the bed."""
     to_image = px_per_mm * to_bed_mm[:2] - [0, 0, 0.5]
     flags = how | cv2.WARP_INVERSE_MAP
     return np.asarray(cv2.warpAffine(image, to_image, size, flags=flags))
 
 
 def _long_axis(points: Floats) -> Doubles:
-    """Of the best-fitting ellipse. The convex hull does not change with the gaps between toes, or a dim arch."""
+    """The direction of the foot's long axis, from the ellipse that best fits its convex hull.
+
+    The hull does not change with the gaps between toes, or a dim arch.
+    """
     moments = cv2.moments(cv2.convexHull(points))
     angle = np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
     return np.array([np.cos(angle), np.sin(angle)])
@@ -49,12 +52,15 @@ def _band(points: Floats, across: Doubles, down: Doubles, start: float, end: flo
 
 
 def _is_upside_down(points: Floats, down: Doubles) -> bool:
-    """The ball is wider than the heel."""
+    """Whether `down` points to the toes instead of the heel. The ball is wider than the heel."""
     across = np.array([down[1], -down[0]])
     return bool(np.ptp(_band(points, across, down, 0.15, 0.35)) < np.ptp(_band(points, across, down, 0.65, 0.85)))
 
 
 def _big_toe_offset(points: Floats, across: Doubles, down: Doubles) -> float:
-    """The toes get shorter towards the outside, so the front of the foot leans to the side of the big one."""
+    """How far the front of the foot lies from the ball's middle, along `across`.
+
+    The toes get shorter towards the outside, so its sign gives the side of the big toe.
+    """
     front, ball = _band(points, across, down, 0, 0.07), _band(points, across, down, 0.15, 0.35)
     return float(front.min() + front.max() - ball.min() - ball.max()) / 2

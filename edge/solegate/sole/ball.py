@@ -26,7 +26,7 @@ def with_ridges(sole: Sole, scan: Scan, origin_mm: tuple[float, float] = (0, 0))
 
 
 def cut_ball(sole: Sole, scan: Scan, origin_mm: tuple[float, float] = (0, 0)) -> tuple[Pixels, Mask]:
-    """At the scan's own resolution, turned and mirrored as the sole is."""
+    """Cut out the ball's pixels and skin mask at the scan's own resolution, turned and mirrored as the sole is."""
     left, top = _corner(sole)
     step = PX_PER_MM / scan.px_per_mm
     to_sole = np.array([[step, 0, left], [0, step, top], [0, 0, 1]])

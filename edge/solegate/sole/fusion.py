@@ -29,18 +29,24 @@ class Scale(Strict):
     equal_error_score: float
 
     def rarity(self, scores: Floats) -> Floats:
-        """On a logistic curve, whose tail is heavier than a normal one. Never negative; 0 for an abstention."""
+        """How rarely an impostor reaches each score, as -log10 of the chance. Never negative; 0 for an abstention.
+
+        It assumes a logistic curve, whose tail is heavier than a normal one.
+        """
         logit = (scores - self.impostor_mean) / self.impostor_spread * (np.pi / np.sqrt(3))
         return np.asarray(np.logaddexp(0, np.nan_to_num(logit, nan=-np.inf)) / np.log(10), np.float32)
 
     def percent(self, scores: Floats) -> Floats:
-        """The paper's range: 0 for the usual impostor, 100 for the usual guest."""
+        """Scale scores to the paper's range: 0 for the usual impostor, 100 for the usual guest."""
         span = max(self.genuine_mean - self.impostor_mean, self.impostor_spread)
         return np.asarray(100 * (scores - self.impostor_mean) / span, np.float32).clip(0, 100)
 
 
 def fuse(scores: Scores, scales: Mapping[str, Scale]) -> Floats:
-    """An abstention adds nothing, so it can only make a pass harder. So does a matcher that training never saw work."""
+    """Add the matchers' rarities into one score, with those of the outline capped and averaged.
+
+    A matcher that abstains, or that training never saw work, adds nothing, so it can only make a pass harder.
+    """
     rarities = {name: scale.rarity(scores[name]) for name, scale in scales.items()}
     terms = [
         rarity if name in IN_FULL else np.minimum(rarity, MAX_OUTLINE_RARITY) / OUTLINE_MATCHERS

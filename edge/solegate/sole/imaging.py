@@ -14,7 +14,7 @@ Sink = Callable[[str, Pixels | Mask], None]
 
 
 def discard(title: str, picture: Pixels | Mask) -> None:
-    """The sink for when nobody is looking."""
+    """A sink that ignores every picture."""
 
 
 def shrink(pixels: Pixels, scale: float) -> Pixels:
@@ -40,17 +40,17 @@ def depth(mask: Mask) -> Floats:
 
 
 def inset(mask: Mask) -> Floats:
-    """The same, for a mask that ends where its image does."""
+    """Like `depth`, but the edge of the image also counts as the edge of the mask."""
     return depth(np.pad(mask, 1))[1:-1, 1:-1]
 
 
 def opened(mask: Mask, radius_px: float) -> Mask:
-    """Without the parts in which a disc of this radius does not fit."""
+    """The mask without the parts in which a disc of this radius does not fit."""
     return depth(depth(mask) <= radius_px) <= radius_px
 
 
 def closed(mask: Mask, radius_px: float) -> Mask:
-    """With the gaps filled in which a disc of this radius does not fit."""
+    """The mask with every gap filled in which a disc of this radius does not fit."""
     margin = round(radius_px) + 2
     return depth(depth(~np.pad(mask, margin)) <= radius_px)[margin:-margin, margin:-margin] > radius_px
 

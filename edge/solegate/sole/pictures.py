@@ -15,7 +15,7 @@ ORANGE, BLUE = (255, 150, 30), (60, 170, 255)  # told apart by the colour-blind 
 
 
 def matcher_pictures(sole: Sole) -> dict[str, Pixels]:
-    """Grey or RGB, by title."""
+    """Draw what the matchers read in a sole. Returns grey or RGB pictures, by title."""
     toes = find_toes(sole)
     kind = f": {toelength.foot_type(toes).capitalize()} foot" if len(toes.tips) == 5 else ""
     contour = silhouette.contour_mm(sole) * PX_PER_MM + sole.centre

@@ -53,7 +53,7 @@ def _longest_digit_mm(sole: Sole) -> float:
 
 
 def _overhangs(sole: Sole, bed_mm: tuple[float, float]) -> bool:
-    """Toes and the foot's side often touch the edge of the glass. A long cut across it is another matter."""
+    """Whether the edge of the glass cuts off much of the foot. Toes and the foot's side often just touch it."""
     points = outline(sole.mask)
     on_bed_mm = points @ sole.to_bed_mm[:2, :2].T + sole.to_bed_mm[:2, 2]
     at_edge = ((on_bed_mm < 1.5) | (on_bed_mm > np.subtract(bed_mm, 1.5))).any(axis=1)
@@ -64,7 +64,10 @@ def _overhangs(sole: Sole, bed_mm: tuple[float, float]) -> bool:
 
 
 def _is_knitted(sole: Sole) -> bool:
-    """Cloth has more contrast in its stitches than in its pattern. A tread is the other way round."""
+    """Whether the surface looks like cloth, which has more contrast in its stitches than in its pattern.
+
+    A shoe's tread is the other way round.
+    """
     inner = inset(sole.mask) > 8 * PX_PER_MM
     smooth = blur(sole.pixels, 0.7 * PX_PER_MM)
     stitches, pattern = sole.pixels - smooth, smooth - blur(smooth, 2 * PX_PER_MM)

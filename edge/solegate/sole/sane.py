@@ -24,7 +24,7 @@ class ScannerFault(SolegateError):
 
 
 class Sane:
-    """Only one back end is loaded. Debian's own list would probe every USB device and search the network."""
+    """Runs `scanimage` with only one back end. Debian's own list would probe every USB device and the network."""
 
     def __init__(self, backend: str, timeout_s: float) -> None:
         self._timeout_s = timeout_s
@@ -45,11 +45,11 @@ class Sane:
         return dict(_OPTION.findall(listing.decode(errors="replace")))
 
     def scan(self, device: str, options: Mapping[str, object], variables: Mapping[str, str]) -> bytes:
-        """A PNM image, which may be cut short: scanimage calls that a success."""
+        """Scan, and return a PNM image. It may be cut short: scanimage calls that a success."""
         return self._run([f"--device-name={device}", *map(_argument, options, options.values())], variables)
 
     def close(self) -> None:
-        """May be called from any thread, and ends a scan that is under way."""
+        """End any scan that is under way, and refuse further ones. May be called from any thread."""
         with self._lock:
             self._closed = True
         if self._child:
@@ -98,7 +98,7 @@ def _argument(name: str, value: object) -> str:
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    """A process that is stuck inside the kernel outlives even KILL. It is left behind, not waited for."""
+    """Stop the child's process group with TERM, then KILL. One that is stuck in the kernel is left behind."""
     for request in (signal.SIGTERM, signal.SIGKILL):
         if child.returncode is None:  # once it is reaped, its number may be another's
             with suppress(ProcessLookupError, subprocess.TimeoutExpired):

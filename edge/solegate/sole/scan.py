@@ -21,7 +21,7 @@ MAX_BED_MM = 650  # the long side of A2, and a margin
 
 @dataclass(frozen=True)
 class Scan:
-    """Grey, with square pixels, as seen from under the glass."""
+    """A grey image with square pixels, as seen from under the glass."""
 
     pixels: Pixels
     dpi: float
@@ -32,7 +32,10 @@ class Scan:
 
 
 def read_scan(path: Path, dpi: float | None = None) -> Scan:
-    """`dpi` overrides the file's own resolution. Size and resolution are checked before any pixel is decoded."""
+    """Read an image file as a scan. `dpi` overrides the file's own resolution.
+
+    Size and resolution are checked before any pixel is decoded.
+    """
     try:
         # Given a path, Pillow maps the file into memory, and then turns a TIFF wrongly.
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
@@ -69,7 +72,7 @@ def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[fl
 
 
 def _upright(image: Image.Image, stretch: float) -> Image.Image:
-    """Turned as its EXIF tag says, and with square pixels."""
+    """Turn an image as its EXIF tag says, and make its pixels square."""
     image.draft("L", None)  # a JPEG's colour need not be decoded
     if stretch != 1:
         image = image.resize((round(image.width / max(stretch, 1)), round(image.height * min(stretch, 1))))
@@ -78,7 +81,7 @@ def _upright(image: Image.Image, stretch: float) -> Image.Image:
 
 
 def _pixels(image: Image.Image) -> Pixels:
-    """A band at a time: converted whole, a scan would be held three times over."""
+    """Convert an image to 8-bit grey, a band at a time. Converted whole, a scan would be held three times over."""
     pixels = np.empty((image.height, image.width), np.uint8)
     for top in range(0, image.height, BAND_ROWS):
         pixels[top : top + BAND_ROWS] = _grey(image.crop((0, top, image.width, min(top + BAND_ROWS, image.height))))

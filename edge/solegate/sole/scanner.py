@@ -30,7 +30,7 @@ class _Device:
 
     @property
     def bed(self) -> Area | None:
-        """None if it cannot scan only a part."""
+        """The area of the whole glass, or None if the device cannot scan only a part of it."""
         width, height = (re.fullmatch(r"[\d.]+\.\.([\d.]+)mm", self.offers.get(side, "")) for side in "xy")
         if not (width and height and "l" in self.offers and "t" in self.offers):
             return None
@@ -44,14 +44,14 @@ class _Device:
         return any(float(span[0]) <= dpi <= float(span[-1]) for span in spans)
 
     def eight_bit_grey(self) -> dict[str, object]:
-        """As far as it can be asked for. Colour is only slower."""
+        """The options that ask for 8-bit grey, as far as the device offers them. Colour is only slower."""
         grey = [mode for mode in self.values("mode") if re.search("gr[ae]y(?!.*diffusion)", mode, re.IGNORECASE)]
         mode: dict[str, object] = {"mode": grey[0]} if grey else {}
         return mode | ({"depth": 8} if "8" in self.values("depth") else {})
 
 
 class Scanner:
-    """Its calls block, and belong on one worker thread. Only `close` may come from another."""
+    """A flatbed scanner. Its calls block, and belong on one worker thread. Only `close` may come from another."""
 
     def __init__(self, settings: ScannerSettings, clock: Callable[[], float] = time.monotonic) -> None:
         self._settings = settings
@@ -71,7 +71,7 @@ class Scanner:
         return self._scan_or_retry(self._settings.quick_dpi, None)
 
     def fine(self, area: Area) -> Scan:
-        """Exactly that area. Any part of it that is off the glass is black."""
+        """Scan exactly this area at the fine resolution. Any part of it that is off the glass is black."""
         return self._scan_or_retry(self._settings.fine_dpi, area)
 
     def close(self) -> None:
@@ -111,7 +111,10 @@ class Scanner:
 
 
 def _check_settings(settings: ScannerSettings, device: _Device) -> None:
-    """scanimage would round a resolution that it lacks, and every length measured on the scan would be wrong."""
+    """Raise unless the device offers both resolutions and every option in the settings.
+
+    scanimage would round a resolution that it lacks, and every length measured on the scan would be wrong.
+    """
     for setting, dpi in (("quick_dpi", settings.quick_dpi), ("fine_dpi", settings.fine_dpi)):
         if not device.offers_dpi(dpi):
             offered = ", ".join(filter(None, device.values("resolution"))) or "no choice of"

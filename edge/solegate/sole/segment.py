@@ -33,7 +33,10 @@ def segment(pixels: Pixels, sink: Sink) -> list[Mask]:
 
 
 def _against_bed(pixels: Pixels) -> Pixels:
-    """The bed is 0, whether it was dark, a white lid or streaked with room light. Dust and glints are gone."""
+    """Each pixel's contrast with the bed, without dust and glints.
+
+    The bed becomes 0, whether it was dark, a white lid or streaked with room light.
+    """
     rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]))
     darkest, brightest = np.percentile(pixels[::4, ::4], [3, 97])
     if rim > 128 and rim - darkest > brightest - rim:
@@ -47,7 +50,10 @@ def _against_bed(pixels: Pixels) -> Pixels:
 
 
 def _bed_by_column(pixels: Pixels) -> Pixels:
-    """Feet may cover nearly all of a column, but not at the rim, which is where room light gets in."""
+    """Estimate the bed's grey level in each column, from its darkest pixels.
+
+    Feet may cover nearly all of a column, but not at the rim, which is where room light gets in.
+    """
     ranked, rim = np.sort(pixels, axis=0, kind="stable"), 20 * PX_PER_MM
     anywhere, at_rim = ranked[len(ranked) // 100], ranked[len(ranked) // 10]
     return np.concatenate([at_rim[:rim], anywhere[rim:-rim], at_rim[-rim:]])
@@ -58,7 +64,7 @@ def _above(pixels: Pixels, bed: Pixels | np.uint8) -> Pixels:
 
 
 def _binarise(contrast: Pixels, skin: float) -> Mask:
-    """Thresholds say what is surely skin and surely bed. Between them the edge decides, so exposure does not."""
+    """Mark the skin. Thresholds find what is surely skin or bed, and between them edges decide, not exposure."""
     sure_skin, sure_bed = opened(contrast > 0.45 * skin, 2 * PX_PER_MM), contrast < 0.15 * skin
     return np.equal(_flood(contrast, sure_skin + 2 * sure_bed), 1)
 
@@ -70,7 +76,7 @@ def _flood(contrast: Pixels, seeds: Indices) -> Indices:
 
 
 def _without_strips(lit: Mask) -> Mask:
-    """A strip of room light, or a trouser hem, is thinner than a toe's pad and longer than its neck."""
+    """Remove strips of room light and trouser hems, which are thinner than a toe's pad and longer than its neck."""
     thin = opened(lit & ~opened(np.pad(lit, 1), 6 * PX_PER_MM)[1:-1, 1:-1], PX_PER_MM)
     for part in regions(thin, MIN_TOE_MM2 * PX_PER_MM**2):
         if _sides_mm(part)[1] > 40:
@@ -87,7 +93,7 @@ def _is_toe(part: Mask) -> bool:
 
 
 def _sides_mm(mask: Mask) -> tuple[float, float]:
-    """The width and length of the smallest rectangle round it."""
+    """The width and length of the smallest rectangle round the mask."""
     contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     sides = cv2.minAreaRect(np.concatenate(contours))[1]
     return min(sides) / PX_PER_MM, max(sides) / PX_PER_MM
@@ -108,9 +114,10 @@ def _join(bodies: list[Mask], toes: list[Mask]) -> list[Mask]:
 
 
 def _separate(body: Mask, contrast: Pixels, skin: float) -> list[Mask]:
-    """Feet that touch curve away from the glass where they meet. A rising threshold finds that dark line.
+    """Split a region that is too wide for one foot into two feet, if it can be split.
 
-    The cut then follows the strongest edge near the line midway between their axes.
+    Feet that touch curve away from the glass where they meet, and a rising threshold finds that dark line. The cut then
+    follows the strongest edge near the line midway between their axes.
     """
     width_mm, length_mm = _sides_mm(body)
     if width_mm < WIDEST_FOOT * length_mm:

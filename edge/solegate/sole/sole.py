@@ -24,7 +24,7 @@ Side = Literal["left", "right"]
 
 @dataclass(frozen=True, eq=False)
 class Sole:
-    """Toes up and cut to its bounding box. A left foot is mirrored, so the big toe is always on the right."""
+    """One sole, toes up and cut to its bounding box. A left foot is mirrored, so the big toe is always on the right."""
 
     side: Side
     pixels: Pixels
@@ -46,7 +46,7 @@ class Sole:
         return np.array([moments["m10"], moments["m01"]], np.float32) / np.float32(moments["m00"])
 
     def frame(self, shape: tuple[int, int], px_per_mm: float) -> Doubles:
-        """From (x, y, 1) in a frame that is centred on this sole to its own pixels."""
+        """The matrix from (x, y, 1) in a frame that is centred on this sole to the sole's own pixels."""
         step = PX_PER_MM / px_per_mm
         left, top = self.centre - step * np.array(shape[::-1]) / 2
         return np.array([[step, 0, left], [0, step, top], [0, 0, 1]])

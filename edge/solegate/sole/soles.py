@@ -17,7 +17,7 @@ WORKING_PX_PER_MM = 4
 
 
 def find_soles(scan: Scan, sink: Sink = discard) -> list[Sole]:
-    """One sole or a pair, the larger first. Raises PoorCapture if there is no whole bare sole."""
+    """Find one sole or a pair in a scan, the larger first. Raises PoorCapture if there is no whole bare sole."""
     bed_mm = scan.pixels.shape[1] / scan.px_per_mm, scan.pixels.shape[0] / scan.px_per_mm
     if min(bed_mm) < 10:
         raise refusal("empty_bed")
@@ -45,7 +45,7 @@ def with_ball(soles: Sequence[Sole], ball_scan: Scan, area: Area) -> list[Sole]:
 
 
 def _bare_and_whole(found: Sequence[Sole], bed_mm: tuple[float, float]) -> list[Sole]:
-    """One good foot is enough, whatever lies beside it."""
+    """Keep the whole, bare soles, whatever lies beside them. Raises PoorCapture for none, or for two of one side."""
     flaws = [flaw(sole, bed_mm) for sole in found]
     soles = [sole for sole, reason in zip(found, flaws, strict=True) if reason is None]
     if flaws[0] and not soles:

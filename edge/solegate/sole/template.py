@@ -36,13 +36,13 @@ def describe_foot(sole: Sole, matchers: Mapping[str, Matcher]) -> Foot:
 
 
 def compare_feet(probe: Foot, enrolled: Foot, matchers: Mapping[str, Matcher]) -> dict[str, float]:
-    """NaN where a matcher abstains."""
+    """Each matcher's score for two feet, or NaN where it abstains."""
     pairs = {name: (probe.features[name], enrolled.features[name]) for name in matchers}
     return {name: matchers[name].compare(*pair) if all(pair) else np.nan for name, pair in pairs.items()}
 
 
 def to_template(feet: Sequence[Foot]) -> bytes:
-    """The sketch comes first and has a fixed size, so that a shortlist reads no more."""
+    """Pack a guest's feet into a template. The sketch comes first, at a fixed size, so a shortlist reads no more."""
     packed = (pack([foot.side.encode(), *(foot.features[name] for name in MATCHERS)]) for foot in feet)
     return as_bytes(_sketch(feet)) + pack(packed)
 

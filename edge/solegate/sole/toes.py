@@ -17,7 +17,7 @@ MIN_VALLEY_MM = 1.5
 
 @dataclass(frozen=True)
 class Toes:
-    """(x, y) in the sole's pixels, from the big toe outwards. Up to five tips, and one valley fewer."""
+    """Up to five toe tips and the valleys between them, as (x, y) in the sole's pixels, from the big toe outwards."""
 
     tips: Floats
     valleys: Floats
@@ -25,7 +25,7 @@ class Toes:
 
 
 def find_toes(sole: Sole) -> Toes:
-    """Roll a disc round the forefoot. The valleys are the four deepest stretches that it cannot reach."""
+    """Find the toes by rolling a disc round the forefoot. The valleys are the four deepest stretches that it misses."""
     forefoot = sole.pixels[: round(FOREFOOT * len(sole.pixels))]
     skin = np.logical_or.accumulate(lit_skin(forefoot))  # as seen from the front
     if not skin[-2].any():

@@ -13,7 +13,7 @@ STILL_S = 3  # cp and scp write in place, so a file may still be growing when it
 
 
 def bundles_in(folder: Path) -> list[Path]:
-    """Names with a leading dot are drafts, or the notes that macOS leaves on a stick."""
+    """The bundles in a folder, by name. Names with a leading dot are skipped: they are drafts, or macOS's notes."""
     return sorted(path for path in folder.glob("[!.]*") if path.suffix.lower() == SUFFIX)
 
 

@@ -72,7 +72,10 @@ def version_order(version: str) -> tuple[int, ...]:
 
 @contextmanager
 def open_bundle(path: Path, trusted_keys: Path) -> Iterator[Bundle]:
-    """The service may have put anything at this path, so follow no link and wait on no pipe."""
+    """Open a bundle, and check its signature and size.
+
+    The service may have put anything at this path, so this follows no link and waits on no pipe.
+    """
     if not S_ISREG(path.lstat().st_mode):
         raise SolegateError("It is not an ordinary file. Copy the bundle itself.")
     with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:

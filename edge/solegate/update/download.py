@@ -18,7 +18,10 @@ DEADLINE_S = 3600  # a bundle of everything at 30 kB/s
 
 
 def download(url: str, folder: Path, ca: str | None = None) -> Path:
-    """Block until the whole file is in the folder, or raise and leave nothing. `ca` is one more authority, in PEM."""
+    """Download a bundle into the folder and return its path, or raise and leave nothing.
+
+    `ca` is one more certificate authority to trust, in PEM.
+    """
     if not url.lower().startswith("https://"):
         raise SolegateError("An update's address must start with https://.")
     try:
@@ -31,7 +34,7 @@ def download(url: str, folder: Path, ca: str | None = None) -> Path:
 
 
 def _https_only(ca: str | None) -> request.OpenerDirector:
-    """An opener that knows no other scheme, so that a redirect cannot lead to one."""
+    """An opener that knows only HTTPS, so that a redirect cannot lead to another scheme."""
     context = ssl.create_default_context()
     if ca:
         context.load_verify_locations(cadata=ca)
@@ -45,7 +48,7 @@ def _https_only(ca: str | None) -> request.OpenerDirector:
 
 
 def _save(response: HTTPResponse, folder: Path) -> Path:
-    """The file has no name until it is whole, so neither a failure nor a kill leaves a part of it."""
+    """Save the response in the folder. The file has no name until it is whole, so a failure or kill leaves nothing."""
     name = f"download-{secrets.token_hex(4)}{SUFFIX}"
     descriptor = os.open(folder, os.O_DIRECTORY)
     try:

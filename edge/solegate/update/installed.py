@@ -61,7 +61,7 @@ class SystemdUnit:
             _run("The bridge did not take its firmware", solegate, "bridge", "flash", uf2, "--config", SETTINGS)
 
     def restart(self) -> None:
-        """Returns once the service says that it is ready."""
+        """Restart the service, and return once it says that it is ready."""
         _run("systemd did not reload", "systemctl", "daemon-reload")  # its units are links into the releases
         since = f"--since=@{time.time():.6f}"
         if subprocess.run(["systemctl", "restart", SERVICE], capture_output=True).returncode:
@@ -79,7 +79,7 @@ class SystemdUnit:
 
 
 def has_bridge(settings: Path) -> bool:
-    """Read leniently, because the file may hold settings that only a later release knows."""
+    """Whether the settings name a mat with a bridge. They are read leniently: some may be for a later release."""
     try:
         mat = tomllib.loads(settings.read_text("utf-8-sig").lower()).get("mat", {})
     except (OSError, ValueError) as error:
@@ -98,5 +98,5 @@ def _run(failure: str, *command: str | Path) -> None:
 
 
 def _last_line(output: bytes) -> str:
-    """Short and printable, because the service's user may have written it."""
+    """The output's last line, cut short and made printable, because the service's user may have written it."""
     return ascii(output.decode(errors="replace").strip().rpartition("\n")[2][:300])[1:-1]

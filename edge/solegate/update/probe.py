@@ -38,7 +38,7 @@ def ask_health(path: Path) -> ServiceHealth | None:
 
 
 def report(path: Path, step: str, release: str, detail: str) -> None:
-    """For MQTT and the lights. An update does not depend on it: the service may be what needs mending."""
+    """Tell the unit of an update's progress, for MQTT and the lights. Failure is ignored: the service may be broken."""
     with suppress(OSError):
         _exchange(path, {"command": "report_update", "step": step, "release": release, "detail": detail})
 

@@ -44,7 +44,7 @@ class Release(BaseModel):
 
 
 def compose(manifest: Manifest, base: Release | None) -> Release:
-    """The bundle's parts, and the rest from the release that it replaces."""
+    """Describe the release that a bundle makes: its own parts, and the rest from the release that it replaces."""
     new = {
         kind: Part(version=manifest.version, folder=f"{kind}-{payload.sha256[:16]}")
         for kind, payload in manifest.parts.items()
@@ -70,7 +70,7 @@ class Releases:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Wait for any other updater. Only root can open the file, so nobody else can hold updates up."""
+        """Hold the update lock, waiting for any other updater. Only root can open it, so no one else can stall it."""
         for folder in (self._parts, self._releases, self._scratch):
             folder.mkdir(parents=True, exist_ok=True)
         with os.fdopen(os.open(self.root / "lock", os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
@@ -104,7 +104,7 @@ class Releases:
         self._empty_scratch()
 
     def prune(self) -> None:
-        """Keep what is pointed at, and one release to roll back to."""
+        """Delete every release and part except those that are pointed at, and one release to roll back to."""
         healthy = self.at("healthy")
         kept = [release for release in (self.at("current"), self.at("trial"), healthy, self.before(healthy)) if release]
         wanted = {release.name for release in kept} | {part.folder for each in kept for part in each.parts.values()}

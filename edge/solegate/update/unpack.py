@@ -51,7 +51,10 @@ def _copy(source: BinaryIO, size: int, target: Path) -> str:
 
 
 def _extract(tar: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) -> None:
-    """Only plain files, with no owner or special mode. Bookworm's Python predates tarfile's own filters."""
+    """Extract one plain file inside the folder, with no owner or special mode, and refuse anything else.
+
+    Bookworm's Python predates tarfile's own filters.
+    """
     name = PurePosixPath(member.name)
     if name.is_absolute() or ".." in name.parts or not member.isfile() or not (content := tar.extractfile(member)):
         raise SolegateError(f"It holds {member.name!r}, which is not a file inside its own folder. Do not use it.")

@@ -38,7 +38,7 @@ class Updater:
         return History(self.releases.root / "history.json")
 
     def install(self, path: Path, force: bool = False) -> bool:
-        """Whether the unit now runs this bundle. `force` waives the order of releases, never the signature."""
+        """Install a bundle, and return whether the unit now runs it. `force` waives the order, never the signature."""
         with self._in_charge():
             healthy = self.releases.at("healthy")
             try:
@@ -59,7 +59,10 @@ class Updater:
             return self._try(release)
 
     def roll_back(self) -> bool:
-        """The earlier release must prove itself like a new one, so this cannot make matters worse."""
+        """Go back to the previous release, and return whether that worked.
+
+        It must prove itself like a new one, so this cannot make matters worse.
+        """
         with self._in_charge():
             healthy = self.releases.at("healthy")
             if not healthy or not (earlier := self.releases.before(healthy)):

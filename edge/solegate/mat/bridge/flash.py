@@ -29,7 +29,10 @@ Found = TypeVar("Found")
 
 
 def flash(uf2: Path, settings: MatSettings, ask_unit: Callable[[], BridgeHealth | None], patience_s: float = 8) -> str:
-    """Returns the version that the bridge then reports. `ask_unit` gives the running unit's view of it, or None."""
+    """Write firmware to the bridge, and return the version that it then reports.
+
+    `ask_unit` gives the running unit's view of the bridge, or None.
+    """
     firmware = read_firmware(uf2)
     if settings.source == "replay":
         raise SolegateError('mat.source is "replay", so this unit has no bridge. Set it to "spi" or "serial".')
@@ -72,7 +75,7 @@ def _enter_bootloader(settings: MatSettings, patience_s: float) -> Path:
 
 
 def _reset_with_bootsel_held(bridge: BridgeSettings) -> None:
-    """Each pin works a transistor that pulls the bridge's line low."""
+    """Reset the bridge into its bootloader through two pins. Each works a transistor that pulls a line low."""
     with closing(Pins()) as pins:
         for pin in (bridge.run_pin, bridge.bootsel_pin):
             pins.claim_output(pin)
@@ -90,7 +93,7 @@ def _find_drive(bridge: BridgeSettings) -> Path | None:
 
 
 def _write(drive: Path, uf2: bytes) -> None:
-    """The drive is make-believe and takes UF2 sectors wherever they are written, so it need not be mounted."""
+    """Write the firmware to the bootloader's raw drive. It takes UF2 sectors anywhere, so it need not be mounted."""
     try:
         file = drive.open("r+b")
     except PermissionError as error:

@@ -41,7 +41,10 @@ def unwrap(uf2: bytes) -> bytes:
 
 
 def read_firmware(path: Path) -> Firmware:
-    """The bootloader would wait for ever on half a file, and run anybody's program, so both are refused here."""
+    """Read a UF2 file, and refuse it unless it is whole and is the bridge's firmware.
+
+    The bootloader itself would wait for ever on half a file, and would run any program.
+    """
     with path.open("rb") as file:
         uf2 = file.read(FLASH_BYTES // PAGE_BYTES * SECTOR.size + 1)
     image = unwrap(uf2)

@@ -5,7 +5,7 @@ from solegate.mat.stream import Source
 
 
 def open_source(settings: MatSettings) -> Source:
-    """No device is touched until the source is read."""
+    """Make the source of samples that the settings name. No device is touched until it is read."""
     if settings.source == "replay":
         from solegate.mat.sources.replay import Replay
 

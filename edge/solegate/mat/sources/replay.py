@@ -15,7 +15,7 @@ _HURRIED_BLOCK_S = 0.1
 
 class Replay:
     def __init__(self, path: Path, geometry: Geometry, speed: float = 1) -> None:
-        """`speed` 0 is as fast as possible. A file that is no recording of this mat is refused here."""
+        """Check that the file is a recording of this mat. A `speed` of 0 plays it as fast as possible."""
         open_recording(path, geometry)
         self._path, self._geometry, self._speed = path, geometry, speed
         self._scans = 0

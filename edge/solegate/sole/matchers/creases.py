@@ -38,7 +38,7 @@ def crease_map(sole: Sole) -> tuple[Mask, Mask]:
 
 
 def describe(sole: Sole) -> bytes:
-    """The map, and where it lay on the glass."""
+    """The packed crease map and where it lay on the glass. Empty if too little of the sole is readable."""
     dark, skin = crease_map(sole)
     if skin.sum() / MAP_PX_PER_MM**2 < MIN_READABLE * sole.mask.sum() / PX_PER_MM**2:
         return b""
@@ -53,14 +53,14 @@ def compare(probe: bytes, enrolled: bytes) -> float:
 
 
 def moves(probe: bytes, enrolled: bytes) -> Moves:
-    """How each patch moves in that comparison: not at all, if either sole is unreadable."""
+    """How each patch moves when two maps are matched: not at all, if either sole is unreadable."""
     if not (probe and enrolled):
         return np.zeros((*GRID, 2), np.int32)
     return find_moves(probe[:MAP_BYTES], enrolled[:MAP_BYTES], STIFFNESS, _glass_moves(probe, enrolled))
 
 
 def _glass_moves(probe: bytes, enrolled: bytes) -> Moves | None:
-    """Limescale on the glass shows through every sole, and would match any two. These moves would line it up.
+    """The patch moves that would line up the glass itself. Limescale on it shows through, and matches any two soles.
 
     None if the outlines lie on each other too: then it is a foot that has not moved, and they are its own moves.
     """

@@ -18,7 +18,10 @@ SHADING = 0.3  # against 1 for the outline; more does worse on wet glass
 
 
 def picture(sole: Sole) -> Floats:
-    """The outline, at one scale for every foot, plus the shading of pads and hollows with exposure taken out."""
+    """A small, flattened picture of the sole: its outline, plus the shading of its pads and hollows.
+
+    Every foot is drawn at one scale, and exposure is taken out.
+    """
     skin, light = (
         sole.centred(blur(image, 0.5 * PX_PER_MM), SHAPE, PICTURE_PX_PER_MM)
         for image in (sole.mask, np.log1p(sole.pixels, dtype=np.float32))

@@ -11,10 +11,10 @@ from solegate.sole.sole import Sole
 
 class Matcher(Protocol):
     def describe(self, sole: Sole) -> bytes:
-        """Its features, as a template holds them. Empty if it cannot judge this sole, and so abstains."""
+        """The sole's features, as a template holds them. Empty if the matcher cannot judge this sole and abstains."""
 
     def compare(self, probe: bytes, enrolled: bytes) -> float:
-        """Higher is more alike. Neither is empty."""
+        """Score two sets of features, neither of them empty. Higher is more alike."""
 
 
 def as_bytes(vector: ArrayLike) -> bytes:
@@ -26,5 +26,8 @@ def as_vector(features: bytes) -> Floats:
 
 
 def likeness(distance: float) -> float:
-    """Distances have a floor that impostors crowd against. Their logarithm has a tail that can be extrapolated."""
+    """Turn a distance into a score: its negative logarithm.
+
+    Impostors crowd against the floor of a distance, but its logarithm has a tail that can be extrapolated.
+    """
     return -float(np.log(distance + 1e-3))

@@ -20,7 +20,7 @@ MAX_SHIFT_MM = 15
 
 
 def read_ball(pixels: Pixels, dpi: float, mask: Mask) -> bytes:
-    """Empty if too few ridges can be read to judge by."""
+    """Find the ball's minutiae and pack them as bytes. Empty if too few ridges can be read to judge by."""
     minutiae = find_minutiae(pixels, dpi, mask)
     readable = len(minutiae) >= MIN_MINUTIAE and minutiae.readable_mm2() >= MIN_READABLE_MM2
     return minutiae.to_bytes() if readable else b""

@@ -15,7 +15,7 @@ TOE_GAP_MM = 12  # spread toes cost the paper's silhouette most of its accuracy,
 
 
 def contour_mm(sole: Sole) -> Floats:
-    """Evenly spaced points about the centre, starting behind the heel."""
+    """Evenly spaced points round the outline, measured from the sole's centre and starting behind the heel."""
     points = (outline(closed(sole.mask, TOE_GAP_MM / 2 * PX_PER_MM)) - sole.centre) / PX_PER_MM
     along = np.cumsum(np.linalg.norm(np.diff(points, axis=0, prepend=points[:1]), axis=1))
     even = np.linspace(0, along[-1], SAMPLES)

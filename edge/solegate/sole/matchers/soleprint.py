@@ -15,7 +15,7 @@ PREWITT = [np.sign(slope).astype(np.float32) for slope in (_X, _Y, _X + _Y, _X -
 
 
 def edges(sole: Sole) -> Floats:
-    """The strongest of four directions, in the middle three fifths of the foot.
+    """The strength of edges in the middle three fifths of the foot, taking the strongest of four directions.
 
     Each row is stretched from rim to rim. The paper's inscribed rectangle hangs on the one narrowest row.
     """

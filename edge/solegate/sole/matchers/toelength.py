@@ -17,7 +17,7 @@ FootType = Literal["egyptian", "greek", "square"]
 
 
 def hub(sole: Sole) -> Floats:
-    """Where the toes are measured from. The paper's valleys vanish between closed toes; the ball's middle does not."""
+    """The middle of the ball, which the toes are measured from. The paper's valleys vanish between closed toes."""
     row = round(BALL_LINE * len(sole.mask))
     return np.array([np.flatnonzero(sole.mask[row]).mean(), row], np.float32)
 

@@ -24,7 +24,7 @@ PAIR_MM = 0.5
 
 
 def find_minutiae(pixels: Pixels, dpi: float, mask: Mask | None = None) -> Minutiae:
-    """`mask` is where the skin is."""
+    """Find the minutiae and the flow of the ridges in an image. `mask` is where the skin is."""
     if min(pixels.shape) * DPI / dpi < CELL_PX:
         return Minutiae(np.zeros((0, 4), np.float32), np.zeros((0, 0, 2), np.uint8))
     grey = _resample(pixels, dpi)
@@ -35,7 +35,7 @@ def find_minutiae(pixels: Pixels, dpi: float, mask: Mask | None = None) -> Minut
 
 
 def _resample(pixels: Pixels, dpi: float) -> Floats:
-    """At the working resolution, and cut to whole cells."""
+    """Scale an image to the working resolution, and crop it to whole cells."""
     method = cv2.INTER_AREA if dpi > DPI else cv2.INTER_CUBIC
     scaled = cv2.resize(pixels, None, fx=DPI / dpi, fy=DPI / dpi, interpolation=method)
     rows, columns = (side - side % CELL_PX for side in scaled.shape)
@@ -52,13 +52,16 @@ def _relief(grey: Floats, skin: Floats) -> Floats:
 
 
 def _clarity(wave: Wave) -> Floats:
-    """It falls a little before the ridges do, since every ridge seems to end at the edge of what can be read."""
+    """How clear the ridges are at each sample, from 0 to 1.
+
+    It falls a little before the ridges do, since every ridge seems to end at the edge of what can be read.
+    """
     amplitude = cv2.erode(smooth(wave.amplitude, sigma_mm=0.7), np.ones((5, 5), np.uint8))
     return np.asarray(((amplitude - NOISE_AMPLITUDE) / (CLEAR_AMPLITUDE - NOISE_AMPLITUDE)).clip(0, 1))
 
 
 def _spirals(wave: Wave, clarity: Floats) -> Floats:
-    """Cross each square of four samples by both ways round, and keep those where the phases then differ."""
+    """Find the minutiae: the squares of four samples round which the phase gains a whole turn."""
     right, down = wave.right, wave.down
     corner, beside, below = np.s_[:-1, :-1], np.s_[:-1, 1:], np.s_[1:, :-1]
     clockwise = right.advance[corner] + right.sign[corner] * down.advance[beside]
@@ -73,7 +76,10 @@ def _spirals(wave: Wave, clarity: Floats) -> Floats:
 
 
 def _without_pairs(points: Floats) -> Floats:
-    """A scratch or a speck makes two minutiae close together that face each other. `points` are in order of y."""
+    """Drop minutiae that lie close together and face each other, as a scratch or a speck makes them.
+
+    `points` are in order of y.
+    """
     paired = np.zeros(len(points), bool)
     for apart in range(1, len(points)):
         dx, dy, turn, _ = (points[apart:] - points[:-apart]).T

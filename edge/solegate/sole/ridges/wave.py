@@ -30,7 +30,10 @@ class Flow:
 
 @dataclass(frozen=True)
 class Steps:
-    """From each sample to the next along one axis. Phase is measured along the normal, which wraps from pi to 0."""
+    """The change in phase from each sample to the next along one axis.
+
+    Phase is measured along the normal, which wraps from pi to 0.
+    """
 
     advance: Floats  # of the phase
     sign: Floats  # -1 where the next sample's normal points the other way
@@ -45,13 +48,13 @@ class Wave:
 
 
 def trace_wave(relief: Floats) -> Wave:
-    """The image's slopes give a rough flow. The wave found along that gives a better one."""
+    """Fit a wave to the ridges in two passes: along a rough flow from the image's slopes, then along a refined one."""
     rough = _demodulate(relief, _flow_of_slopes(relief))
     return _demodulate(relief, _flow_of_phase(rough))
 
 
 def smooth(samples: Floats, sigma_mm: float) -> Floats:
-    """A wide Gaussian, taken at half the size, where it is cheap."""
+    """Blur with a wide Gaussian, working at half the size, where it is cheap."""
     blurred = cv2.GaussianBlur(halve(samples), (0, 0), sigma_mm * PX_PER_MM / STEP / 2)
     return np.asarray(cv2.resize(blurred, samples.shape[::-1]))
 
@@ -76,7 +79,7 @@ def _flow_of_phase(wave: Wave) -> Flow:
 
 
 def _mean_axis(cosine: Floats, sine: Floats, sigma_mm: float) -> Floats:
-    """Axes are averaged with their angles doubled, so that opposite directions agree."""
+    """The local mean axis, from the cosine and sine of doubled angles. Doubling makes opposite directions agree."""
     return np.asarray((np.arctan2(-smooth(sine, sigma_mm), -smooth(cosine, sigma_mm)) + np.pi) / 2)
 
 
@@ -89,7 +92,7 @@ def _demodulate(relief: Floats, flow: Flow) -> Wave:
 
 
 def _steps(phase: Floats, normal: Floats, expected: Floats, axis: int) -> Steps:
-    """A step in phase is known only up to whole turns. Take the one that is nearest to what the flow expects."""
+    """The steps in phase along one axis. Each is known only up to whole turns, so take the one nearest `expected`."""
     sign = np.copysign(np.float32(1), np.pi / 2 - np.abs(np.roll(normal, -1, axis) - normal))
     advance = sign * np.roll(phase, -1, axis) - phase
     return Steps(advance - TURN * np.rint((advance - expected) / TURN), sign)
