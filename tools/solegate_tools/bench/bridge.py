@@ -72,7 +72,7 @@ def _cpu_s(process: subprocess.Popen[str]) -> float:
 
 
 def _soak(entrance: Entrance, link: Link, minutes: float) -> Iterator[Figure]:
-    """People cross one after another, and a new scan starts as soon as the last has ended."""
+    """Keep a unit busy with back-to-back strides and sole scans, and count its lost samples and its verdicts."""
     with entrance.bridge, entrance.running():
         end, walks = time.monotonic() + 60 * minutes, 0
         while time.monotonic() < end:

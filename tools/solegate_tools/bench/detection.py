@@ -43,7 +43,7 @@ def _plain_sums(counts: Counts) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
 
 
 def _sums_in_place(counts: Counts) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """The quickest numpy that we found."""
+    """Both running sums, by the quickest numpy that we found."""
     first = counts.astype(np.int32)
     second = first.cumsum(axis=0, out=first).astype(np.int64)
     return first, second.cumsum(axis=0, out=second)
@@ -54,7 +54,7 @@ def _blocks(counts: Counts) -> list[Block]:
 
 
 def _idle(door: Doorway, seconds: int = 5) -> Figure:
-    """Paced as a real mat is, because caches go cold between blocks."""
+    """Measure the detector's share of a core on an idle mat. Blocks come in real time, as caches go cold in between."""
     detector, spent_s = Detector(door.geometry), 0.0
     for block in _blocks(door.idle(seconds)):
         time.sleep(BLOCK_SCANS / door.geometry.rate_hz)

@@ -36,7 +36,7 @@ class System:
 
 
 def systems() -> list[System]:
-    """Ours, and NBIS if this machine has it: there is no build for a Pi."""
+    """The systems to compare: ours, and NBIS if it is installed. It has no build for a Pi."""
     ours = System("Solegate", partial(find_minutiae, dpi=DPI), match_minutiae)
     if not find_spec("nbis"):
         return [ours]
@@ -66,7 +66,7 @@ def run() -> Iterator[Figure]:
 
 
 def measure(system: System, paths: list[Path]) -> str:
-    """Every pair of images, once."""
+    """Match every pair of images once, and return a line with the system's equal error rate and speed."""
     images = [np.asarray(Image.open(path).convert("L")) for path in paths]
     _, fingers = np.unique([path.stem.rpartition("_")[0] for path in paths], return_inverse=True)
     first, second = np.triu_indices(len(paths), 1)

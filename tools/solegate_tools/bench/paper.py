@@ -97,7 +97,10 @@ def _stacked(svms: Sequence[SVC], probe: Floats) -> Callable[[], Doubles]:
 
 
 def _whole_stride(walks: dict[str, list[Stride]], plain: PlainPaper, doorway: Doorway) -> Iterator[Figure]:
-    """From samples to 40 scores. Only the unit has to find the stride in them, and to tell left from right."""
+    """Time a stride from samples to 40 scores, in the unit and in plain Python.
+
+    Only the unit has to find the stride in the samples, and to tell left from right.
+    """
     model = MatModel(ModelFolder(Path(), "", {"mat": train_mat(walks, "svm", simulated=True)}))
     templates = np.array([model.template(walked[:1], [name]) for name, walked in walks.items()])
     left, right = Walker(0).stride(doorway.rng)

@@ -20,7 +20,7 @@ PCA_STRIDES = 160  # enough for every component; the time to apply them is the s
 
 class PlainPaper:
     def __init__(self, strides: Sequence[Stride], owners: Indices) -> None:
-        """Training is not timed, so it takes its images from the unit's quicker code."""
+        """Fit the PCAs and SVMs. Training is not timed, so it takes its images from the unit's quicker code."""
         self._geometry: Geometry = strides[0].geometry
         sample = [paper.footprints(stride) for stride in strides[:: max(1, len(strides) // PCA_STRIDES)]]
         self._pcas = [
@@ -36,7 +36,7 @@ class PlainPaper:
         ]
 
     def scores(self, counts: Counts, starts: Sequence[int]) -> Doubles:
-        """It is told where each step starts, and that the left foot leads."""
+        """Score a stride's samples with every SVM. `starts` says where each step begins, and the left foot leads."""
         images, heels, angles = zip(*(self._step(counts, mat, start) for mat, start in enumerate(starts)), strict=True)
         length_mm = np.hypot(*(heels[1] - heels[0] + [self._geometry.spacing_mm, 0]))
         point = self._points([image.reshape(1, -1) for image in images], [[length_mm, np.degrees(np.diff(angles)[0])]])

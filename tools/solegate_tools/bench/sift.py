@@ -20,7 +20,7 @@ class Keypoints:
 
 
 def describe(sole: Sole) -> Keypoints:
-    """It gets the same aligned sole as our matchers, at 76 dpi."""
+    """Find the SIFT keypoints of the same aligned sole that our matchers get, at 76 dpi."""
     enhanced = cv2.createCLAHE(3.0, (4, 8)).apply(sole.pixels)
     found, descriptors = cv2.SIFT.create(MAX_KEYPOINTS).detectAndCompute(enhanced, sole.mask.view(np.uint8))
     points = np.array([keypoint.pt for keypoint in found], np.float32)
@@ -28,13 +28,13 @@ def describe(sole: Sole) -> Keypoints:
 
 
 def compare(probe: Keypoints, enrolled: Keypoints) -> float:
-    """As OpenCV offers it: keypoints that are each other's nearest."""
+    """Count the keypoint pairs that agree on one pose, using OpenCV's own matcher of mutually nearest keypoints."""
     matches = cv2.BFMatcher(cv2.NORM_L2, crossCheck=True).match(probe.descriptors, enrolled.descriptors)
     return _inliers(probe.points[[m.queryIdx for m in matches]], enrolled.points[[m.trainIdx for m in matches]])
 
 
 def compare_tuned(probe: Keypoints, enrolled: Keypoints) -> float:
-    """As fast as we could make it: one matrix product, and a ratio test that leaves RANSAC almost nothing to do."""
+    """Like `compare`, but tuned for speed: one matrix product, and a ratio test that leaves RANSAC little to do."""
     cosines = probe.descriptors @ enrolled.descriptors.T
     rows, nearest = np.arange(len(cosines)), cosines.argmax(axis=1)
     best = cosines[rows, nearest]

@@ -45,7 +45,7 @@ def run() -> Iterator[Figure]:
 
 
 def _against_sift(soles: Sequence[Sole]) -> Iterator[Figure]:
-    """One sole against its own second scan and against other people's."""
+    """Time the crease matcher and SIFT on one sole, against its own second scan and against other people's."""
     ours, theirs = [creases.describe(sole) for sole in soles], [sift.describe(sole) for sole in soles]
     for name, peer, at_least in (("OpenCV's", sift.compare, 5), ("our tuned", sift.compare_tuned, 1)):
         yield speedup(
@@ -61,7 +61,10 @@ def _each(compare: Callable[[sift.Keypoints, sift.Keypoints], float], soles: Seq
 
 
 def _at_the_door(folder: Path, files: Sequence[Path], templates: Sequence[bytes]) -> list[Figure]:
-    """Guest 0 stands on the glass. The rest are copies of the other people, each with two scans of both feet."""
+    """Measure the time from a scan of guest 0 to a verdict, and the peak memory.
+
+    The other guests are copies of the other people, each with two scans of both feet.
+    """
     model = SoleModel(read_model(folder))
     guests = [templates[0], *(bytes(bytearray(templates[1 + n % (PEOPLE - 1)])) for n in range(GUESTS - 1))]
 

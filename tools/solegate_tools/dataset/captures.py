@@ -21,7 +21,7 @@ MAX_STRIDE_BYTES = 8 << 20  # one takes about 3 KB
 
 @dataclass(frozen=True)
 class Capture:
-    """A file holds one kind or the other."""
+    """The strides or the soles that were read from a file. One file holds only one kind."""
 
     strides: tuple[Stride, ...] = ()
     soles: "tuple[Sole, ...]" = ()
@@ -41,7 +41,7 @@ def modality_of(path: Path) -> Modality:
 
 
 def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Capture:
-    """Raises PoorCapture if the file holds no usable foot, and SolegateError if it cannot be read."""
+    """Read a file's strides or soles. Raises PoorCapture if it has no usable foot, and SolegateError if unreadable."""
     try:
         if is_scan(path):
             return Capture(soles=_read_soles(path, dpi))

@@ -25,7 +25,7 @@ class Sample:
 
 
 def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[Sample]:
-    """In the manifest's order. A file that cannot be read at all is an error."""
+    """Read the samples of every file in a manifest, in its order. A file that cannot be read at all is an error."""
     rows = _distinct(manifest, read_manifest(manifest))
     captures = read_captures([row.path for row in rows], geometry, dpi, strict=True)
     rows = [replace(row, simulated=row.simulated or is_marked(row.path)) for row in rows]
@@ -33,7 +33,7 @@ def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[
 
 
 def train_parts(samples: Sequence[Sample], method: MethodName) -> dict[Modality, Part]:
-    """A part for each kind of capture that the samples hold."""
+    """Train a model part for each kind of capture that the samples hold."""
     walks = [(sample.row, sample.capture.strides) for sample in samples if sample.capture and sample.capture.strides]
     scans = [(sample.row, sample.capture.soles) for sample in samples if sample.capture and sample.capture.soles]
     parts: dict[Modality, Part] = {}
@@ -53,7 +53,10 @@ def train_parts(samples: Sequence[Sample], method: MethodName) -> dict[Modality,
 
 
 def _distinct(manifest: Path, rows: Sequence[Row]) -> list[Row]:
-    """A file that counted twice would match itself, and make a model seem better than it is."""
+    """Keep one row for each file, and raise if a file is missing or is listed for two people.
+
+    A file that counted twice would match itself, and make a model seem better than it is.
+    """
     first: dict[Path, Row] = {}
     for row in rows:
         if not row.path.exists():

@@ -42,7 +42,7 @@ def read_manifest(path: Path, *, anonymous: bool = False) -> list[Row]:
 
 
 def write_manifest(path: Path, rows: Iterable[Row]) -> None:
-    """A file under the manifest's folder gets a relative path, so that the folder can be moved."""
+    """Write the rows as a manifest. Files under its folder get relative paths, so that the folder can be moved."""
     folder = path.absolute().parent
     table = [COLUMNS]
     for row in rows:
@@ -71,7 +71,10 @@ def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
 
 
 def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:
-    """Names that look the same are one person, however their accents and spaces are encoded. The first one stays."""
+    """Give names that differ only in how accents and spaces are encoded the first one's spelling.
+
+    Names that differ only in case are an error.
+    """
     first: dict[str, tuple[str, str]] = {}
     spelling = {}
     for subject in dict.fromkeys(row.subject for row in rows):

@@ -15,7 +15,7 @@ _GAP = "  "
 
 
 def heat_map(force_n: Floats, geometry: Geometry, full_n: float | None = None, pixel_mm: float = 18) -> Text:
-    """One force for each sensor of a mat, or for each channel of both, which then stand side by side.
+    """Draw one force for each sensor of a mat, or for each channel of both mats, which then stand side by side.
 
     Forward is up. `full_n` gets the brightest colour; by default it is the highest force.
     """
@@ -37,7 +37,7 @@ def heat_map(force_n: Floats, geometry: Geometry, full_n: float | None = None, p
 
 
 def _interpolate(values: Floats, geometry: Geometry, pixel_mm: float) -> Floats:
-    """(mats, rows, columns), with an even number of rows: a character holds two pixels."""
+    """Spread the sensors' values over pixels, as (mats, rows, columns). Rows come in pairs: a character holds two."""
     width_mm, length_mm = geometry.size_mm
     x = np.linspace(-width_mm / 2, width_mm / 2, round(width_mm / pixel_mm))
     y = np.linspace(length_mm / 2, -length_mm / 2, 2 * round(length_mm / pixel_mm / 2))

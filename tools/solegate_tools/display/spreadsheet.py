@@ -14,7 +14,7 @@ _FORMULA = re.compile(r"['\s]*[-=+@\uff0d\uff1d\uff0b\uff20]")
 
 
 def as_text(cell: str) -> str:
-    """An apostrophe goes before what a spreadsheet would compute. Anything else stays exactly as it is."""
+    """Put an apostrophe before a cell that a spreadsheet would compute. Anything else stays exactly as it is."""
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
 
@@ -23,7 +23,7 @@ def from_text(cell: str) -> str:
 
 
 def write_csv(path: Path, rows: Iterable[Iterable[object]]) -> None:
-    """Replace the file as a whole. Cells are written as they are: pass people's text through `as_text`."""
+    """Write the rows as CSV, replacing the whole file. Nothing is escaped: pass people's text through `as_text`."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as file:
         text = io.TextIOWrapper(file, encoding="utf-8", newline="")

@@ -17,7 +17,7 @@ def local_time(iso: str | None, pattern: str = "%Y-%m-%d %H:%M") -> str:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Rich's tables take seconds for 10,000 rows."""
+    """Print the rows in aligned columns. Rich's own tables take seconds for 10,000 rows."""
     from rich.cells import cell_len
 
     lines = [header, *([printable(cell) for cell in row] for row in rows)]

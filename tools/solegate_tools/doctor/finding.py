@@ -18,7 +18,7 @@ Findings = Iterator[Finding]
 
 
 def guarded(part: str, check: Findings) -> Findings:
-    """An error is a finding too, and the other parts are still checked."""
+    """Yield a check's findings, and turn its error into a fault, so that the other parts are still checked."""
     try:
         yield from check
     except SolegateError as error:

@@ -45,7 +45,7 @@ def _chart(draw: Callable[Concatenate[Axes, Arguments], None]) -> Callable[Conca
 
 @_chart
 def det(axes: Axes, curves: Mapping[str, Comparisons]) -> None:
-    """A rate of zero has no place on these axes, so it is drawn along their edge."""
+    """Draw detection error trade-off curves. A rate of zero has no place on these axes, so it runs along their edge."""
     ticks = ndtri(DET_PERCENT / 100)
     for number, (name, comparisons) in enumerate(curves.items()):
         false_matches, misses = (ndtri(rate.clip(DET_PERCENT[0] / 100, 0.999)) for rate in error_curve(comparisons))

@@ -86,7 +86,7 @@ def _experiments(study: Study, plan: Plan) -> Iterator[Section]:
 
 
 def _score_rows(folds: Sequence[Fold], matchers: Sequence[str]) -> Iterator[Sequence[str]]:
-    """As `solegate score` writes them, and whose each probe was."""
+    """The rows of scores.csv: those that `solegate score` writes, with a column for each probe's subject."""
     for number, fold in enumerate(folds):
         scores = {probe.label: scores for probe, scores in zip(fold.probes, fold.scores, strict=True)}
         rows = score_table(scores, fold.guests, Risks(), matchers)

@@ -25,7 +25,10 @@ PROBES_KEPT = 3  # by three people in four, at the largest enrolment
 
 @dataclass(frozen=True)
 class Result:
-    """Shares admitted are at the first stride, with a claim. A model has no threshold for one foot alone."""
+    """One row of an experiment's table. The shares admitted are at the first stride, with a claim.
+
+    They are missing for one foot alone, for which a model has no threshold.
+    """
 
     label: str
     eer: Estimate | None = None
@@ -125,7 +128,7 @@ def _foot_scores(fold: Fold, side: int) -> Floats:
 
 
 def _one_foot(side: int, capture: Capture) -> Capture:
-    """With one step twice over, the SVMs see that foot and nothing else."""
+    """Replace both steps of a stride with the step of one side, so that the SVMs see that foot and nothing else."""
     (stride,) = capture.strides
     step = footprints(stride)[side].step
     return Capture((replace(stride, first=step, second=step),))
@@ -142,7 +145,10 @@ def _under(condition: str, samples: Sequence[Sample]) -> list[Sample]:
 def _split_by_condition(
     usual: str, condition: str, enrolled: int, mixed: bool, samples: Sequence[Sample]
 ) -> tuple[Sequence[Sample], Sequence[Sample]]:
-    """Someone who never walked in this condition is still enrolled, for the others to be compared with."""
+    """Split a person's samples into an enrolment and probes in `condition`. If `mixed`, some of those are enrolled.
+
+    Someone who never walked in this condition is still enrolled, for the others to be compared with.
+    """
     ordinary, _ = earliest(enrolled)(_under(usual, samples))
     special, probes = earliest(math.ceil(enrolled / 4))(_under(condition, samples))
     if ordinary and mixed:

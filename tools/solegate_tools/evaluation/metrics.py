@@ -55,7 +55,7 @@ def error_curve(comparisons: Comparisons) -> tuple[Doubles, Doubles]:
 
 
 def equal_error_rate(comparisons: Comparisons) -> Estimate:
-    """The least that a real threshold can hold both errors to. Nothing is interpolated."""
+    """The equal error rate: the least that a real threshold can hold both errors to. Nothing is interpolated."""
     genuine, levels = comparisons.genuine, _levels(comparisons.scores)
     # Only a threshold at a genuine score can be the best, and equal comparisons need counting just once.
     levels = np.searchsorted(np.unique(levels[genuine & (levels > 0)]), levels, side="right")
@@ -87,7 +87,7 @@ def match_curve(all_ranks: Doubles, guests: int) -> Doubles:
 
 
 def _levels(scores: Floats) -> Indices:
-    """0 for a failure, then 1, 2, ... for each distinct score."""
+    """Number the scores in rising order: 0 for a failure, then 1, 2, ... for each distinct score."""
     return np.where(np.isnan(scores), 0, np.unique(scores, return_inverse=True)[1] + 1)
 
 
@@ -105,7 +105,7 @@ def _tally(*columns: Indices | Mask) -> tuple[tuple[Indices, ...], Indices]:
 
 
 def _resample_people(walkers: Indices, guests: Indices) -> Iterator[Doubles]:
-    """A bootstrap of people, not of trials, because one person's trials fail together. Yields each row's weight."""
+    """Yield each row's weight in each resampling of people. Not of trials, because one person's fail together."""
     people, (walkers, guests) = np.unique([walkers, guests], return_inverse=True)
     draws = np.random.default_rng(0).multinomial(len(people), np.full(len(people), 1 / len(people)), RESAMPLES)
     for drawn in draws.astype(np.float64):
@@ -113,7 +113,10 @@ def _resample_people(walkers: Indices, guests: Indices) -> Iterator[Doubles]:
 
 
 def _estimate(value: float, resampled: ArrayLike, trials: int) -> Estimate:
-    """A bootstrap of no errors finds none, so the interval is never narrower than Clopper and Pearson's."""
+    """Give a value its 95% interval from the resampled values.
+
+    A bootstrap of no errors finds none, so the interval is never narrower than Clopper and Pearson's.
+    """
     hits = value * trials
     low, high = np.nanquantile(np.asarray(resampled, np.float64), TAILS)
     exact_low = betaincinv(hits, trials - hits + 1, TAILS[0]) if value > 0 else 0

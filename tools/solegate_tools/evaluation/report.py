@@ -56,7 +56,7 @@ def as_html(report: Report) -> str:
 
 
 def as_plain_text(report: Report) -> str:
-    """The tables alone."""
+    """The report's warning and tables as plain text, without its prose and charts."""
     lines = [report.warning] if report.warning else []
     for title, sections in report.chapters.items():
         for section in (section for section in sections if section.table):

@@ -37,7 +37,7 @@ class Strip:
 
 @dataclass(frozen=True)
 class Story:
-    """How far a file got. A refused one has no capture, and its stages end where it was refused."""
+    """The headline and panels that explain one file. If it was refused, they end there, and it has no capture."""
 
     headline: str
     strips: Sequence[Strip]

@@ -27,7 +27,7 @@ HEAT = {"cmap": "magma", "origin": "lower"}
 
 
 def explain_stride(path: Path, geometry: Geometry, number: int) -> Story:
-    """`number` counts the recording's crossings, from 1."""
+    """Lay out the stages of a stored stride, or of crossing `number` of a recording, counted from 1."""
     if path.suffix.lower() == STORED_STRIDE:
         capture = read_capture(path, geometry)
         return Story(f"{path.name}: a stored stride.", _feature_strips(capture.strides[0]), capture)

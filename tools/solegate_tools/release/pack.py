@@ -36,7 +36,10 @@ def files_in(folder: Path) -> dict[str, Path]:
 
 
 def pack(files: Mapping[str, Path], platform: str | None = None) -> Archive:
-    """The same files always give the same bytes, so a unit does not unpack or flash again what it already has."""
+    """Pack files as a gzipped tar.
+
+    The same files always give the same bytes, so a unit does not unpack or flash again what it already has.
+    """
     content = io.BytesIO()
     with gzip.GzipFile(None, "wb", 6, content, mtime=0) as stream, tarfile.open(fileobj=stream, mode="w") as tar:
         for name, path in sorted(files.items()):

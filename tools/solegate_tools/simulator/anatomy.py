@@ -37,7 +37,10 @@ HABIT_TRAITS = (len(_PADS) + 3, 4)
 
 @dataclass(frozen=True, eq=False)
 class Foot:
-    """The traits are standard normal for the population: a row for each pad, then rows for the whole foot."""
+    """One foot's size, bones and habits of walking.
+
+    The traits are standard normal for the population: a row for each pad, then rows for the whole foot.
+    """
 
     length_mm: float
     bones: Doubles  # BONE_TRAITS: the same at every step
@@ -60,7 +63,7 @@ class Foot:
         return oval((centres - [0.01, 0.5]) * scale, _PADS[:, 2:4] * np.exp(0.08 * own[:, 2:]) * scale)
 
     def _loading(self, phase: Doubles, pace: float) -> Doubles:
-        """(frames, pads), in proportion to the force on each."""
+        """The relative load on each pad through the stance, as (frames, pads)."""
         own, (flatness, pronation, grip, heel_time) = self.habits[:-3], self.habits[-3]
         load = _PADS[:, 4] * np.exp(0.28 * own[:, 0] - 2.0 * pronation * _PADS[:, 0])
         load[_MIDFOOT] *= np.exp(0.7 * min(flatness, 2)) / pace
@@ -75,7 +78,7 @@ class Foot:
         return shares
 
     def _ground_force(self, phase: Doubles, pace: float) -> Doubles:
-        """In body weights: two humps, which deepen with pace, after the jolt of the heel."""
+        """The whole force over the stance, in body weights: the heel's jolt, then two humps that deepen with pace."""
         (depth, lean, landing, jolt), (push, wobble, tremor, _) = self.habits[-2:]
         time = phase + 0.015 * landing * np.sin(np.pi * phase) + 0.008 * push * np.sin(2 * np.pi * phase)
         third = np.clip(0.33 + 0.05 * depth + 0.3 * (pace - 1), 0.15, 0.65)

@@ -50,7 +50,7 @@ def import_steps(source: Path, out: Path, geometry: Geometry, seed: int) -> tupl
 
 
 def read_step(path: Path) -> Tread:
-    """A NIfTI array of (row, column, frame) in N/cm2, seen from above with the heel in row 0."""
+    """Read a step from a NIfTI array of (row, column, frame) in N/cm2, seen from above with the heel in row 0."""
     pressure, (row_mm, column_mm, frame_ms) = _read_nifti(path)
     rows, columns = np.nonzero(pressure.any(axis=2))
     cells_mm = np.stack([columns * column_mm, rows * row_mm], axis=1)

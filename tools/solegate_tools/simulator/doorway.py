@@ -25,7 +25,10 @@ class Walks(Protocol):
 
 
 class Doorway:
-    """Every channel has its own gain, offset, hum and drift. Each call goes on in time where the last one ended."""
+    """A simulated pair of mats, in which every channel has its own gain, offset, hum and drift.
+
+    Each call goes on in time where the last one ended.
+    """
 
     def __init__(
         self,
@@ -47,7 +50,7 @@ class Doorway:
         self._drift_period_s = self.rng.uniform(*_DRIFT_PERIOD_S, channels)
 
     def walk(self, walker: Walks, leaving: bool = False, pace: float = 1.0, overhang_mm: float = 0) -> Counts:
-        """One stride, with rest before and after. `overhang_mm` moves both feet forward off the mats."""
+        """The samples of one stride, with rest before and after. `overhang_mm` moves both feet forward off the mats."""
         treads = place_stride(walker.stride(self.rng, pace), self.rng, self.geometry)
         return self.play([tread.moved(y_mm=overhang_mm) for tread in treads], leaving)
 
@@ -57,7 +60,7 @@ class Doorway:
         return Stride(self._step(first, 0), self._step(second, 1), self.geometry)
 
     def play(self, treads: Sequence[Tread], leaving: bool = False) -> Counts:
-        """Any loads, with rest before and after. If `leaving`, they come from the other side."""
+        """The samples of any loads, with rest before and after. If `leaving`, they come from the other side."""
         force_n = press(treads, self.geometry)
         rest = round(LEAD_IN_S * FRAME_HZ), round(LEAD_OUT_S * FRAME_HZ)
         return self.sense(np.pad(force_n[:, ::-1] if leaving else force_n, (rest, (0, 0))))
@@ -104,7 +107,7 @@ class Doorway:
 
 
 def _changes_by_scan(force: Floats, scans_per_frame: int) -> Floats:
-    """A piezo disc reports how its load changes. Between frames the load follows a Catmull-Rom spline."""
+    """The change in force at each scan, as a piezo disc reports it. Frames are joined by a Catmull-Rom spline."""
     powers = np.linspace(0, 1, scans_per_frame + 1)[:, None] ** np.arange(4)
     spline = powers @ [[0, 2, 0, 0], [-1, 0, 1, 0], [2, -5, 4, -1], [-1, 3, -3, 1]] / 2
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(force, ((2, 2), (0, 0))), 4, axis=0)[1:]
@@ -114,5 +117,5 @@ def _changes_by_scan(force: Floats, scans_per_frame: int) -> Floats:
 
 @cache
 def _white_noise() -> Floats:
-    """Drawing fresh noise would take most of the simulator's time, so each chunk takes a random slice of this."""
+    """A fixed pool of noise that each chunk takes a random slice of. Fresh noise would take most of the time."""
     return np.random.default_rng(0).standard_normal(32 * _CHUNK_SAMPLES, np.float32)

@@ -22,7 +22,7 @@ def one_step(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tread]:
 
 
 def half_off(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tread]:
-    """Both feet lie across an edge: the near one, the far one or a side."""
+    """A stride in which both feet lie across an edge of the mat: the near one, the far one or a side."""
     x_mm, y_mm = geometry.size_mm / 2 * [(0, 1), (0, -1), (1, 0), (-1, 0)][rng.integers(4)]
     return [tread.moved(x_mm, y_mm) for tread in barefoot(walker, rng, geometry)]
 
@@ -50,7 +50,7 @@ def carried_child(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tr
 
 
 def standing(walker: Walker, rng: Generator, geometry: Geometry, seconds: float = 5, sway: float = 0.1) -> list[Tread]:
-    """Stops in mid-stance on the first mat, sways, and walks on."""
+    """A stride in which the guest stops in mid-stance on the first mat, sways, and walks on."""
     first, second = barefoot(walker, rng, geometry)
     middle, time_s = len(first.force_n) // 2, np.arange(round(seconds * FRAME_HZ)) / FRAME_HZ
     lean = sway * np.sin(2 * np.pi * rng.uniform(0.2, 0.5) * time_s) * np.sin(np.pi * time_s / seconds)
@@ -60,7 +60,7 @@ def standing(walker: Walker, rng: Generator, geometry: Geometry, seconds: float 
 
 
 def walking_stick(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tread]:
-    """The guest keeps to one side, so that the stick comes down on the mat, with the opposite foot."""
+    """A stride with a stick, which lands with one of the steps. The guest keeps to one side, so it lands on the mat."""
     side = rng.choice([-1, 1])
     steps = [tread.moved(-50 * side - tread.points_mm[..., 0].mean()) for tread in barefoot(walker, rng, geometry)]
     helped = steps[rng.integers(2)]
@@ -71,7 +71,7 @@ def walking_stick(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tr
 
 
 def sandals(walker: Walker, rng: Generator, geometry: Geometry, spread_mm: float = 40) -> list[Tread]:
-    """A flat sole, a little larger than the foot, spreads each pad's force. A stiffer one spreads it further."""
+    """A stride in flat sandals, which spread each pad's force. A larger `spread_mm` is a stiffer sole."""
     x, y = np.mgrid[-1:1:9j, -1:1:23j].reshape(2, -1)
     half_width = 0.85 + 0.15 * y
     sole = np.stack([0.21 * x * half_width, 0.52 * y], axis=1)[x**4 + y**4 <= 1] * walker.foot_mm
@@ -87,7 +87,7 @@ def sandals(walker: Walker, rng: Generator, geometry: Geometry, spread_mm: float
 
 
 def trolley(_: Walker, rng: Generator, geometry: Geometry) -> list[Tread]:
-    """Its track is wider than the mat, so the wheels of one side roll over it."""
+    """A trolley. Its track is wider than the mat, so only the wheels of one side roll over it."""
     load_n = rng.uniform(60, 250)
     return _wheels([(0, load_n), (rng.uniform(500, 900), load_n)], rng, geometry)
 
@@ -98,7 +98,7 @@ def wheelchair(walker: Walker, rng: Generator, geometry: Geometry) -> list[Tread
 
 
 def _wheels(axles: list[tuple[float, float]], rng: Generator, geometry: Geometry) -> list[Tread]:
-    """Each axle is its distance behind the first in mm, and the load on its wheel in newtons."""
+    """Wheels that roll over both mats in one track. An axle is its mm behind the first, and its wheel's load in N."""
     mm_per_s, step_mm = rng.uniform(400, 1400), 8
     track_mm = np.arange(-geometry.size_mm[1], geometry.spacing_mm + geometry.size_mm[1], step_mm)
     centre_mm = np.arange(track_mm[0], track_mm[-1], mm_per_s / FRAME_HZ)

@@ -20,7 +20,10 @@ NotASole = Literal["empty_bed", "hand", "shoe", "sock", "half_foot"]
 
 
 def scan_of(seed: int, rng: Generator, dpi: float = 150, feet: Feet = "both", turn_deg: float | None = None) -> Scan:
-    """Seen from under the glass with the toes up, so the right foot is on the left. Ridges show from 200 dpi."""
+    """A scan of a person's soles, toes up. It is seen from below, so the right foot is on the left.
+
+    Ridges show from 200 dpi.
+    """
     leeway_deg, leeway_mm, apart_mm = (1.5, 1, 106) if feet == "both" else (10, 12, 0)
     placed = [
         Placed(
@@ -36,7 +39,7 @@ def scan_of(seed: int, rng: Generator, dpi: float = 150, feet: Feet = "both", tu
 
 
 def scan_of_other(what: NotASole, rng: Generator, dpi: float = 150) -> Scan:
-    """Something that must be refused, named by the reason to give."""
+    """A scan of something that must be refused. `what` is the reason that the refusal should give."""
     if what == "empty_bed":
         return scan_bed([], rng, dpi)
     if what == "half_foot":
@@ -47,7 +50,10 @@ def scan_of_other(what: NotASole, rng: Generator, dpi: float = 150) -> Scan:
 
 
 def write_scan(path: Path, scan: Scan) -> Path:
-    """In the format of the path's suffix. SANE's `pnm` back end reads .pgm, the only one that holds no resolution."""
+    """Save a scan in the format of the path's suffix.
+
+    SANE's `pnm` back end reads .pgm, the only one that holds no resolution.
+    """
     (comments := PngInfo()).add_text("Comment", MARK)
     Image.fromarray(scan.pixels).save(path, dpi=(scan.dpi, scan.dpi), compress_level=1, pnginfo=comments)
     return path

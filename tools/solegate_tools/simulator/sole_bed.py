@@ -68,7 +68,7 @@ def _sheet_positions(thing: Placed, rng: Generator) -> Floats:
 
 
 def _expose(layers: Floats, rng: Generator, dpi: float) -> Pixels:
-    """Band by band, because a whole bed at 600 dpi would take a gigabyte as floats."""
+    """Render the layers as a scan's pixels, band by band: a whole bed at 600 dpi would take a gigabyte as floats."""
     columns, rows = (round(side * dpi / MM_PER_INCH) for side in BED_MM)
     pixels = np.empty((rows, columns), np.uint8)
     planes = cv2.split(layers)[: 4 if dpi >= RIDGE_DPI else 1]

@@ -33,7 +33,7 @@ def invent_shoe(rng: Generator) -> Surface:
 
 
 def invent_sock(rng: Generator) -> Surface:
-    """Ribbed and fluffy, with no toes showing."""
+    """A ribbed, fluffy sock, with no toes showing."""
     cover = blob(_wrapped_foot(rng))
     x, y = sheet_mm(np.zeros(2))
     knit = np.cos((x + noise(rng, 30)) * (2 * np.pi / 1.6)) * (1 + 0.5 * np.cos(y * (2 * np.pi / 1.2)))

@@ -48,7 +48,7 @@ def invent_form(rng: Generator) -> tuple[Doubles, Doubles, Doubles]:
 
 @lru_cache(maxsize=4)
 def invent_sole(seed: int, left: bool) -> Surface:
-    """A person's two soles share their form and nothing else. The left one is drawn as a right one."""
+    """Draw a person's sole. Their two share a form and nothing else, and the left one is drawn as a right one."""
     size, outline, tips = invent_form(np.random.default_rng([seed, 0]))
     rng = np.random.default_rng([seed, 1 + left])
     body = blob(outline + rng.normal(0, 0.5, outline.shape))
@@ -72,7 +72,7 @@ def with_skin(cover: Floats, light: Floats, whorl_mm: Doubles, rng: Generator) -
 
 
 def sheet_mm(origin_mm: Doubles) -> tuple[Floats, Floats]:
-    """A row of x and a column of y."""
+    """The sheet's coordinates in mm from `origin_mm`, as a row of x and a column of y."""
     x, y = (np.arange(side, dtype=np.float32) for side in SHEET[::-1])
     left, top = (float(value) for value in _to_px(origin_mm))
     return (x[None] - left) / PX_PER_MM, (y[:, None] - top) / PX_PER_MM
@@ -116,7 +116,7 @@ def _arch(size: Doubles, rng: Generator) -> Floats:
 
 
 def _creases(size: Doubles, rng: Generator) -> Floats:
-    """A few deep folds behind the ball, and many fine wrinkles all over. Each is bright on the lamp's side."""
+    """The shading of a few deep folds behind the ball and many fine wrinkles. Each is bright on the lamp's side."""
     shade = np.ones(SHEET, np.float32)
     for count, spread, length_mm, width_mm, depth in ((9, 0.05, 36, 0.7, 0.55), (160, 0.2, 14, 0.35, 0.17)):
         lines = np.zeros(SHEET, np.uint8)

@@ -40,7 +40,7 @@ class Spa:
         return rows + [Row(subject, path, simulated=True) for path in scans]
 
     def _record(self, path: Path, person: int, rng: np.random.Generator) -> Path:
-        """On a doorway of its own, so that the gains of the sensors cannot tell who walked."""
+        """Record a person on a doorway of its own, so that the sensors' gains cannot tell who walked."""
         door = Doorway(int(rng.integers(1 << 32)), self.geometry)
         write_recording(path, door.play(SCENES[self.scene](Walker(person), rng, self.geometry)), self.geometry)
         mark_recording(path)

@@ -21,7 +21,7 @@ class StagedMat:
         self._scenes: Queue[Counts | Gap] = Queue()
 
     def play(self, scene: Counts | Gap) -> None:
-        """Returns once a unit whose source is a replay has taken in all of it."""
+        """Queue a scene, and wait until a unit whose source is a replay has taken in all of it."""
         self._scenes.put(scene)
         self._scenes.join()
 
@@ -43,7 +43,7 @@ class StagedMat:
 
 
 class StagedScanner:
-    """A scan lasts until something is put on the glass."""
+    """A stand-in for the scanner. Each scan waits until `put_down` supplies an image."""
 
     def __init__(self) -> None:
         self._glass: SimpleQueue[Scan] = SimpleQueue()

@@ -27,7 +27,7 @@ class Tread:
         return replace(self, points_mm=self.points_mm * [-1, 1])
 
     def turned(self, degrees: float) -> "Tread":
-        """Clockwise about the origin, seen from above."""
+        """The same tread turned clockwise about the origin, seen from above."""
         cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
         return replace(self, points_mm=self.points_mm @ [[cos, -sin], [sin, cos]])
 
@@ -71,7 +71,7 @@ def place_stride(feet: tuple[Tread, Tread], rng: np.random.Generator, geometry: 
 
 
 def oval(centres_mm: Doubles, radii_mm: Doubles, points: int = 24) -> Doubles:
-    """(patches, points, 2). The points lie as a sunflower's seeds do, thinning out so that the pressure is a dome."""
+    """Points that fill ovals, as (patches, points, 2). They thin out towards the rim, so the pressure is a dome."""
     seed = np.arange(points)
     radius, angle = np.sqrt(1 - (1 - (seed + 0.5) / points) ** (2 / 3)), seed * np.pi * (3 - 5**0.5)
     unit = radius[:, None] * np.stack([np.cos(angle), np.sin(angle)], axis=1)

@@ -40,7 +40,7 @@ class Walker:
         return laden
 
     def as_child(self) -> Self:
-        """At about four years old."""
+        """The same person scaled down to a child of about four."""
         child = copy.copy(self)
         child.foot_mm, child.mass_kg, child.stance_s = self.foot_mm * 0.63, self.mass_kg * 0.22, self.stance_s * 0.72
         return child

@@ -43,7 +43,7 @@ def exponential_tail(trials: Trials, rarities: Doubles) -> Doubles:
 
 
 def normal_tail(trials: Trials, rarities: Doubles) -> Doubles:
-    """The same for PLDA's scores, which are close to normal but for the few pairs of people who walk alike.
+    """Each rarity's score on a normal tail. It suits PLDA's scores, but for the few pairs of people who walk alike.
 
     A small cohort misses kinds of feet, and strangers of one such kind look alike to its model. So the tail is widened:
     by 60% for 15 people, which held for each of 20 real cohorts of that size, and by 4% for 56. Past one in 100,000,
@@ -58,7 +58,7 @@ def normal_tail(trials: Trials, rarities: Doubles) -> Doubles:
 
 
 def fit_calibration(trials: Trials, tail: Callable[[Trials, Doubles], Doubles] = exponential_tail) -> Calibration:
-    """A rarity takes the score that the tail gives it or, if that is higher, the score that was measured for it.
+    """Fit the line from score to rarity. Each rarity takes the higher of the tail's score and the measured one.
 
     Scores of one pair of people go together, so it is the pairs that limit what was measured. By the rule of three,
     they vouch for a rate of three in their number.

@@ -34,13 +34,16 @@ class Discriminant:
     other: Floats  # and that of the other foot's
 
     def describe(self, feet: Floats) -> Floats:
-        """From (..., 2, features) to (..., views, 2, dimensions)."""
+        """Project pairs of feet into their views: from (..., 2, features) to (..., views, 2, dimensions)."""
         place = ((feet - self.mean) @ self.axes)[..., None, :, :]
         return self.same * place + self.other * place[..., ::-1, :]
 
 
 def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
-    """Each foot of each person in each size is a class. `damping` is a variance that every direction is given."""
+    """Fit the axes that best tell classes apart, where each foot of each person in each size is a class.
+
+    `damping` is a variance that every direction is given.
+    """
     feet = np.concatenate([person.feet for person in people])
     means = np.concatenate([person.sizes.mean(axis=1) for person in people])
     within = scatter([person.sizes - person.sizes.mean(axis=1, keepdims=True) for person in people])
@@ -62,7 +65,7 @@ def scatter(arrays: Sequence[Floats]) -> Floats:
 
 
 def _views(spread: Floats) -> tuple[Floats, Floats]:
-    """Two-covariance PLDA where steps vary by one and people by `spread`.
+    """Each view's weights for a foot and the other foot, by two-covariance PLDA: steps vary by 1, people by `spread`.
 
     The sum and the difference of a person's feet are independent, so each view only scales those two.
     """

@@ -12,7 +12,7 @@ OPSET = 17
 
 
 class GraphBuilder:
-    """A graph with float32 inputs and one output, which is what `solegate.models.session.Graph` runs.
+    """Builds a graph with float32 inputs and one output, which is what `solegate.models.session.Graph` runs.
 
     graph = GraphBuilder()
     centred = graph.op("Sub", graph.input("features", "strides", 400), mean)
@@ -25,12 +25,15 @@ class GraphBuilder:
         self._nodes: list[NodeProto] = []
 
     def input(self, name: str, *shape: int | str) -> str:
-        """A dimension that is given as a name is free."""
+        """Add an input and return its name. A dimension that is given as a name is free."""
         self._inputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shape))
         return name
 
     def op(self, kind: str, *operands: ArrayLike, **attributes: Any) -> str:
-        """An operand is an input, an earlier result, or numbers: integers become int64, the rest float32."""
+        """Add an operation and return the name of its result.
+
+        An operand is an input, an earlier result, or numbers: integers become int64, the rest float32.
+        """
         names = [operand if isinstance(operand, str) else self._constant(operand) for operand in operands]
         result = f"{kind}_{len(self._nodes)}"
         self._nodes.append(helper.make_node(kind, names, [result], **attributes))

@@ -17,7 +17,7 @@ ATTEMPTS = (1, 2)  # strides that are scored together
 
 
 def held_out_trials(people: Sequence[Person], damping: float) -> tuple[Trials, Trials]:
-    """Of one stride, and of two scored jointly.
+    """Score people on models that were fitted without them. Returns trials of one stride, and of two scored jointly.
 
     The highest impostor scores come from a few pairs who walk alike, so as many pairs as possible must meet. People
     are dealt into groups, and every two groups meet under a model that was fitted to the rest.

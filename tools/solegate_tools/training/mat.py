@@ -14,7 +14,7 @@ from solegate_tools.training.svm import train_svm
 
 
 def train_mat(strides: Mapping[str, Sequence[Stride]], method: MethodName, simulated: bool) -> Part:
-    """`strides` holds each person's, earliest first."""
+    """Train and calibrate the mat's part of a model. `strides` holds each person's, earliest first."""
     geometries = {stride.geometry for walked in strides.values() for stride in walked}
     if len(geometries) > 1:
         raise SolegateError("The strides come from mats of different geometries. Train a model for each.")

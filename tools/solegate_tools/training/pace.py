@@ -39,7 +39,7 @@ def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
 
 
 def seen_in(cohort: Sequence[Floats]) -> Floats:
-    """How features change with a pace that is as far off, to judge by each person's own quicker and slower steps."""
+    """How features change when the pace is about a fifth off, judged by each person's own quicker and slower steps."""
     slopes = []
     for feet in cohort:
         changes = (feet - feet.mean(axis=0)).reshape(-1, WIDTH)

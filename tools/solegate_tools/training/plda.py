@@ -67,7 +67,10 @@ def _measure_person(prints: Prints, left_first: Mask, pace_seen: Floats, rng: np
 
 
 def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
-    """Blurred films are redundant. Fewer columns lose nothing, and make the many fits that follow quick."""
+    """The features' principal axes, and the damping to fit with.
+
+    Blurred films are redundant, so fewer columns lose nothing, and make the many fits that follow quick.
+    """
     spread = scatter([person.sizes for person in people]) + scatter([person.changes for person in people])
     variance = np.mean([person.feet.var(axis=0) for person in people])
     if variance < 1e-6:
@@ -76,7 +79,10 @@ def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
 
 
 def _graph(basis: Floats, discriminant: Discriminant) -> bytes:
-    """From the features of two steps to `Discriminant.describe`. The left foot is the one that is less odd so."""
+    """Build the graph that does `Discriminant.describe` on the features of two steps.
+
+    It tries each step as the left foot, and keeps the reading that is less odd.
+    """
     graph = GraphBuilder()
     steps = graph.input("features", 2, WIDTH)
     mirrored = graph.op("Mul", graph.op("Gather", steps, MIRROR_ORDER, axis=1), MIRROR_SIGN)

@@ -20,7 +20,7 @@ ROOT_SCALE = 4  # brings the roots of pressures to about one
 
 
 def train_repair(prints: Prints, rng: np.random.Generator) -> bytes:
-    """The graph that `solegate.models.repair` runs."""
+    """Train both networks, and return the graph that `solegate.models.repair` runs."""
     contexts, missed_kpa, blanked = _lessons(prints, rng)
     schedule = {"learning_rate_init": 0.004, "max_iter": 15, "random_state": 0}
     finder = MLPClassifier(hidden_layer_sizes=(48, 24), **schedule)

@@ -12,7 +12,10 @@ DAMPING = 3.0  # times the mean variance. Less, and the fit merely repeats the l
 
 
 def left_leads(strides: Floats) -> Mask:
-    """For each of (strides, 2, WIDTH). The way in which the steps of a stride most differ is the side they are of."""
+    """Whether the left foot comes first in each of (strides, 2, WIDTH).
+
+    The main way in which the two steps of a stride differ is taken to be their side.
+    """
     lean = strides[:, 0] - strides[:, 1]
     lean -= mirrored(lean)
     scatter = lean.T @ lean / len(lean)

@@ -30,7 +30,7 @@ CAUTION = 2
 
 
 def train_sole(soles: Mapping[str, Sequence[Sequence[Sole]]], simulated: bool) -> Part:
-    """`soles` holds each subject's scans, and each scan's feet."""
+    """Train and calibrate the sole's part of a model. `soles` holds each subject's scans, and each scan's feet."""
     subjects = sorted(name for name, scans in soles.items() if any(scans))
     everyone = [(number, sole) for number, name in enumerate(subjects) for scan in soles[name] for sole in scan]
     owners, feet = np.array([owner for owner, _ in everyone]), [sole for _, sole in everyone]
@@ -62,14 +62,14 @@ def _choose_trials(owners: Indices, sides: Indices) -> tuple[Indices, Mask]:
 
 
 def _untrained_scores(soles: Sequence[Sole], pairs: Indices) -> dict[str, Floats]:
-    """These matchers learn nothing, so to them everyone is held out."""
+    """Score the pairs with the matchers that need no training. They learn nothing, so nobody has to be held out."""
     feet = each(lambda sole: describe_foot(sole, UNTRAINED), soles, "Describing soles")
     compared = each(lambda pair: compare_feet(feet[pair[0]], feet[pair[1]], UNTRAINED), pairs, "Comparing soles")
     return {name: np.array([trial[name] for trial in compared], np.float32) for name in UNTRAINED}
 
 
 def _held_out_eigenfeet(pictures: Floats, folds: Indices, pairs: Indices) -> Floats:
-    """Each pair is scored on eigenfeet that were made without either person."""
+    """Score each pair on eigenfeet that were made without either person."""
     scores = np.empty(len(pairs), np.float32)
     for held_out in combinations_with_replacement(np.unique(folds), 2):
         _, axes = _eigenfeet(pictures[~np.isin(folds, held_out)])
@@ -96,7 +96,10 @@ def _graph(mean: Floats, axes: Floats) -> bytes:
 
 
 def _fit_scale(scores: Floats, is_genuine: Mask) -> Scale | None:
-    """None for a matcher that nearly always abstained, as minutiae do on quick scans."""
+    """Fit a matcher's scale to its scores. None if they never vary, or if it nearly always abstained.
+
+    Minutiae do that on quick scans.
+    """
     judged = ~np.isnan(scores)
     genuine, impostor = np.sort(scores[judged & is_genuine]), np.sort(scores[judged & ~is_genuine])
     if len(impostor) < MIN_IMPOSTOR_SCORES or not len(genuine) or impostor[0] == impostor[-1]:

@@ -28,7 +28,7 @@ MAX_STRIDES = 12_000  # the kernel matrix grows as its square, to 1.2 GB here; t
 
 @dataclass(frozen=True)
 class Projection:
-    """From `stride_features` to the paper's 282: each foot's components, then length and angle."""
+    """Projects `stride_features` to the paper's 282 features: each foot's components, then length and angle."""
 
     mean: Floats
     axes: Floats  # (2, SAMPLES, components)
@@ -89,7 +89,10 @@ def fit_machines(kernel: Doubles, owners: Indices) -> Machines:
 
 
 def add_machines(graph: GraphBuilder, probe: str, points: Floats, machines: Machines) -> str:
-    """The SVMs share most of their support vectors, so the kernel is taken once for each."""
+    """Add every SVM to the graph, and return the name of their answers.
+
+    The SVMs share most of their support vectors, so the kernel is taken once for each vector.
+    """
     used = machines.weights.any(axis=1)
     vectors = points[used]
     near = graph.op("Gemm", probe, 2 * GAMMA * vectors.T, -GAMMA * np.sum(vectors**2, axis=1))
@@ -124,7 +127,10 @@ def _trials(kernel: Doubles, owners: Indices) -> tuple[Trials, Trials]:
 
 
 def _folds(owners: Indices) -> Iterator[tuple[Mask, Mask]]:
-    """Each fold leaves out some people altogether, and a fifth of the strides of everyone who has enough."""
+    """Yield each fold's masks of the strides to leave out: all of some people's, and a fifth of each person's.
+
+    Someone with too few strides keeps that fifth.
+    """
     counts = np.bincount(owners)
     fifth = np.concatenate([np.arange(count) * FOLDS // count for count in counts])
     for fold in range(FOLDS):
