@@ -57,7 +57,7 @@ class Footfall:
         if self.kind != "foot":
             return int(self.kind != "tip")
         too_long = self.shape.length_mm > _LONGEST_MM or abs(self.shape.travel_mm) > _LONGEST_TRAVEL_MM
-        return max(self.shape.rolls, 1 + too_long)
+        return max(self.shape.rolls, 2 if too_long else 1)
 
 
 def read_footfall(contact: Contact, bad: frozenset[int], geometry: Geometry) -> Footfall | None:

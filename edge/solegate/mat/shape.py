@@ -61,7 +61,9 @@ def _rolls(centre_mm: list[float]) -> int:
         if (centre < turning_point) == retreating:
             turning_point = centre
         elif abs(centre - turning_point) > _RETREAT_MM:
-            rolls, retreating, turning_point = rolls + retreating, not retreating, centre
+            if retreating:
+                rolls += 1
+            retreating, turning_point = not retreating, centre
     return rolls
 
 

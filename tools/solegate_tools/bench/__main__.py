@@ -13,7 +13,8 @@ def describe(figure: Figure) -> str:
     bounds = (("at least", figure.at_least), ("at most", figure.at_most))
     target = ", ".join(f"{words} {bound:g}" for words, bound in bounds if bound is not None)
     value = f"{figure.value:,.0f}" if figure.value >= 1000 else f"{figure.value:.3g}"
-    return f"{figure.name:<60}{value:>8} {figure.unit:<4} {target:<15}{'MISS' * figure.missed:<5}{figure.note}".rstrip()
+    miss = "MISS" if figure.missed else ""
+    return f"{figure.name:<60}{value:>8} {figure.unit:<4} {target:<15}{miss:<5}{figure.note}".rstrip()
 
 
 def main(names: list[str]) -> bool:

@@ -42,7 +42,8 @@ class MatView:
     def __rich__(self) -> Group:
         faults = sorted(self._detector.faults().items())
         troubles = [f"{kind:<9} {locate(channel, self._geometry)}" for channel, kind in faults[:FAULTS_SHOWN]]
-        troubles += [f"and {len(faults) - FAULTS_SHOWN} more"] * (len(faults) > FAULTS_SHOWN)
+        if len(faults) > FAULTS_SHOWN:
+            troubles.append(f"and {len(faults) - FAULTS_SHOWN} more")
         return Group(
             Text("The outer mat and the inner mat. Guests enter upwards.", style="dim"),
             heat_map(self._trace_n, self._geometry, FULL_N),

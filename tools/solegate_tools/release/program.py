@@ -85,5 +85,7 @@ def _compile_kernel(checkout: Path, packages: Path, target: Target) -> None:
         alias = Path(includes, f"{target.machine}-linux-gnu", own.name)
         alias.parent.mkdir()
         alias.symlink_to(own.parent / sysconfig.get_config_var("MULTIARCH") / own.name)
-        flags = ["-s", "-idirafter", includes, *["-mcpu=cortex-a72"] * (target.machine == "aarch64")]
+        flags = ["-s", "-idirafter", includes]
+        if target.machine == "aarch64":
+            flags.append("-mcpu=cortex-a72")
         build["compile_kernel"](packages / build["MODULE"], compiler, flags)

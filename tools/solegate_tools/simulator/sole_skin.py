@@ -50,7 +50,7 @@ def invent_form(rng: Generator) -> tuple[Doubles, Doubles, Doubles]:
 def invent_sole(seed: int, left: bool) -> Surface:
     """Draw a person's sole. Their two share a form and nothing else, and the left one is drawn as a right one."""
     size, outline, tips = invent_form(np.random.default_rng([seed, 0]))
-    rng = np.random.default_rng([seed, 1 + left])
+    rng = np.random.default_rng([seed, 2 if left else 1])
     body = blob(outline + rng.normal(0, 0.5, outline.shape))
     cover, light = body, rounded(body, 5) * _arch(size, rng)
     for root, tip, radius in zip(TOE_ROOTS * size, tips, TOE_RADII * size[0] * rng.uniform(0.93, 1.05, 5), strict=True):

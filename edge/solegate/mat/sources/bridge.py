@@ -71,7 +71,9 @@ class Bridge:
 
     def _why_silent(self, answers: bool) -> str:
         if not answers:
-            cure = "Check its power" + " and its ready wire" * (self._settings.source == "spi")
+            cure = "Check its power"
+            if self._settings.source == "spi":
+                cure += " and its ready wire"
             cure += ". If its light does not blink, run `solegate bridge flash`."
         elif self._decoder.framer.foreign:
             cure = "Its firmware is from another release: run `solegate bridge flash`."
