@@ -45,7 +45,8 @@ def on_message(client: Client, _data, message) -> None:
             row = (body["id"], unit, topic, body["guest_key"], message.payload.decode())
             db.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row)
             if body.get("type") == "erased":  # your copy is yours to erase
-                blank = "guest_key = NULL, body = json_set(body, '$.guest', NULL, '$.guest_key', NULL)"
+                blanks = ", ".join(f"'$.{field}', NULL" for field in ("guest", "guest_key", "customer", "record"))
+                blank = f"guest_key = NULL, body = json_replace(body, {blanks})"
                 db.execute(f"UPDATE messages SET {blank} WHERE guest_key = ?", (body["detail"]["key"],))
             if body["seq"] <= held(body["journal"]) + 1:
                 note_held(body["journal"], body["seq"])
