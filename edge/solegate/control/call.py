@@ -2,14 +2,17 @@
 
 import json
 import logging
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.protocol.commands import Command
 from solegate.protocol.messages import Message, Progress, Reply
 from solegate.runtime.faults import Faults
+from solegate.runtime.loop import SLICE_S, Loop
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
 
@@ -26,6 +29,26 @@ class Later:
 
 
 Step = Callable[[], Message | Later]
+
+
+def in_slices(loop: Loop, work: Generator[None, None, Message]) -> Later:
+    """Do long work without holding up the door. It yields often, and returns the result.
+
+    What it does in a few milliseconds is one transaction. If it raises, the earlier transactions stand.
+    """
+
+    def do_slice() -> Message | Later:
+        until = time.monotonic() + SLICE_S
+        try:
+            while time.monotonic() < until:
+                next(work)
+        except StopIteration as end:
+            result: Message = end.value
+            return result
+        return go_on
+
+    go_on = Later(lambda call: call.store.on_commit(partial(loop.post_later, partial(call.complete, do_slice))))
+    return go_on
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from solegate.protocol import commands
 from solegate.protocol.arguments import GuestFields
 from solegate.protocol.describe import describe_passes
 from solegate.protocol.messages import iso_time
-from solegate.protocol.results import Changed, Erased, PassesChanged, Saved
+from solegate.protocol.results import Erased, GuestOrdered, PassesChanged, Saved
 from solegate.roster.guest import PURPOSES, Changes, Consent, Guest, Wristband
 from solegate.roster.lookup import Target, Who, find_or_new, matching, require
 from solegate.roster.passes import Pass
@@ -39,12 +39,12 @@ class GuestHandlers:
             changes["passes"] = self.passes.add(target.guest, command.add_pass)
         return self.save(target, changes, command.operator)
 
-    def block_wristband(self, command: commands.BlockWristband) -> Changed:
+    def block_wristband(self, command: commands.BlockWristband) -> GuestOrdered:
         guest = require(self.writer.roster, who_of(command))
         if guest.wristband is None:
             raise Refused(ErrorCode.NO_WRISTBAND, "That guest has no wristband.")
         self.writer.change(guest.key, {"wristband": guest.wristband._replace(blocked=True)}, command.operator)
-        return Changed(guest_key=guest.key)
+        return GuestOrdered(guest_key=guest.key)
 
     def set_pass(self, command: commands.SetPass) -> PassesChanged:
         guest = require(self.writer.roster, who_of(command))
@@ -54,7 +54,7 @@ class GuestHandlers:
         guest = require(self.writer.roster, who_of(command))
         return self._save_passes(guest, self.passes.edit(guest, command), command.operator)
 
-    def set_consent(self, command: commands.SetConsent) -> Changed:
+    def set_consent(self, command: commands.SetConsent) -> GuestOrdered:
         guest = require(self.writer.roster, who_of(command))
         changes: Changes = {}
         for purpose in PURPOSES:
@@ -65,7 +65,7 @@ class GuestHandlers:
         if command.recognition is False:
             changes |= {"mat": None, "sole": None}
         self.writer.change(guest.key, changes, command.operator)
-        return Changed(guest_key=guest.key)
+        return GuestOrdered(guest_key=guest.key)
 
     def erase(self, command: commands.Erase) -> Erased:
         who = who_of(command)

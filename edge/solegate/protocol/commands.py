@@ -144,13 +144,13 @@ class AssignWristband(Command[results.Saved], MayMakeGuest, ByOperator):
     replace: bool = Field(False, description="Take away a working wristband, although only a name finds the guest.")
 
 
-class BlockWristband(Command[results.Changed], AboutOneGuest, ByOperator):
+class BlockWristband(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
     """Block a guest's wristband at every door, until it is assigned again."""
 
     verb = "block_wristband"
 
 
-class SetConsent(Command[results.Changed], AboutOneGuest, ByOperator):
+class SetConsent(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
     """Record that consent was given or withdrawn. Withdrawal deletes what it covered, and keeps the wristband."""
 
     verb = "consent"

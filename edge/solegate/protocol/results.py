@@ -12,7 +12,14 @@ class Done(Message):
     pass
 
 
-class Ordered(Message):
+class Confirmed(Message):
+    """How far an order for the whole site has got. It stands, and reaches the other units when they are back."""
+
+    confirmed: list[str] = Field([], description="The units that have stored it, this one among them.")
+    unconfirmed: list[str] = Field([], description="Every other unit that this one knows of.")
+
+
+class Ordered(Confirmed):
     only_here: bool = Field(description="The unit is out of touch with the site, and will pass the order on later.")
 
 
@@ -42,7 +49,11 @@ class Enrolled(Saved):
     similar: list[str] = Field(description="Keys of other guests as whom this person would get in.")
 
 
-class Erased(Changed):
+class GuestOrdered(Changed, Confirmed):
+    pass
+
+
+class Erased(GuestOrdered):
     models: list[str] = Field(description="Versions of models that were trained on the guest. Train those again.")
 
 

@@ -50,7 +50,7 @@ class TemplateKeeper:
             self.unusable.pop(key, None)
             if enrolment:
                 self._wanted[key] = None
-                self._loop.post(self.build_in_worker)
+                self._loop.post_later(self.build_in_worker)
         elif guest and enrolment:
             self.gallery.set_windows(key, windows(guest.passes, self._door))
 

@@ -1,6 +1,7 @@
-"""The deciding loop, and the threads that do slow work beside it."""
+"""The deciding loop, which does the door's jobs first, and the workers that do slow work beside it."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
@@ -11,24 +12,33 @@ from typing import TypeVar
 from solegate.store.database import StoreFault
 
 TICK_S = 0.25
+SLICE_S = 0.004  # how long one turn of a long job may keep a guest waiting
 T = TypeVar("T")
 Job = Callable[[], object]
 
 
 class Loop:
     def __init__(self) -> None:
-        self._jobs: SimpleQueue[Job] = SimpleQueue()
+        self._urgent: deque[Job] = deque()
+        self._other: deque[Job] = deque()
+        self._waiting: SimpleQueue[None] = SimpleQueue()  # one for each job. A signal handler may put to it.
         self._lanes: dict[str, SimpleQueue[Job]] = {}
         self._tick_at = 0.0
         self._unfinished = 0  # pieces of work that are in a worker, or on their way back
 
     @property
     def is_idle(self) -> bool:
-        return not self._unfinished and self._jobs.empty()
+        return not self._unfinished and self._waiting.empty()
 
     def post(self, job: Job) -> None:
-        """Have the loop do a job. Any thread may call this, and a signal handler."""
-        self._jobs.put(job)
+        """Have the loop do a job that a guest waits for. Any thread may call this, and a signal handler."""
+        self._urgent.append(job)
+        self._waiting.put(None)
+
+    def post_later(self, job: Job) -> None:
+        """As `post`, for a job that is done only when no guest waits. It must take no more than a few milliseconds."""
+        self._other.append(job)
+        self._waiting.put(None)
 
     def run_in_worker(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
         """Do `work` on the lane's own thread, after its earlier work, and hand the outcome to `then` on the loop."""
@@ -50,8 +60,9 @@ class Loop:
     def _next(self, tick: Job) -> Job:
         wait_s = self._tick_at - time.monotonic()
         try:
-            if wait_s > 0:
-                return self._jobs.get(timeout=wait_s)
+            if wait_s > 0 or (self._urgent and wait_s > -TICK_S):
+                self._waiting.get(timeout=max(wait_s, 0))
+                return (self._urgent or self._other).popleft()
         except Empty:
             pass
         self._tick_at = time.monotonic() + TICK_S

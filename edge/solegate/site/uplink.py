@@ -60,7 +60,9 @@ class Uplink:
         config = self._config
         if config.mqtt:
             will = Will(self._topic("status"), Presence(state="offline").model_dump_json().encode())
-            self._connection = Connection(config.mqtt, f"solegate/{config.site}/{config.name}", will, self._loop.post)
+            self._connection = Connection(
+                config.mqtt, f"solegate/{config.site}/{config.name}", will, self._loop.post_later
+            )
             self._connection.start(self._on_connect, self._on_loss)
 
     def publish(self, level: str, payload: bytes, retain: bool = False) -> None:
@@ -92,7 +94,7 @@ class Uplink:
         if cipher and self._writer:
             self._peers.forget()
             session.subscribe(unit_topic(site, "+", "status"), self._peers.hear, stored=True)
-            self.sync = RosterSync(session, site, self._config.name, cipher, self._writer, self._loop.post)
+            self.sync = RosterSync(session, site, self._config.name, cipher, self._writer, self._loop.post_later)
             for fingerprint in set(self._config.retired_site_keys) - {cipher.fingerprint}:
                 clear_retired(session, site, fingerprint)
         self.came_online.send()  # last, so that whoever sees us online can command us
