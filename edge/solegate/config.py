@@ -22,6 +22,8 @@ MOST_BYTES = 1 << 20
 
 class Privacy(Strict):
     biometrics_days: float = Field(1, ge=0, le=36500)  # after a pass ends
+    guest_days: float = Field(90, ge=0, le=36500)  # after the last pass ends. The longest of any unit holds.
+    forget_old_guests: bool = False  # also those whom release 0.1 stored. One unit's word is enough.
     journal_days: float = Field(30, ge=0, le=36500)  # of rows that were delivered
     observe: bool | None = None  # keep the strides of guests who agreed to training; by default, until there is a model
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from solegate.access.happenings import Quiet
 from solegate.config import Config
+from solegate.control.backlog import Backlog, Incoming
 from solegate.control.server import SocketServer
 from solegate.entrance.inputs import start_wristband_reader
 from solegate.errors import SolegateError
@@ -29,7 +30,6 @@ from solegate.runtime.clock import SystemTime
 from solegate.runtime.housekeeping import Housekeeping
 from solegate.runtime.loop import Loop
 from solegate.runtime.status import StatusPublisher
-from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store
 from solegate.wiring.core import Core, open_core
 from solegate.wiring.devices import Devices, open_devices, rules_of
@@ -76,7 +76,6 @@ class Service:
             if (fault := core.store.database.unusable) and config.replays:
                 raise fault  # a replay has a person watching it, and a door has only its status
             stack.callback(self._stop.set)
-            stack.callback(_save_mark, core)
             devices = open_devices(core, self._source, self._hardware.scanner, stack)
             housekeeping = self._start(core, devices, stack)
             on_ready()
@@ -90,7 +89,7 @@ class Service:
             systemd.notify("STOPPING=1")
 
     def _start(self, core: Core, devices: Devices, stack: ExitStack) -> Housekeeping:
-        config, commands = self._config, dispatcher(core, devices)
+        config, backlog = self._config, Backlog(dispatcher(core, devices).receive, core.loop)
         if rules_of(core).model_is_unfit:
             core.faults.note("model", "The model is of simulated feet, and opens no real door. Train on real ones.")
         if devices.mat:
@@ -100,15 +99,16 @@ class Service:
             start_wristband_reader(config.wristband, keeper, devices.door_time, core.faults, core.loop, self._stop)
         try:
             sampled = devices.mat.sampled if devices.mat else None
-            stack.callback(SocketServer(config.socket, commands, core.loop, sampled).close)
+            stack.callback(SocketServer(config.socket, backlog, core.loop, sampled).close)
         except OSError as error:
             core.faults.note("socket", f"{config.socket}: {error.strerror}. Check the disk and the folder's owner.")
         status = StatusPublisher(status_reporter(core, devices), core.event_log, core.uplink)
-        core.uplink.commanded.subscribe(partial(commands.on_message, core.uplink.publish))
+        core.uplink.commanded.subscribe(partial(backlog.add_message, core.uplink.publish))
+        housekeeping = Housekeeping(list(schedule(core, devices, backlog, status)), core.faults)
         core.uplink.start()
         stack.callback(core.uplink.close)
         stack.callback(status.say_goodbye)
-        return Housekeeping(list(schedule(core, devices, status)), core.faults)
+        return housekeeping
 
     def _has_drained(self, core: Core, since: float) -> bool:
         if self._stop.is_set() or self._config.mqtt is None:
@@ -132,9 +132,13 @@ def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Calla
         receive = dispatcher(core, None).receive
 
         def execute(command: commands.Command[Any]) -> Reply:
+            def hear(level: str, message: bytes) -> None:
+                if level == "reply":
+                    replies.append(message)
+
             replies: list[bytes] = []
             payload = json.dumps(command.arguments()).encode()
-            receive(command.verb, payload, lambda _, reply: replies.append(reply), True, time.monotonic())
+            receive(Incoming(command.verb, payload, hear, time.monotonic(), local=True))
             loop.run(lambda: bool(replies) and loop.is_idle, lambda: None, core.faults.note_store_fault)
             return Reply.model_validate_json(replies[0])
 
@@ -155,8 +159,3 @@ def prepare_model(config: Config) -> int:
             for modality in recognisers.modalities
         ]
     return sum(len(keeper.gallery.keys) for keeper in keepers)
-
-
-def _save_mark(core: Core) -> None:
-    with suppress(StoreFault):
-        core.delivery.save_mark()

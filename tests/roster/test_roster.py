@@ -5,7 +5,7 @@ from solegate.roster.guest import Guest
 from solegate.roster.lookup import Who, find
 from solegate.roster.record import SITE, Record
 from solegate.roster.roster import BUCKETS, Roster, bucket_of
-from tests.support.records import new_record
+from tests.support.records import change, new_record
 
 
 def test_a_name_that_two_guests_share_needs_a_key():
@@ -18,13 +18,13 @@ def test_a_name_that_two_guests_share_needs_a_key():
 
 
 def test_a_wristband_follows_its_guest():
-    ann = new_record("Ann", "a").changed("a", {"wristband": {"id": "AAAA", "blocked": False}})
-    roster = Roster([ann, ann.changed("a", {"wristband": {"id": "BBBB", "blocked": False}})])
+    ann = change(new_record("Ann", "a"), "a", {"wristband": {"id": "AAAA", "blocked": False}})
+    roster = Roster([ann, change(ann, "a", {"wristband": {"id": "BBBB", "blocked": False}})])
     assert (roster.wearers("AAAA"), [guest.name for guest in roster.wearers("BBBB")]) == ([], ["Ann"])
 
 
 def test_the_site_and_tombstones_are_not_guests():
-    roster = Roster([Record(SITE, {}).changed("a", {"lockdown": True}), Record("ab" * 16, {})])
+    roster = Roster([change(Record(SITE, {}), "a", {"lockdown": True}), Record("ab" * 16, {})])
     assert (len(roster), roster.locked_down, len(list(roster.after("")))) == (0, True, 2)
 
 

@@ -20,21 +20,21 @@ def core(tmp_path):
 
 
 def test_changes_in_one_transaction_are_all_kept_and_all_spread(core):
-    spread, digest = [], core.roster.digest("aa")
-    core.writer.made_here.subscribe(lambda _, records, before: spread.append(({r.key for r in records}, before)))
+    spread = []
+    core.writer.made_here.subscribe(spread.append)
     with core.store.transaction():
         core.writer.change(KEY, {"wristband": Wristband("AAAA")}, "desk")
         core.writer.change(KEY, {"passes": (Pass(),)}, "desk")
         core.writer.change(OTHER, {"name": "Bo"}, "desk")
         assert not spread
     ann = core.roster.guest(KEY)
-    assert (ann.wristband, ann.passes, spread) == (Wristband("AAAA"), (Pass(),), [({KEY, OTHER}, digest)])
+    assert (ann.wristband, ann.passes, spread) == (Wristband("AAAA"), (Pass(),), [{KEY, OTHER}])
     assert ann.record in list(core.store.guests.records())
 
 
 def test_a_transaction_that_fails_leaves_the_roster_as_it_was(core):
     before, digest, heard = list(core.roster), core.roster.digest("aa"), []
-    core.writer.guest_changed.subscribe(lambda key, _: heard.append(key))
+    core.writer.changed.subscribe(lambda key, _: heard.append(key))
     with pytest.raises(ZeroDivisionError), core.store.transaction():
         core.writer.change(OTHER, {"name": "Bo", "wristband": Wristband("AAAA")}, "desk")
         core.writer.erase(core.writer.change(KEY, {"name": "Cy"}, "desk"), "desk")

@@ -12,7 +12,7 @@ from solegate.roster.record import Record
 from solegate.store import journal, schema
 from solegate.store.database import StoreFault
 from solegate.store.store import FILE, Store, StoreBusy, find_damage, owning
-from tests.support.records import new_record
+from tests.support.records import change, new_record
 
 OURS = len(schema.MIGRATIONS)
 STRIDE = b"the force under a heel " * 200
@@ -23,7 +23,7 @@ def reopen(folder):
 
 
 def add(store, name="Annabel Quist"):
-    guest = new_record(name, "a").changed("a", {"recognition": {"given": True}, "mat": {"id": "one"}})
+    guest = change(new_record(name, "a"), "a", {"recognition": {"given": True}, "mat": {"id": "one"}})
     store.guests.save(None, Dossier(guest, {"mat": [STRIDE]}))
     return guest
 
@@ -74,7 +74,7 @@ def test_withdrawal_destroys_the_biometrics_and_keeps_the_record(tmp_path):
     store = reopen(tmp_path)
     guest = add(store)
     record_secret, enrolment_secret, _ = secrets_of(store, guest)
-    store.guests.save(guest, Dossier(guest.changed("a", {"mat": None})))
+    store.guests.save(guest, Dossier(change(guest, "a", {"mat": None})))
     assert record_secret in on_disk(tmp_path) and enrolment_secret not in on_disk(tmp_path)
 
 
@@ -83,7 +83,7 @@ def test_a_template_of_an_enrolment_that_has_gone_is_not_kept(tmp_path):
     guest = add(store)
     store.templates.put(guest.key, "mat", "one", "model", b"template")
     assert list(store.templates.of_model("mat", "model")) == [(guest.key, b"template")]
-    store.guests.save(guest, Dossier(guest.changed("a", {"mat": {"id": "two"}}), {"mat": [STRIDE]}))
+    store.guests.save(guest, Dossier(change(guest, "a", {"mat": {"id": "two"}}), {"mat": [STRIDE]}))
     store.templates.put(guest.key, "mat", "one", "model", b"late")
     assert not list(store.templates.of_model("mat", "model"))
 

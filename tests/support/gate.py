@@ -9,6 +9,7 @@ from solegate.evidence import Evidence
 from solegate.roster.guest import Consent, Enrolment, Guest, Wristband, to_facts
 from solegate.roster.passes import Pass
 from solegate.roster.record import Record
+from solegate.roster.versions import Author, changed
 
 NOW_S = 1000  # for passes
 EXPIRED = (Pass(until_s=NOW_S - 1),)
@@ -34,7 +35,7 @@ class Door:
             "training": Consent(True, "", ""),
             "mat": None if key in self._unenrolled else Enrolment("", 5, 0),
         }
-        return Guest(Record(key, {}).changed("", to_facts(changes)))
+        return Guest(changed(Record(key, {}), Author("", ""), to_facts(changes)))
 
     def wearers(self, wristband):
         return list(filter(None, [self.guest(wristband)]))

@@ -1,7 +1,12 @@
 import secrets
 
 from solegate.roster.record import Record
+from solegate.roster.versions import Author, changed
 
 
-def new_record(name, unit):
-    return Record(secrets.token_hex(16), {}).changed(unit, {"name": name})
+def new_record(name, unit, **facts):
+    return change(Record(secrets.token_hex(16), {}), unit, {"name": name, **facts})
+
+
+def change(record, unit, facts):
+    return changed(record, Author(unit, unit), facts)

@@ -89,8 +89,8 @@ def in_days(days):
 class Calendar:
     """A unit's clock, which a test can move."""
 
-    def __init__(self):
-        self.passed_s, self.error_s, self.synchronised = 0, 0, True
+    def __init__(self, error_s=0, synchronised=True):
+        self.passed_s, self.error_s, self.synchronised = 0, error_s, synchronised
         self.time = SystemTime(
             lambda: time.time() + self.passed_s + self.error_s,
             lambda: time.monotonic() + self.passed_s,

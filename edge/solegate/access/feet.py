@@ -7,7 +7,6 @@ import numpy as np
 from solegate.access.happenings import Attempt, Look, Situation
 from solegate.access.matching import alone_or_together, find_match, join_independent, two_strides
 from solegate.access.outcome import Answer, Decision
-from solegate.access.passes import why_not
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
 from solegate.arrays import Floats
@@ -57,7 +56,7 @@ class FeetJudge:
             if not may_yet_pass:  # those with no valid pass are named only as surely as if they all had one
                 match = find_match(rarity, np.ones_like(look.valid), claimed, self.risks, attempt)
         if match and (guest := situation.guests.guest(look.guests[match.index])):
-            if reason := why_not(guest.passes, self.door, situation.wall_s):
+            if reason := situation.why_not(guest, self.door):
                 return at(match.index, "deny", reason, attempt.claimant if match.ambiguous else guest.key)
             if look.valid[match.index] and not match.ambiguous:
                 how = Reason.VERIFIED if guest.key in attempt.claims else Reason.IDENTIFIED

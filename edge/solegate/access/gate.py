@@ -8,7 +8,7 @@ from solegate.access.feet import FeetJudge
 from solegate.access.happenings import Claim, Happening, Open, Quiet, ScanBegun, ScanEnded, Situation, Tap, Walk
 from solegate.access.openings import Opening, Openings
 from solegate.access.outcome import Decision, Notice, Outcome, Refusal
-from solegate.access.passes import holding, why_not
+from solegate.access.passes import holding
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
 from solegate.access.tapped_strides import TappedStrides
@@ -76,7 +76,7 @@ class Gate:
             return Outcome(Decision("deny", Reason.AMBIGUOUS if wearers else Reason.UNKNOWN_WRISTBAND))
         if guest.wristband and guest.wristband.blocked:
             return Outcome(Decision("deny", Reason.BLOCKED_WRISTBAND, guest.key))
-        if reason := why_not(guest.passes, self._rules.door, situation.wall_s):
+        if reason := situation.why_not(guest, self._rules.door):
             return Outcome(Decision("deny", reason, guest.key))
         if self._recognises(guest):
             return self._on_claim(Claim(tap.at_s, guest), situation)
@@ -84,7 +84,7 @@ class Gate:
 
     def _on_claim(self, claim: Claim, situation: Situation) -> Outcome:
         guest = claim.guest
-        if reason := situation.closure or why_not(guest.passes, self._rules.door, situation.wall_s):
+        if reason := situation.closure or situation.why_not(guest, self._rules.door):
             return Outcome(refusal=Refusal(reason))
         if not self._recognises(guest):
             return Outcome(refusal=Refusal(Reason.NOT_ENROLLED))

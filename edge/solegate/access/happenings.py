@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from solegate.access.passes import why_not
 from solegate.access.reasons import Reason
 from solegate.arrays import Floats, Indices, Mask
 from solegate.evidence import Evidence
@@ -24,6 +25,8 @@ class Situation:
     locked_down: bool = False
     store_is_damaged: bool = False  # an erasure or a lockdown might not get through to it
     is_catching_up: bool = False  # an old copy may hold a guest who has been erased since
+    has_unstored_order: bool = False
+    knows_the_time: bool = True
 
     @property
     def closure(self) -> Reason | None:
@@ -32,7 +35,15 @@ class Situation:
             return Reason.DAMAGED_STORE
         if self.locked_down:
             return Reason.LOCKDOWN
+        if self.has_unstored_order:
+            return Reason.UNSTORED_ORDER
         return Reason.CATCHING_UP if self.is_catching_up else None
+
+    def why_not(self, guest: Guest, door: str) -> Reason | None:
+        """None if one of the guest's passes holds at this door now."""
+        if self.knows_the_time or not (here := [each for each in guest.passes if each.opens(door)]):
+            return why_not(guest.passes, door, self.wall_s)
+        return None if any(each.from_s is each.until_s is None for each in here) else Reason.NO_CLOCK
 
 
 @dataclass(frozen=True)

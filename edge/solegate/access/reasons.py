@@ -25,8 +25,10 @@ class Reason(StrEnum):
     LOCKDOWN = "lockdown"
     CATCHING_UP = "catching_up"
     DAMAGED_STORE = "damaged_store"
+    UNSTORED_ORDER = "unstored_order"
 
     # The door cannot tell
+    NO_CLOCK = "no_clock"
     NO_MODEL = "no_model"
     SIMULATED_MODEL = "simulated_model"
     SCANNER_FAULT = "scanner_fault"

@@ -4,6 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Generator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -26,6 +27,7 @@ class Later:
     """What a handler returns if the work takes a while. `start` gets the call, and sees that it is completed."""
 
     start: Callable[["Call"], object]
+    so_far: Message | None = None  # if the effect is already made: the reply that is kept with it, should we crash
 
 
 Step = Callable[[], Message | Later]
@@ -58,6 +60,7 @@ class Call:
     store: Store
     faults: Faults
     on_end: Callable[[], object]
+    on_unstored: Callable[[], bool]  # says whether the command will be carried out once the store works again
 
     def progress(self, kept: int, needed: int, note: str) -> None:
         progress = Progress(id=self.command.id, kept=kept, needed=needed, note=note).model_dump_json().encode()
@@ -74,7 +77,20 @@ class Call:
                 return
         except StoreFault as fault:
             self.faults.note_store_fault(fault)
-            reply = error_reply(self.command.id, fault)
+            kept = (
+                " This unit keeps trying to store the order, and stays shut until then." if self.on_unstored() else ""
+            )
+            reply = error_reply(self.command.id, StoreFault(f"{fault}{kept}"))
+        self._end(reply)
+
+    def answer(self, result: Message) -> None:
+        """Reply to a command whose effect has been stored already."""
+        reply = self._encoded(result)
+        with suppress(StoreFault):
+            self._kept(reply)
+        self._end(reply)
+
+    def _end(self, reply: bytes) -> None:
         self.on_end()
         for send in self.senders:
             send("reply", reply)
@@ -102,8 +118,13 @@ class Call:
 
     def _reply(self, result: Message | Later) -> bytes | None:
         if isinstance(result, Later):
+            if result.so_far:
+                self._kept(self._encoded(result.so_far))
             result.start(self)
             return None
+        return self._encoded(result)
+
+    def _encoded(self, result: Message) -> bytes:
         return Reply(id=self.command.id, result=result.model_dump(mode="json")).model_dump_json().encode()
 
     def _kept(self, reply: bytes | None) -> bytes | None:

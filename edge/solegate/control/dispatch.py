@@ -2,21 +2,24 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from solegate.cipher import Cipher
-from solegate.control.call import Call, Later, Send, content_of, error_reply
+from solegate.control.backlog import Incoming
+from solegate.control.call import Call, Later, Send, Step, content_of, error_reply
+from solegate.control.screening import check_size, id_in
 from solegate.errors import ErrorCode, Refused, SolegateError
-from solegate.link.session import MqttMessage
 from solegate.protocol import commands
 from solegate.protocol.commands import COMMANDS, Command, CommandId
 from solegate.protocol.messages import Message
 from solegate.protocol.transit import check_may_cross_broker
 from solegate.runtime.faults import Faults
 from solegate.schema import explain
+from solegate.site.site_key import SiteKey
+from solegate.site.unstored import Unstored
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
 
@@ -32,35 +35,34 @@ class _Identified(BaseModel):
 
 
 class Dispatcher:
-    def __init__(self, handlers: Handlers, store: Store, faults: Faults, site_cipher: Cipher | None) -> None:
-        assert handlers.keys() == set(COMMANDS.values())
-        self._handlers, self._store, self._faults, self._cipher = handlers, store, faults, site_cipher
+    def __init__(
+        self, remote: Handlers, local: Handlers, store: Store, faults: Faults, key: SiteKey, unstored: Unstored
+    ) -> None:
+        """The two sets of handlers differ in their site key: a command line on the unit knows only its settings'."""
+        assert remote.keys() == local.keys() == set(COMMANDS.values())
+        self._remote, self._local, self._store, self._faults = remote, local, store, faults
+        self._key, self._unstored = key, unstored
         self._under_way: dict[str, Call] = {}
 
-    def on_message(self, send: Send, message: MqttMessage) -> None:
-        """Take a command from the broker. A retained one gets no reply either: an empty one only clears its topic."""
-        if not message.retained:
-            verb = message.topic.rpartition("/")[2]
-            self.receive(verb, message.payload, send, local=False, arrived_at=message.arrived_at)
-
-    def receive(self, verb: str, payload: bytes, send: Send, local: bool, arrived_at: float) -> None:
+    def receive(self, incoming: Incoming) -> None:
         command_id = None
         try:
-            command_id = _parse(_Identified, payload).id
-            kind = COMMANDS.get(verb)
-            if kind is None or (kind.local_only and not local):
-                raise Refused(ErrorCode.UNKNOWN_COMMAND, f"There is no command {verb[:40]!a}.")
-            command = _parse(kind, payload)
-            if not local:
-                check_may_cross_broker(command, self._cipher)
+            check_size(incoming.payload)
+            command_id = _parse(_Identified, incoming.payload).id
+            kind = COMMANDS.get(incoming.verb)
+            if kind is None or (kind.local_only and not incoming.local):
+                raise Refused(ErrorCode.UNKNOWN_COMMAND, f"There is no command {incoming.verb[:40]!a}.")
+            command = _parse(kind, incoming.payload)
+            if not incoming.local:
+                check_may_cross_broker(command, self._key.site_cipher)
             if self._store.database.unusable and not isinstance(command, commands.Status):
                 raise self._store.database.unusable
-            if not self._answer_repeat(command, send):
-                self._start(command, send, time.monotonic() - arrived_at)
+            if not self._answer_repeat(command, incoming.send):
+                self._start(command, incoming)
         except SolegateError as error:
             if isinstance(error, StoreFault):
                 self._faults.note_store_fault(error)
-            send("reply", error_reply(command_id, error))
+            incoming.send("reply", error_reply(command_id or id_in(incoming.payload), error))
 
     def _answer_repeat(self, command: Command[Any], send: Send) -> bool:
         """Whether the command was had before. Raises if its id was, with another command."""
@@ -75,14 +77,26 @@ class Dispatcher:
             return True
         return False
 
-    def _start(self, command: Command[Any], send: Send, waited_s: float) -> None:
+    def _start(self, command: Command[Any], incoming: Incoming) -> None:
         busy = len(self._under_way) >= MOST_UNDER_WAY and isinstance(command, commands.Enrol | commands.Update)
-        call = Call(command, [send], self._store, self._faults, partial(self._under_way.pop, command.id))
-        self._under_way[command.id] = call
-        if busy or (waited_s > COMMAND_LAPSES_S and isinstance(command, commands.Open | commands.Claim)):
+        has_lapsed = time.monotonic() - incoming.arrived_at > COMMAND_LAPSES_S
+        step = partial((self._local if incoming.local else self._remote)[type(command)], command)
+        end, keep = partial(self._under_way.pop, command.id), partial(self._keep_order, command, step)
+        call = self._under_way[command.id] = Call(command, [incoming.send], self._store, self._faults, end, keep)
+        if busy or (has_lapsed and isinstance(command, commands.Open | commands.Claim)):
             call.fail(Refused(ErrorCode.BUSY, "The unit is too busy. Send the command again, with a new id."))
-        else:
-            call.complete(partial(self._handlers[type(command)], command))
+            return
+        with suppress(StoreFault):
+            self._unstored.retry()  # they came first
+        call.complete(step)
+
+    def _keep_order(self, command: Command[Any], step: Step) -> bool:
+        is_withdrawal = isinstance(command, commands.SetConsent) and False in (command.recognition, command.training)
+        if is_order := is_withdrawal or isinstance(
+            command, commands.Lockdown | commands.BlockWristband | commands.Erase
+        ):
+            self._unstored.keep(step)
+        return is_order
 
 
 def refusing(code: ErrorCode, sentence: str) -> Handler:

@@ -23,6 +23,7 @@ _PASSES = {
     Reason.EXPIRED: "That guest's pass has expired.",
     Reason.NOT_YET_VALID: "That guest's pass is not yet valid.",
     Reason.WRONG_DOOR: "That guest's pass is for another door.",
+    Reason.NO_CLOCK: "This door does not know the time, and so cannot tell whether that guest's pass holds.",
 }
 
 

@@ -11,7 +11,7 @@ from solegate.protocol.arguments import MOST_PASSES, NamedPass, PassTerms
 from solegate.roster.guest import Guest
 from solegate.roster.passes import FIRST_ID, Pass, current
 from solegate.runtime.clock import Clock
-from solegate.site.doors import KnownDoors
+from solegate.site.known_units import KnownUnits
 
 LONG_PAST_S = 12 * 3600  # an end before this is a mistyped date, and would have the guest's biometrics deleted
 Passes = tuple[Pass, ...]
@@ -20,7 +20,7 @@ Passes = tuple[Pass, ...]
 @dataclass(frozen=True)
 class PassEditor:
     clock: Clock
-    doors: KnownDoors
+    units: KnownUnits
 
     def replace(self, guest: Guest | None, terms: Sequence[PassTerms]) -> Passes:
         """These and no others. With none, the guest's passes end now, so that their biometrics still lapse."""
@@ -105,7 +105,7 @@ class PassEditor:
                 ErrorCode.INVALID_PASS,
                 "That end is long past, so the guest's biometrics would be deleted. Check the date.",
             )
-        known = self.doors.names
+        known = self.units.doors
         if unknown := set(new.doors or ()) - known - {door for each in held for door in each.doors or ()}:
             raise Refused(
                 ErrorCode.UNKNOWN_DOOR,

@@ -1,9 +1,10 @@
 """Handlers of the commands that hand guests out, or take them back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+from solegate.control.call import Later, in_slices
 from solegate.control.who import who_of
 from solegate.errors import ErrorCode, Refused
 from solegate.evidence import MODALITIES
@@ -18,14 +19,15 @@ from solegate.roster.record import Record
 from solegate.roster.roster import Roster
 from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
+from solegate.runtime.loop import Loop
 from solegate.site.audit import RunningModel
 from solegate.site.membership import Membership
 from solegate.site.uplink import Uplink
 from solegate.site.writer import RosterWriter
 from solegate.store.store import Store
 
-PAGE_GUESTS = 500
-PAGE_BYTES = 1 << 20
+PAGE_GUESTS = 150  # a page takes a few milliseconds, so that no guest waits for it
+PAGE_RECORDS, PAGE_BYTES = 250, 1 << 18
 MOST_EXPORTED_MESSAGES = 20_000  # what fits in a reply: a guest would have to come in every two minutes for a month
 
 
@@ -42,7 +44,9 @@ class RecordHandlers:
         if command.guest or command.customer or command.wristband:
             page, last = matching(self.roster, who_of(command)), None
         else:
-            guests = (self.roster.guest(record.key) for record in self.roster.after(command.after))
+            guests = (
+                self.roster.guest(record.key) for record in self.roster.after(command.after, tombstones_too=False)
+            )
             page = list(islice(filter(None, guests), PAGE_GUESTS))
             last = page[-1].key if len(page) == PAGE_GUESTS else None
         now_s = self.clock.now_s()
@@ -80,6 +84,7 @@ class BackupHandlers:
     membership: Membership
     uplink: Uplink
     transit: Transit
+    loop: Loop
 
     def backup(self, command: commands.Backup) -> results.SealedPage:
         if self.uplink.sync and not self.uplink.caught_up:
@@ -90,14 +95,17 @@ class BackupHandlers:
         records = self.writer.roster.after(command.after)
         return _page(self.transit, command, records, lambda record: self.writer.dossier(record).to_bytes())
 
-    def restore(self, command: commands.Restore) -> results.Done:
+    def restore(self, command: commands.Restore) -> Later:
+        return in_slices(self.loop, self._restore(command, self.transit.unwrap(command, command.dossiers)))
+
+    def _restore(self, command: commands.Restore, dossiers: list[bytes]) -> Generator[None, None, results.Done]:
+        self.membership.note_restored()
         if command.first:
             self.store.journal.renew_id()
             self.event_log.event("restored", operator=command.operator)
-        self.writer.absorb(map(Dossier.from_bytes, self.transit.unwrap(command, command.dossiers)), command.operator)
-        if self.uplink.sync:
-            self.store.on_commit(self.uplink.sync.compare_all)
-        self.membership.note_restored()
+        for dossier in dossiers:
+            self.writer.restore(Dossier.from_bytes(dossier), command.operator)
+            yield
         return results.Done()
 
 
@@ -111,7 +119,7 @@ def _page(
     for record in records:
         parts.append(part_of(record))
         size += len(parts[-1])
-        if size >= PAGE_BYTES:
+        if size >= PAGE_BYTES or len(parts) >= PAGE_RECORDS:
             last = record.key
             break
     return results.SealedPage(sealed=transit.wrap(command, parts), next=last)

@@ -11,8 +11,9 @@ from queue import SimpleQueue
 from threading import Thread
 
 from solegate.broadcast import Broadcast
+from solegate.control.backlog import Backlog, Incoming
 from solegate.control.call import error_reply
-from solegate.control.dispatch import Dispatcher
+from solegate.control.screening import check_size
 from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.link.session import MOST_BYTES
 from solegate.mat.stream import Block, Gap
@@ -25,11 +26,9 @@ BACKLOG_BLOCKS = 400  # ten seconds, for a client that falls behind
 
 
 class SocketServer:
-    def __init__(
-        self, path: Path, dispatcher: Dispatcher, loop: Loop, sampled: Broadcast[[Block | Gap]] | None
-    ) -> None:
+    def __init__(self, path: Path, backlog: Backlog, loop: Loop, sampled: Broadcast[[Block | Gap]] | None) -> None:
         """Begin listening. Call this only while owning the store: any socket that is there is then a dead one's."""
-        self._path, self._dispatcher, self._loop, self._sampled = path, dispatcher, loop, sampled
+        self._path, self._backlog, self._loop, self._sampled = path, backlog, loop, sampled
         self._path.unlink(missing_ok=True)
         self._socket = socket.socket(socket.AF_UNIX)
         with short_address(self._path) as address:
@@ -53,9 +52,10 @@ class SocketServer:
         with client, suppress(OSError), client.makefile("rb") as lines:
             client.settimeout(PATIENCE_S)
             try:
-                request = {"id": secrets.token_hex(16), **json.loads(lines.readline(MOST_BYTES))}
+                check_size(line := lines.readline(MOST_BYTES))
+                request = {"id": secrets.token_hex(16), **json.loads(line)}
                 name = str(request.pop("command"))
-            except (ValueError, TypeError, KeyError, RecursionError):
+            except (Refused, ValueError, TypeError, KeyError, RecursionError):
                 error = SolegateError("That is not one line of JSON, under 16 MB, with a command.")
                 client.sendall(error_reply(None, error) + b"\n")
                 return
@@ -70,7 +70,7 @@ class SocketServer:
         def send(kind: str, answer: bytes) -> None:
             answers.put((kind, answer))
 
-        self._loop.post(partial(self._dispatcher.receive, name, payload, send, True, time.monotonic()))
+        self._loop.post(partial(self._backlog.add, Incoming(name, payload, send, time.monotonic(), local=True)))
         kind = ""
         while kind != "reply":
             kind, answer = answers.get()

@@ -17,7 +17,8 @@ from solegate.protocol.messages import Status
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
-from solegate.site.writer import RosterWriter
+from solegate.site.peers import Peers
+from solegate.site.site_key import SiteKey
 from solegate.store.database import Database
 from solegate.store.store import Store, find_damage
 
@@ -25,9 +26,16 @@ PAGE_MESSAGES = 1000
 _UPDATING = ("preparing", "switching")
 
 
-def lockdown(writer: RosterWriter, is_apart: Callable[[], bool], command: commands.Lockdown) -> results.Ordered:
-    writer.set_lockdown(command.on, command.operator, is_apart())
-    return results.Ordered(only_here=is_apart())
+def set_site_key(key: SiteKey, peers: Peers, command: commands.SetSiteKey) -> results.Done:
+    notice = key.read(command.notice)
+    old = [unit for unit, peer in peers.with_our_key.items() if peer.is_old and unit not in notice.retired_units]
+    if old and key.is_news(notice):
+        raise Refused(
+            ErrorCode.WRONG_UNIT,
+            f"{', '.join(old)} cannot take a key through the broker, and would be left out. Update every unit first.",
+        )
+    key.adopt(command.notice)
+    return results.Done()
 
 
 @dataclass(frozen=True)

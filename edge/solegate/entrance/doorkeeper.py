@@ -19,6 +19,7 @@ from solegate.store.store import Store
 CLOSURES = {
     Reason.LOCKDOWN: "The site is locked down. End that with `solegate lockdown --off`.",
     Reason.DAMAGED_STORE: "The door stays shut, because its store is damaged.",
+    Reason.UNSTORED_ORDER: "The door stays shut until it has stored an order that it heard. Check its disk.",
     Reason.CATCHING_UP: "This unit was restored, and may not know of every erasure. Connect it to the site's broker.",
 }
 

@@ -8,6 +8,7 @@ from functools import partial
 from solegate.link.session import Session
 
 WINDOW = 128
+TURN = 32  # messages at a time, so that the door never waits long
 RETRY_S = 2
 
 
@@ -40,7 +41,7 @@ class Outbox:
         # While the broker refuses, only the refused message is tried, so that none overtakes it.
         room = (1 if self.refusal else WINDOW) - self._in_flight
         if self._session and room > 0 and time.monotonic() >= self._paused_until:
-            for message in self._read(self._next, room):
+            for message in self._read(self._next, min(room, TURN)):
                 done = partial(self._answered, self._round, message)
                 self._session.publish(message.topic, message.payload, done=done)
                 self._next, self._in_flight = message.seq + 1, self._in_flight + 1
@@ -60,5 +61,5 @@ class Outbox:
             return
         self.refusal, self.delivered = None, max(self.delivered, message.seq)
         self._in_flight, self.progressed_at = self._in_flight - 1, time.monotonic()
-        if self._in_flight in (0, WINDOW // 2):
+        if self._in_flight % (TURN // 2) == 0:
             self.send()

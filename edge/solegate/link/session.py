@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from paho.mqtt.client import Client, MQTTMessage, topic_matches_sub
+from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode, MQTTProtocolVersion
+from paho.mqtt.matcher import MQTTMatcher
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
@@ -56,7 +57,7 @@ class Session:
 
     def __init__(self, settings: MqttSettings, client_id: str, will: Will | None, post: Post) -> None:
         self._settings, self._post = settings, post
-        self._receivers: dict[str, Callable[[MqttMessage], None]] = {}
+        self._receivers: Any = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._awaited: dict[int, Callable[[str | None], None]] = {}
         self._refusal: str | None = None
         self._client = client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTProtocolVersion.MQTTv5)
@@ -103,9 +104,15 @@ class Session:
         self, topic: str, payload: bytes, retain: bool = False, done: Callable[[str | None], None] | None = None
     ) -> None:
         """Send a message. `done` gets None once the broker has it, or else the reason why it was refused."""
-        mid = self._client.publish(topic, payload, qos=1, retain=retain).mid
-        if done:
-            self._awaited[mid] = done
+        sent = self._client.publish(topic, payload, qos=1, retain=retain)
+        if done and sent.rc == MQTTErrorCode.MQTT_ERR_QUEUE_SIZE:  # paho has run out of message ids, and dropped it
+            self._post(partial(done, "too many messages are under way"))
+        elif done:
+            self._awaited[sent.mid] = done
+
+    def whisper(self, topic: str, payload: bytes) -> None:
+        """Send a message that may be lost, because another follows soon."""
+        self._client.publish(topic, payload, qos=0)
 
     def subscribe(self, pattern: str, receive: Callable[[MqttMessage], None], stored: bool = False) -> None:
         """Receive others' messages from now on. `stored` asks for the retained ones too."""
@@ -117,12 +124,18 @@ class Session:
         self._receivers[topic] = receive
         self._client.subscribe(topic, options=SubscribeOptions(1, retainHandling=2))
 
-    def fetch(self, pattern: str, receive: Callable[[MqttMessage], None] | None = None) -> None:
-        """Have the retained messages sent once, by default to the receiver of a wider subscription."""
-        if receive:
-            self._receivers[pattern] = receive
-        self._client.subscribe(pattern, options=SubscribeOptions(1))
+    def unsubscribe(self, pattern: str) -> None:
+        self._receivers[pattern] = lambda _: None
         self._client.unsubscribe(pattern)
+
+    def receive(self, pattern: str, receive: Callable[[MqttMessage], None]) -> None:
+        """Say where messages go that `fetch` brings, if no subscription covers them."""
+        self._receivers[pattern] = receive
+
+    def fetch(self, *patterns: str) -> None:
+        """Have the retained messages sent once."""
+        self._client.subscribe([(pattern, SubscribeOptions(1)) for pattern in patterns])
+        self._client.unsubscribe(list(patterns))
 
     def after_subscribing(self, then: Callable[[], object]) -> None:
         """Call `then` once the retained messages asked for so far are in. The broker answers in order."""
@@ -133,10 +146,8 @@ class Session:
         self._client.disconnect()
 
     def _deliver(self, message: MQTTMessage) -> None:
-        for pattern, receive in self._receivers.items():
-            if topic_matches_sub(pattern, message.topic):
-                receive(MqttMessage(message.topic, bytes(message.payload), message.retain, message.timestamp))
-                return
+        if receive := next(self._receivers.iter_match(message.topic), None):
+            receive(MqttMessage(message.topic, bytes(message.payload), message.retain, message.timestamp))
 
     def _acknowledge(self, mid: int, reason: ReasonCode) -> None:
         if done := self._awaited.pop(mid, None):

@@ -227,6 +227,13 @@ class Update(Command[results.Done]):
     url: str = Field(pattern="^https://", max_length=2000)
 
 
+class SetSiteKey(Command[results.Done]):
+    """Change to the site key that `solegate site revoke` has made. The unit passes it on to the others."""
+
+    verb = "set_site_key"
+    notice: str = Field(max_length=1 << 20, description="Sealed to each unit, and signed by the site's authority.")
+
+
 class ReportUpdate(Command[results.Done]):
     """The updater's progress, for the server and the lights."""
 

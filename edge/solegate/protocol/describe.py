@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from solegate.protocol.messages import ConsentInfo, GuestInfo, PassInfo, iso_time
 from solegate.roster.guest import Consent, Guest
 from solegate.roster.passes import Pass, current
+from solegate.roster.stricter import conflicts
 
 
 def describe_guest(guest: Guest, now_s: float) -> GuestInfo:
@@ -21,6 +22,7 @@ def describe_guest(guest: Guest, now_s: float) -> GuestInfo:
         passes=describe_passes(passes),
         recognition=_describe_consent(guest.consent("recognition")),
         training=_describe_consent(guest.consent("training")),
+        conflicts=conflicts(guest.record),
         **shown.model_dump(exclude={"id"}),
     )
 

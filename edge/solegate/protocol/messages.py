@@ -15,6 +15,8 @@ EventType = Literal[
     "carrying",
     "claim_refused",
     "guest_changed",
+    "conflict",
+    "wristband_blocked",
     "enrolled",
     "erased",
     "biometrics_dropped",
@@ -83,6 +85,7 @@ class GuestInfo(Message):
     longer: bool
     recognition: ConsentInfo | None
     training: ConsentInfo | None
+    conflicts: list[str] = Field([], description="Facts that were changed at units that were apart, and not since.")
 
 
 class Journalled(Message):
@@ -118,7 +121,9 @@ class EventBody(Message):
 class Event(EventBody, Journalled):
     """Something other than a decision."""
 
-    record: GuestInfo | None = Field(None, description="With `guest_changed`: the guest as they are when it is sent.")
+    record: GuestInfo | None = Field(
+        None, description="With `guest_changed` and `conflict`: the guest as they are when it is sent."
+    )
 
 
 class Fault(Message):

@@ -4,7 +4,7 @@ import base64
 import binascii
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 from solegate.cipher import Cipher, Unreadable
 from solegate.errors import ErrorCode, Refused
@@ -12,19 +12,24 @@ from solegate.packing import pack, unpack
 from solegate.protocol.commands import Command
 
 
+class HasSiteKey(Protocol):
+    @property
+    def site_cipher(self) -> Cipher | None: ...
+
+
 @dataclass(frozen=True)
 class Transit:
     """Seals data with the site key, and ties it to one command at one unit. A site with no key sends it plain."""
 
-    cipher: Cipher | None
+    keys: HasSiteKey
     unit: str
 
     def wrap(self, command: Command[Any], parts: Iterable[bytes]) -> str:
-        cipher, plain = self.cipher, pack(parts)
+        cipher, plain = self.keys.site_cipher, pack(parts)
         return base64.b64encode(cipher.seal(plain, self._purpose(command)) if cipher else plain).decode()
 
     def unwrap(self, command: Command[Any], text: str) -> list[bytes]:
-        cipher = self.cipher
+        cipher = self.keys.site_cipher
         try:
             data = base64.b64decode(text.encode(), validate=True)
             return unpack(cipher.open(data, self._purpose(command)) if cipher else data)

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from solegate.evidence import MODALITIES, Modality
 from solegate.roster.passes import Pass, has_unreadable_pass, read_passes, write_passes
 from solegate.roster.record import Record
+from solegate.roster.versions import standing
 
 TRAINED = "trained:"  # with a model's version, the name of a fact: that model learnt from this guest
 
@@ -74,8 +75,16 @@ class Guest:
 
     @property
     def last_pass_ends_s(self) -> float | None:
-        """None if a pass has no end, or the guest never had one."""
-        return value["until_s"] if (value := self.record["pass"]) else None
+        """None if a pass has no end, or the guest never had one. While passes conflict, it is the latest end."""
+        values = standing(self.record.facts, "pass")
+        ends_s = [value and value["until_s"] for value in (values if len(values) > 1 else [self.record["pass"]])]
+        return None if None in ends_s else float(max(ends_s))
+
+    @property
+    def created_s(self) -> float | None:
+        """None for a guest whom release 0.1 made."""
+        created_s: float | None = self.record["created"]
+        return created_s
 
     @property
     def wristband(self) -> Wristband | None:
@@ -89,6 +98,10 @@ class Guest:
     @property
     def trained_models(self) -> list[str]:
         return [name.removeprefix(TRAINED) for name in self.record.facts if name.startswith(TRAINED)]
+
+    def label(self, fact: str) -> str | None:
+        """Their customer id, or the number of their wristband."""
+        return self.customer if fact == "customer" else band.id if (band := self.wristband) else None
 
     def consent(self, purpose: Purpose) -> Consent | None:
         return Consent(said["given"], said["time"], said["operator"]) if (said := self.record[purpose]) else None

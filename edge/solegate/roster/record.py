@@ -22,13 +22,14 @@ class Fact(NamedTuple):
 
 
 _UNKNOWN = Fact()
+_ENCODER = json.JSONEncoder(sort_keys=True, separators=(",", ":"), check_circular=False)
 
 
 @dataclass(frozen=True, slots=True)
 class Record:
     """A record with no facts is a tombstone. Facts that this release does not know are carried and merged unread.
 
-    guest.py gives the values their types.
+    guest.py gives the values their types, and versions.py writes them.
     """
 
     key: str
@@ -44,13 +45,9 @@ class Record:
     def __getitem__(self, name: str) -> Any:
         return self.facts.get(name, _UNKNOWN).value
 
-    def changed(self, unit: str, values: Mapping[str, Any]) -> "Record":
-        counter = 1 + max((fact.counter for fact in self.facts.values()), default=0)
-        return Record(self.key, {**self.facts, **{name: Fact(counter, unit, value) for name, value in values.items()}})
-
     def to_bytes(self) -> bytes:
         """Equal records give equal bytes."""
-        return json.dumps([FORMAT, 1, self.facts], sort_keys=True, separators=(",", ":")).encode()
+        return _ENCODER.encode([FORMAT, 1, self.facts]).encode()
 
     @classmethod
     def from_bytes(cls, key: str, data: bytes) -> "Record":

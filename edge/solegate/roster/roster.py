@@ -2,14 +2,16 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from solegate.roster.guest import Guest
 from solegate.roster.record import SITE, Record
+from solegate.roster.tombstones import Tombstones
 
 MAX_GUESTS = 100_000
 BUCKETS = tuple(f"{number:02x}" for number in range(256))
 
+_TOMBSTONE = Record("", {}).to_bytes().decode()
 _Index = dict[str, tuple[str, ...]]  # from a label to the keys of the guests who have it
 
 
@@ -24,8 +26,11 @@ def fold(name: str) -> str:
 
 
 class Roster:
-    def __init__(self, records: Iterable[Record] = ()) -> None:
+    def __init__(
+        self, records: Iterable[Record] = (), tombstones: Callable[[str], Iterable[str]] = lambda _: ()
+    ) -> None:
         self._buckets: dict[str, dict[str, Record]] = {bucket: {} for bucket in BUCKETS}
+        self._tombstones = {bucket: Tombstones() for bucket in BUCKETS}
         self._digests: dict[str, bytes] = {}
         self._guests: dict[str, Guest] = {}
         self._by_name: _Index = {}
@@ -33,6 +38,8 @@ class Roster:
         self._by_wristband: _Index = {}
         for record in records:
             self.put(record)
+        for bucket in BUCKETS:
+            self.add_tombstones(bucket, tombstones(bucket))
 
     def __len__(self) -> int:
         return len(self._guests)
@@ -47,15 +54,24 @@ class Roster:
     def put(self, record: Record) -> None:
         key = record.key
         self.remove(key)
+        if record.erased:
+            self._tombstones[bucket_of(key)].add(key)
+            return
         self._buckets[bucket_of(key)][key] = record
-        if not record.erased and key != SITE:
+        if key != SITE:
             guest = self._guests[key] = Guest(record)
             for index, label in self._labels(guest):
                 index[label] = (*index.get(label, ()), key)
 
+    def add_tombstones(self, bucket: str, keys: Iterable[str]) -> None:
+        """Add many at once, none of which is of a guest whom we hold."""
+        self._tombstones[bucket].add_all(keys)
+        self._digests.pop(bucket, None)
+
     def remove(self, key: str) -> None:
         """Leave nothing, not even a tombstone."""
         self._buckets[bucket_of(key)].pop(key, None)
+        self._tombstones[bucket_of(key)].discard(key)
         self._digests.pop(bucket_of(key), None)
         if guest := self._guests.pop(key, None):
             for index, label in self._labels(guest):
@@ -64,7 +80,9 @@ class Roster:
 
     def record(self, key: str) -> Record | None:
         """A guest, a tombstone or the site's own record."""
-        return self._buckets.get(bucket_of(key), {}).get(key)
+        if record := self._buckets.get(bucket_of(key), {}).get(key):
+            return record
+        return Record(key, {}) if key in self._tombstones.get(bucket_of(key), ()) else None
 
     def guest(self, key: str | None) -> Guest | None:
         return self._guests.get(key or "")
@@ -78,19 +96,33 @@ class Roster:
     def wearers(self, wristband: str) -> list[Guest]:
         return self._look_up(self._by_wristband, wristband)
 
-    def after(self, key: str) -> Iterator[Record]:
-        """Every record whose key is higher, in order, tombstones too."""
+    def shared_labels(self, guest: Guest) -> dict[str, list[str]]:
+        """The keys of the other guests who have this guest's wristband, and of those who have their customer id."""
+        indexes = {"wristband": self._by_wristband, "customer": self._by_customer}
+        holders = {fact: index.get(guest.label(fact) or "", ()) for fact, index in indexes.items()}
+        return {fact: [key for key in keys if key != guest.key] for fact, keys in holders.items() if len(keys) > 1}
+
+    def after(self, key: str, tombstones_too: bool = True) -> Iterator[Record]:
+        """Every record whose key is higher, in order."""
         for bucket in BUCKETS:
             if bucket >= bucket_of(key):
-                yield from (record for other, record in sorted(self._buckets[bucket].items()) if other > key)
+                live = self._buckets[bucket]
+                keys = sorted([*live, *(self._tombstones[bucket].as_list() if tombstones_too else ())])
+                yield from (live.get(other) or Record(other, {}) for other in keys if other > key)
 
     def bucket(self, bucket: str) -> Mapping[str, Record]:
+        """Its records, without the tombstones."""
         return self._buckets[bucket]
+
+    def tombstones(self, bucket: str) -> Tombstones:
+        return self._tombstones[bucket]
 
     def digest(self, bucket: str) -> bytes:
         """A hash that is equal for equal buckets, and empty for an empty one."""
         if bucket not in self._digests:
-            content = b"".join(key.encode() + record.to_bytes() for key, record in sorted(self.bucket(bucket).items()))
+            parts = [key + _TOMBSTONE for key in self._tombstones[bucket].as_list()]
+            parts += [key + record.to_bytes().decode() for key, record in self._buckets[bucket].items()]
+            content = "".join(sorted(parts)).encode()
             self._digests[bucket] = content and hashlib.blake2b(content, digest_size=16).digest()
         return self._digests[bucket]
 

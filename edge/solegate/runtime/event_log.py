@@ -14,12 +14,12 @@ from solegate.store.journal import Entry
 from solegate.store.store import Store
 
 LATE_S = 2
-_WITH_RECORD = ("guest_changed",)
+_WITH_RECORD = ("guest_changed", "conflict")
 
 
 class EventLog:
     def __init__(self, store: Store, roster: Roster, clock: Clock) -> None:
-        self.last_seq = store.journal.last_seq
+        self.last_seq = self._appended_seq = store.journal.last_seq
         self.grown: Broadcast[[]] = Broadcast()
         self._store, self._roster, self._clock = store, roster, clock
         self._recent: deque[tuple[int, float]] = deque(maxlen=10_000)  # seq, and when it was written
@@ -42,12 +42,15 @@ class EventLog:
 
     def _append(self, kind: str, body: VerdictBody | EventBody, guest: str | None) -> None:
         seq = self._store.journal.append(kind, self._clock.now_s(), guest, body.model_dump())
+        self._appended_seq = seq
         self._store.on_commit(partial(self._written, seq))
 
     def _written(self, seq: int) -> None:
-        self.last_seq = seq
         self._recent.append((seq, time.monotonic()))
-        self.grown.send()
+        if seq == self._appended_seq:  # the last of its transaction
+            self.last_seq = seq
+            self._store.high_water.note_seq(seq)
+            self.grown.send()
 
     def _message(self, entry: Entry, journal_id: str) -> dict[str, Any]:
         """What tells who a guest is comes from the roster, so that the journal holds none of it."""

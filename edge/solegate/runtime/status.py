@@ -13,13 +13,14 @@ from solegate.evidence import Modality
 from solegate.protocol.messages import PROTOCOL, MatOutlook, Status, iso_time
 from solegate.recognition.recognisers import Recognisers
 from solegate.recognition.templates import TemplateKeeper
-from solegate.roster.roster import Roster
+from solegate.roster.roster import MAX_GUESTS, Roster
 from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Every
 from solegate.site.delivery import Delivery
 from solegate.site.peers import Peers
+from solegate.site.site_key import SiteKey
 from solegate.site.uplink import Uplink
 from solegate.store.journal import MOST_ROWS, Journal
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from solegate.entrance.scans import Scans
 
 ENOUGH_ADMITTED_PERCENT = 90
+NEARLY_FULL = 0.7  # at 600 new guests a day, that leaves seven weeks
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,14 @@ class StatusReporter:
     event_log: EventLog
     delivery: Delivery
     faults: Faults
+    key: SiteKey
     peers: Peers
     uplink: Uplink
     mat: MatWatch | None
     scans: "Scans | None"
 
     def status(self) -> Status:
-        config, cipher, outlook = self.config, self.config.site_cipher, self._outlook()
+        config, outlook = self.config, self._outlook()
         return Status(
             state="online" if self.running else "offline",
             unit=config.name,
@@ -67,7 +70,8 @@ class StatusReporter:
             guests=len(self.roster),
             caught_up=self.uplink.caught_up,
             lockdown=self.situation().locked_down,
-            site_key=cipher.fingerprint if cipher else None,
+            missing=self._missing(),
+            site_key=self.key.fingerprint,
             mat=outlook,
             working=self._working(),
             faults=self.faults.all,
@@ -78,7 +82,11 @@ class StatusReporter:
 
     def gist(self) -> object:
         """What a server should hear of at once when it changes."""
-        return self.faults.all, self.situation().closure, self.clock.doubt, self.uplink.caught_up, len(self.roster)
+        site = self.uplink.caught_up, self._missing(), self.key.fingerprint, len(self.roster)
+        return self.faults.all, self.situation().closure, self.clock.doubt, site
+
+    def _missing(self) -> list[str]:
+        return self.peers.missing if self.uplink.caught_up else []
 
     def _working(self) -> dict[str, bool]:
         """Whether each part works, for the parts that the unit has and has tried."""
@@ -113,19 +121,21 @@ class StatusReporter:
             if sensor and self.recognisers.folder and modality not in self.keepers:
                 yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."
         if doubt := self.clock.doubt:
-            yield (
-                f"The clock {doubt}. Passes go by the latest time that was trusted, and nothing is purged. "
-                "Check the time server."
-            )
+            yield f"The clock {doubt}, and nothing is deleted by age. Check the time server."
         if others := self.peers.with_another_time:
             yield (
-                f"The clock is over an hour from that of {', '.join(others)}. Nothing is purged. "
+                f"The clock is over an hour from that of {', '.join(others)}. Nothing is deleted by age. "
                 "Check the time servers."
             )
         if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
             yield (
                 f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
                 "Give passes an end, add wristbands or a scanner, or train on more people."
+            )
+        if len(self.roster) >= NEARLY_FULL * MAX_GUESTS:
+            yield (
+                f"The site has {len(self.roster):,} guests, and the limit is {MAX_GUESTS:,}. Give passes an end, and "
+                "see privacy.guest_days and privacy.forget_old_guests. No guest is forgotten while a unit is missing."
             )
         for keeper in self.keepers.values():
             for key, cause in list(keeper.unusable.items())[:1]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from solegate.protocol.describe import describe_passes
 from solegate.roster.guest import PURPOSES, Guest
 from solegate.roster.record import SITE, Record
+from solegate.roster.stricter import conflicts
 from solegate.runtime.event_log import EventLog
 from solegate.site.membership import Membership
 
@@ -39,7 +40,7 @@ class Audit:
     def note(self, old: Record | None, new: Record, operator: str | None) -> None:
         """Record a change. It has an `operator` only at the unit that made it.
 
-        That unit reports every change. Each other unit confirms that a deletion or a lockdown has reached it.
+        That unit reports every change. Each other unit confirms that an order or a deletion has reached it.
         """
         before = Guest(old) if old else None
         if new.key == SITE:
@@ -55,6 +56,15 @@ class Audit:
                 self._event_log.event("guest_changed", new.key, operator=operator, **_what_changed(before, guest))
             if before and before.enrolments.keys() - guest.enrolments.keys():
                 self._event_log.event("biometrics_dropped", new.key)
+            if before and not operator and _is_blocked(guest) and not _is_blocked(before):
+                self._event_log.event("wristband_blocked", new.key)
+        if old or self._membership.has_joined:
+            for fact in sorted(set(conflicts(new)).difference(conflicts(old) if old else ())):
+                self._event_log.event("conflict", None if new.key == SITE else new.key, fact=fact)
+
+
+def _is_blocked(guest: Guest) -> bool:
+    return guest.wristband is not None and guest.wristband.blocked
 
 
 def _what_changed(before: Guest | None, guest: Guest) -> dict[str, object]:

@@ -1,67 +1,112 @@
-"""Deleting what has been kept long enough."""
+"""Deleting what has been kept long enough: biometrics, guests, and the journal's oldest rows."""
 
 import math
-from collections.abc import Callable
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from solegate.config import Config
 from solegate.roster.guest import Guest
-from solegate.runtime.clock import DAY_S, Clock
-from solegate.runtime.loop import Every
+from solegate.roster.roster import BUCKETS
+from solegate.runtime.clock import DAY_S, WITNESSED_DAYS, Clock
+from solegate.runtime.loop import SLICE_S, Every, Loop
+from solegate.site.heartbeat import Heartbeat
+from solegate.site.known_units import KnownUnits
 from solegate.site.peers import Peers
-from solegate.site.writer import RosterWriter
+from solegate.site.uplink import Uplink
+from solegate.site.writer import RETENTION, RosterWriter
 from solegate.store.store import Store
 
-GUESTS_AT_A_TIME = 20
+ROUND_S = 600
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What ended before these times is due to go."""
+
+    journal_s: float = -math.inf
+    biometrics_s: float = -math.inf
+    guests_s: float = -math.inf
+    old_guests_too: bool = False  # those whom release 0.1 stored
+
+    def forgets(self, guest: Guest) -> bool:
+        """A guest who has never had a pass counts from when they were added."""
+        if guest.created_s is None and not self.old_guests_too:
+            return False
+        ended_s = guest.last_pass_ends_s
+        if ended_s is None and (guest.passes or guest.has_unreadable_pass):
+            return False
+        times_s = [ended_s, guest.created_s, *(enrolment.time for enrolment in guest.enrolments.values())]
+        return max((time_s for time_s in times_s if time_s is not None), default=math.inf) < self.guests_s
+
+    def drops_biometrics(self, guest: Guest, observed: bool) -> bool:
+        """A guest who returns may enrol before renewing, so a new enrolment gets its day too."""
+        enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
+        if not (enrolled_s or observed) or (ended_s := guest.last_pass_ends_s) is None:
+            return False
+        return max([ended_s, *enrolled_s]) < self.biometrics_s
+
+
+@dataclass(frozen=True)
+class Ageing:
+    """Works out how old things are, as far as that can be proven."""
+
+    config: Config
+    clock: Clock
+    peers: Peers
+    known: KnownUnits
+    uplink: Uplink
+    heartbeat: Heartbeat
+
+    def limits(self) -> Limits:
+        if not self.clock.is_proven or self.peers.with_another_time:
+            return Limits()
+        privacy, now_s = self.config.privacy, self.clock.now_s()
+        journal_s, biometrics_s = now_s - privacy.journal_days * DAY_S, now_s - privacy.biometrics_days * DAY_S
+        peers = {unit: peer.beat for unit, peer in self.peers.with_our_key.items() if peer.beat.is_ready}
+        # Nothing brings back a guest who was forgotten. So no unit may be holding a renewal that we have not heard.
+        if not self.heartbeat.leads or self.uplink.is_apart() or peers.keys() < set(self.known.others):
+            return Limits(journal_s, biometrics_s)
+        days = max([privacy.guest_days, *(beat.guest_days for beat in peers.values())])
+        guests_s = min(now_s - days * DAY_S, self.clock.witnessed_s(min(days, WITNESSED_DAYS)))
+        old_too = privacy.forget_old_guests or any(beat.forgets_old_guests for beat in peers.values())
+        return Limits(journal_s, biometrics_s, guests_s, old_too)
 
 
 class Retention:
-    def __init__(
-        self,
-        config: Config,
-        store: Store,
-        writer: RosterWriter,
-        clock: Clock,
-        peers: Peers,
-        is_apart: Callable[[], bool],
-    ) -> None:
-        self._privacy, self._delivers = config.privacy, config.mqtt is not None
-        self._store, self._writer, self._clock, self._peers, self._is_apart = store, writer, clock, peers, is_apart
-        self._round, self._allowed = Every(600), False
+    def __init__(self, ageing: Ageing, store: Store, writer: RosterWriter, loop: Loop) -> None:
+        self._ageing, self._store, self._writer, self._loop = ageing, store, writer, loop
+        self._period, self._is_sweeping = Every(ROUND_S), False
+        self._last = Limits()
 
     def tick(self) -> None:
-        if (allowed := self._may_delete()) != self._allowed:
-            self._allowed = allowed
-            self._round.hurry()
-        if self._round.is_due():
-            if self._clock.trusted:
-                self._store.database.set("trusted_time", self._clock.now_s())
-            if self._purge():
-                self._round.hurry()
+        """Begin a round when one is due, or when much more has become old than at the last."""
+        limits, last = self._ageing.limits(), self._last
+        has_leapt = limits.biometrics_s > last.biometrics_s + ROUND_S or limits.guests_s > last.guests_s + ROUND_S
+        if not self._is_sweeping and (self._period.is_due() or has_leapt):
+            self._last, self._is_sweeping = limits, True
+            self._loop.post_later(lambda: self._go_on(self._sweep()))
 
-    def _may_delete(self) -> bool:
-        """Whether the time is sure enough. A purge of biometrics spreads to the whole site."""
-        if self._peers.with_another_time:
-            return False
-        return self._clock.is_proven if self._is_apart() else self._clock.trusted
+    def _go_on(self, sweep: Iterator[None]) -> None:
+        self._is_sweeping, until = False, time.monotonic() + SLICE_S
+        for _ in sweep:
+            if time.monotonic() > until:
+                self._is_sweeping = True
+                self._loop.post_later(lambda: self._go_on(sweep))
+                return
 
-    def _purge(self) -> bool:
-        """Do a little, so that the door never waits long, and say whether more is due."""
-        journal = self._store.journal
-        # By a clock in doubt, nothing is old. Only the limit on the journal's size still applies.
-        now_s = self._clock.now_s() if self._allowed else -math.inf
-        delivered = journal.delivered if self._delivers else journal.last_seq
-        more_rows = journal.purge(now_s - self._privacy.journal_days * DAY_S, delivered)
-        before_s, observed = now_s - self._privacy.biometrics_days * DAY_S, self._store.observations.guests()
-        due = [guest for guest in self._writer.roster if _has_lapsed(guest, before_s, guest.key in observed)]
-        for guest in due[:GUESTS_AT_A_TIME]:
-            self._writer.drop_biometrics(guest)
-        return more_rows or len(due) > GUESTS_AT_A_TIME
-
-
-def _has_lapsed(guest: Guest, before_s: float, observed: bool) -> bool:
-    """Whether a guest has biometrics to delete. One who returns may enrol before renewing, and gets a day for that."""
-    ended_s = guest.last_pass_ends_s
-    if ended_s is None or ended_s >= before_s:
-        return False
-    enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
-    return max(enrolled_s) < before_s if enrolled_s else observed
+    def _sweep(self) -> Iterator[None]:
+        journal, roster = self._store.journal, self._writer.roster
+        delivered = journal.delivered if self._ageing.config.mqtt else journal.last_seq
+        while journal.purge(self._ageing.limits().journal_s, delivered):
+            yield
+        observed = self._store.observations.guests()
+        for bucket in BUCKETS:
+            if (limits := self._ageing.limits()) == Limits():
+                return
+            for key in list(roster.bucket(bucket)):
+                if (guest := roster.guest(key)) and limits.forgets(guest):
+                    self._writer.erase(guest, RETENTION)
+                elif guest and limits.drops_biometrics(guest, key in observed):
+                    self._writer.drop_biometrics(guest)
+                yield

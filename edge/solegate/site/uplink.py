@@ -1,5 +1,8 @@
 """The unit on the broker: its outbox, its commands, its peers and the site's roster."""
 
+import time
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import partial
 
 from solegate.broadcast import Broadcast
@@ -7,45 +10,53 @@ from solegate.config import Config
 from solegate.link.connection import Connection
 from solegate.link.outbox import Outbox
 from solegate.link.session import MqttMessage, Session, Will
-from solegate.link.sync import RosterSync, clear_retired
+from solegate.link.sync import RosterSync
 from solegate.link.topics import unit_topic
 from solegate.protocol.messages import Presence
-from solegate.roster.record import Record
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
-from solegate.site.membership import Membership
+from solegate.site.known_units import KnownUnits
+from solegate.site.name_check import NameCheck
 from solegate.site.peers import Peers
+from solegate.site.site_key import SiteKey
 from solegate.site.writer import RosterWriter
+
+UNDISTURBED_S = 10  # on the broker, after which no other unit is taking our place
+
+
+@dataclass(frozen=True)
+class Sharing:
+    """What a unit needs to exchange the roster."""
+
+    writer: RosterWriter
+    key: SiteKey
+    known: KnownUnits
 
 
 class Uplink:
     """Until it is started, and for ever with no [mqtt] section, it is a unit whose broker is away."""
 
     def __init__(
-        self,
-        config: Config,
-        writer: RosterWriter | None,
-        membership: Membership,
-        outbox: Outbox,
-        peers: Peers,
-        faults: Faults,
-        loop: Loop,
+        self, config: Config, sharing: Sharing | None, outbox: Outbox, peers: Peers, faults: Faults, loop: Loop
     ) -> None:
-        """With no `writer`, the roster is not exchanged."""
+        self.session: Session | None = None
         self.sync: RosterSync | None = None
         self.commanded: Broadcast[[MqttMessage]] = Broadcast()
+        self.session_began: Broadcast[[Session]] = Broadcast()  # only where the roster is shared
         self.came_online: Broadcast[[]] = Broadcast()
-        self._config, self._writer, self._membership, self._outbox = config, writer, membership, outbox
+        self._config, self._sharing, self._outbox = config, sharing, outbox
         self._peers, self._faults, self._loop = peers, faults, loop
         self._topic = partial(unit_topic, config.site, config.name)
+        self._name_check = NameCheck(config.site, config.name)
         self._connection: Connection | None = None
-        self._session: Session | None = None
-        if writer:
-            writer.made_here.subscribe(self._spread)
+        self._connected_at = 0.0
+        if sharing:
+            sharing.writer.made_here.subscribe(self._spread)
+            sharing.key.changed.subscribe(self._start_sync)
 
     @property
     def connected(self) -> bool:
-        return self._session is not None
+        return self.session is not None
 
     @property
     def caught_up(self) -> bool:
@@ -56,54 +67,70 @@ class Uplink:
         """Whether we belong to a site, and may not know what it knows."""
         return self._config.shares_roster and not self.caught_up
 
+    def is_in_step(self) -> bool:
+        """Whether nothing is on its way between our roster and the broker's."""
+        return bool(self.caught_up and self.sync and self.sync.settled)
+
     def start(self) -> None:
         config = self._config
         if config.mqtt:
             will = Will(self._topic("status"), Presence(state="offline").model_dump_json().encode())
-            self._connection = Connection(
-                config.mqtt, f"solegate/{config.site}/{config.name}", will, self._loop.post_later
-            )
+            client_id = f"solegate/{config.site}/{config.name}"
+            self._connection = Connection(config.mqtt, client_id, will, self._loop.post_later)
             self._connection.start(self._on_connect, self._on_loss)
 
     def publish(self, level: str, payload: bytes, retain: bool = False) -> None:
         """Send something that is worthless later. With no broker it is dropped."""
-        if self._session:
-            self._session.publish(self._topic(level), payload, retain)
+        if self.session:
+            self.session.publish(self._topic(level), payload, retain)
 
     def tick(self) -> None:
         self._outbox.send()
         self._faults.note("outbox", self._outbox.refusal)
+        if self.session and time.monotonic() - self._connected_at > UNDISTURBED_S:
+            self._name_check.note_undisturbed()
+        self._faults.note("name", self._name_check.fault)
         if self.sync:
-            self.sync.advance()
+            self.sync.tick()
             self._faults.note("roster", self.sync.fault)
             self._faults.note("site key", self._peers.key_fault)
-        if self.caught_up and self._writer:
-            self._writer.note_caught_up()
-            self._membership.note_caught_up()
 
     def close(self) -> None:
         if self._connection:
             self._connection.close()
 
     def _on_connect(self, session: Session) -> None:
-        site, cipher = self._config.site, self._config.site_cipher
-        self._session = session
+        self.session, self._connected_at = session, time.monotonic()
         self._faults.note("broker", None)
+        self._name_check.on_connect(session)
         session.subscribe(self._topic("command", "+"), self.commanded.send)
         self._outbox.use(session)
-        if cipher and self._writer:
-            self._peers.forget()
-            session.subscribe(unit_topic(site, "+", "status"), self._peers.hear, stored=True)
-            self.sync = RosterSync(session, site, self._config.name, cipher, self._writer, self._loop.post_later)
-            for fingerprint in set(self._config.retired_site_keys) - {cipher.fingerprint}:
-                clear_retired(session, site, fingerprint)
+        if self._sharing:
+            session.subscribe(unit_topic(self._config.site, "+", "status"), self._peers.hear_status, stored=True)
+            self.session_began.send(session)
+            self._start_sync()
         self.came_online.send()  # last, so that whoever sees us online can command us
 
     def _on_loss(self, cause: str) -> None:
-        self.sync = self._session = None
+        self.sync = self.session = None
         self._outbox.use(None)
-        self._faults.note("broker", cause)
+        self._peers.forget()
+        self._faults.note("broker", self._name_check.fault or cause)
 
-    def _spread(self, bucket: str, records: list[Record], digest_before: bytes) -> None:
+    def _start_sync(self) -> None:
+        if self.session and (sharing := self._sharing) and (cipher := sharing.key.site_cipher):
+            if self.sync:
+                self.sync.close()
+            self.sync = RosterSync(
+                self.session,
+                self._config.site,
+                self._config.name,
+                cipher,
+                sharing.writer,
+                self._loop.post_later,
+                may_archive=sharing.known.are_all_updated,
+            )
+
+    def _spread(self, keys: Collection[str]) -> None:
         if self.sync:
-            self.sync.changed(bucket, records, digest_before)
+            self.sync.changed(keys)

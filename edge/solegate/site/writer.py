@@ -1,8 +1,10 @@
 """Every change to the roster goes through here, so that the store, the galleries and the site all follow it."""
 
-from collections.abc import Iterable, Mapping
+import secrets
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from solegate.broadcast import Broadcast
 from solegate.evidence import Modality
@@ -11,9 +13,15 @@ from solegate.roster.guest import TRAINED, Changes, Guest, to_facts
 from solegate.roster.lookup import Who, matching
 from solegate.roster.merge import merge, without_biometrics
 from solegate.roster.record import SITE, Record
-from solegate.roster.roster import Roster, bucket_of
+from solegate.roster.roster import Roster
+from solegate.roster.versions import Author, changed
+from solegate.runtime.clock import Clock
 from solegate.site.audit import Audit, RunningModel
+from solegate.site.unstored import Unstored
+from solegate.store.database import StoreFault
 from solegate.store.store import Store
+
+RETENTION = "retention"  # the operator of what is deleted by age
 
 
 @dataclass
@@ -21,93 +29,109 @@ class _Uncommitted:
     """What the transaction under way has changed."""
 
     before: dict[str, Guest | None] = field(default_factory=dict)
-    made_here: dict[str, set[str]] = field(default_factory=dict)  # keys, by bucket
-    digests_before: dict[str, bytes] = field(default_factory=dict)
+    made_here: set[str] = field(default_factory=set)
 
 
 class RosterWriter:
     """The roster changes at once, so a transaction sees its own changes. It is put back if the transaction fails."""
 
-    def __init__(self, unit: str, store: Store, roster: Roster, audit: Audit) -> None:
+    def __init__(self, unit: str, store: Store, roster: Roster, audit: Audit, clock: Clock, unstored: Unstored) -> None:
         self.roster = roster
-        self.guest_changed: Broadcast[[str, Guest | None]] = Broadcast()  # a key, and the guest as they were
-        self.made_here: Broadcast[[str, list[Record], bytes]] = Broadcast()  # a bucket, and its digest before
-        self._unit, self._store, self._audit = unit, store, audit
+        self.changed: Broadcast[[str, Guest | None]] = Broadcast()  # a record's key, and the guest as they were
+        self.made_here: Broadcast[[Collection[str]]] = Broadcast()
+        # A store can be put back from a copy, so only one run of a unit is sure to have seen its own earlier changes.
+        self._author = Author(unit, secrets.token_urlsafe(6))
+        self._store, self._audit, self._clock, self._unstored = store, audit, clock, unstored
         self._uncommitted: _Uncommitted | None = None
-        self._lockdown_is_owed = bool(store.database.get("lockdown_is_owed"))
-
-    @property
-    def locked_down(self) -> bool:
-        return self._lockdown_is_owed or self.roster.locked_down
 
     def change(
         self, key: str, changes: Changes, operator: str, captures: Mapping[Modality, list[bytes]] | None = None
     ) -> Guest:
         """Write some of a guest's facts. A new key makes a new guest."""
-        record = self._record(key).changed(self._unit, to_facts(changes))
-        self._save(Dossier(record, captures or {}), operator, made_here=True)
-        return Guest(record)
+        facts = to_facts(changes)
+        if self.roster.record(key) is None:
+            facts["created"] = round(self._clock.now_s())
+        return Guest(self._write(key, facts, operator, captures))
+
+    def set_lockdown(self, on: bool, operator: str) -> None:
+        self._write(SITE, {"lockdown": on}, operator)
 
     def erase(self, guest: Guest, operator: str) -> None:
-        self._save(Dossier(Record(guest.key, {})), operator, made_here=True)
+        self._save(Dossier(Record(guest.key, {})), operator)
 
     def drop_biometrics(self, guest: Guest) -> None:
         """Delete what has been kept long enough. Unlike a withdrawal, this yields to a pass renewed elsewhere."""
         with self._store.transaction():
             self._store.observations.drop(guest.key)
             if guest.enrolments:
-                self._save(Dossier(without_biometrics(guest.record)), "retention", made_here=True)
-
-    def set_lockdown(self, on: bool, operator: str | None, apart: bool = False) -> None:
-        """Order a lockdown or its end. A unit that is `apart` gives the order again once it has caught up."""
-        with self._store.transaction():
-            self._save(Dossier(self._record(SITE).changed(self._unit, {"lockdown": on})), operator, made_here=True)
-            self._store.database.set("lockdown_is_owed", on and apart)
-            self._store.on_commit(lambda: setattr(self, "_lockdown_is_owed", on and apart))
-
-    def note_caught_up(self) -> None:
-        if self._lockdown_is_owed:
-            self.set_lockdown(True, None)
+                self._save(Dossier(without_biometrics(guest.record)), RETENTION)
 
     def note_trained(self, model: RunningModel) -> None:
         """Mark the guests whom the model learnt from. The mark outlives the model, so erasure can name it."""
         fact = f"{TRAINED}{model.version}"
         trained = [guest.record for subject in model.subjects for guest in matching(self.roster, Who(subject))]
-        self.absorb(Dossier(record.changed(self._unit, {fact: True})) for record in trained if not record[fact])
+        self._merge_in([Dossier(changed(each, self._author, {fact: True})) for each in trained if not each[fact]], None)
 
-    def absorb(self, dossiers: Iterable[Dossier], operator: str | None = None) -> None:
-        """Merge in copies from other units, or from a backup that `operator` restores."""
-        if news := [dossier for dossier in dossiers if self._merged(dossier)]:
-            with self._store.transaction():
-                for dossier in news:
-                    if merged := self._merged(dossier):  # again, since two of them may be of one guest
-                        self._save(merged, operator, made_here=False)
+    def absorb(self, dossiers: Iterable[Dossier]) -> None:
+        """Merge in copies from other units."""
+        dossiers = list(dossiers)
+        try:
+            self._merge_in(dossiers, None)
+        except StoreFault:
+            self._unstored.keep(partial(self._merge_in, dossiers, None), is_at_broker=True)
+            raise
+
+    def absorb_tombstones(self, bucket: str, keys: Collection[str]) -> None:
+        """Merge in an archive's tombstones. Most are of guests whom we never knew, and those need no event."""
+        live = self.roster.bucket(bucket)
+        self.absorb([Dossier(Record(key, {})) for key in keys if key in live])
+        tombstones = self.roster.tombstones(bucket)
+        if new := sorted(set(keys).difference(tombstones.as_list())):
+            self._store.guests.add_tombstones(new)
+            self.roster.add_tombstones(bucket, new)
+
+    def restore(self, dossier: Dossier, operator: str) -> None:
+        """Merge in a guest from a backup. It brings back what was deleted by age, if their pass still holds."""
+        self._merge_in([dossier], operator)
+        guest, saved = self.roster.guest(dossier.record.key), Guest(dossier.record)
+        if guest and guest.consents_to("recognition") and any(self._clock.now_s() < p.end_s for p in guest.passes):
+            # A withdrawal or a new enrolment has a version of its own. Deleting by age leaves the version as it was.
+            lapsed: Changes = {}
+            for modality, enrolment in saved.enrolments.items():
+                if guest.record.fact(modality) == saved.record.fact(modality)._replace(value=None):
+                    lapsed[modality] = enrolment
+            if lapsed:
+                self.change(guest.key, lapsed, operator, dossier.captures)
 
     def dossier(self, record: Record) -> Dossier:
         return self._store.guests.dossier(record)
 
-    def _record(self, key: str) -> Record:
-        record = self.roster.record(key)
-        assert record is None or not record.erased
-        return record or Record(key, {})
+    def _write(
+        self, key: str, facts: Mapping[str, Any], operator: str, captures: Mapping[Modality, list[bytes]] | None = None
+    ) -> Record:
+        old = self.roster.record(key)
+        assert old is None or not old.erased
+        record = changed(old or Record(key, {}), self._author, facts)
+        self._save(Dossier(record, captures or {}), operator)
+        return record
 
-    def _merged(self, theirs: Dossier) -> Dossier | None:
-        """None if their copy changes nothing."""
-        ours = self.roster.record(theirs.record.key)
-        if theirs.record == ours or (merged := merge(ours, theirs.record)) == ours:
-            return None
-        return Dossier(merged, theirs.captures)
+    def _merge_in(self, dossiers: list[Dossier], operator: str | None) -> None:
+        if news := [dossier for dossier in dossiers if dossier.record != self.roster.record(dossier.record.key)]:
+            with self._store.transaction():
+                for theirs in news:
+                    ours = self.roster.record(theirs.record.key)
+                    if (merged := merge(ours, theirs.record)) != ours:
+                        self._save(Dossier(merged, theirs.captures), operator)
 
-    def _save(self, new: Dossier, operator: str | None, made_here: bool) -> None:
-        record, key, bucket = new.record, new.record.key, bucket_of(new.record.key)
+    def _save(self, new: Dossier, operator: str | None) -> None:
+        """Store a record. It has an `operator` only if the change was made here, and is then ours to spread."""
+        record, key = new.record, new.record.key
         old, before = self.roster.record(key), self.roster.guest(key)
         with self._store.transaction():
             uncommitted = self._uncommitted or self._begin()
             uncommitted.before.setdefault(key, before)
-            if made_here:
-                uncommitted.made_here.setdefault(bucket, set()).add(key)
-                if bucket not in uncommitted.digests_before:
-                    uncommitted.digests_before[bucket] = self.roster.digest(bucket)
+            if operator:
+                uncommitted.made_here.add(key)
             self._store.guests.save(old, new)
             if before and before.consents_to("training") and not Guest(record).consents_to("training"):
                 self._store.observations.drop(key)
@@ -116,6 +140,7 @@ class RosterWriter:
             self._audit.note(old, record, operator)
 
     def _begin(self) -> _Uncommitted:
+        self._store.high_water.count_roster_change()
         self._uncommitted = _Uncommitted()
         self._store.on_commit(partial(self._announce, self._uncommitted))
         self._store.on_rollback(self._end)
@@ -127,7 +152,6 @@ class RosterWriter:
     def _announce(self, committed: _Uncommitted) -> None:
         self._end()
         for key, before in committed.before.items():
-            self.guest_changed.send(key, before)
-        for bucket, keys in committed.made_here.items():
-            records = self.roster.bucket(bucket)
-            self.made_here.send(bucket, [records[key] for key in keys], committed.digests_before[bucket])
+            self.changed.send(key, before)
+        if committed.made_here:
+            self.made_here.send(committed.made_here)

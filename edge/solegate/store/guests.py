@@ -1,6 +1,7 @@
 """Records, tombstones and enrolments on disk."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Sequence
 
 from solegate.cipher import Unreadable
 from solegate.evidence import MODALITIES, Modality
@@ -22,8 +23,15 @@ class Guests:
                 yield Record.from_bytes(key, self._vault.unlock(secrets or b"", KeySlot.RECORD).open(sealed, "record"))
             except Unreadable:
                 raise self._database.damaged("a guest cannot be read") from None
-        for (key,) in self._database.stream("SELECT guest FROM tombstones"):
-            yield Record(key, {})
+
+    def tombstones(self, bucket: str) -> list[str]:
+        query = "SELECT group_concat(guest) FROM tombstones WHERE guest BETWEEN ? AND ?"
+        keys = self._database.value(query, bucket, f"{bucket}g")
+        return keys.split(",") if keys else []
+
+    def add_tombstones(self, keys: Sequence[str]) -> None:
+        """Add many at once, none of which is of a guest whom we hold."""
+        self._database.run("INSERT OR IGNORE INTO tombstones SELECT value FROM json_each(?)", json.dumps(keys))
 
     def captures(self, key: str, modality: Modality) -> list[bytes]:
         sealed = self._database.value("SELECT captures FROM enrolments WHERE guest = ? AND modality = ?", key, modality)

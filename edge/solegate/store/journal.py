@@ -9,7 +9,7 @@ from typing import Any
 from solegate.store.database import Database
 
 MOST_ROWS = 1_000_000  # about 350 MB, and three weeks of the busiest door with no broker
-PURGE_ROWS = 5_000  # at a time, so that the door never waits long
+PURGE_ROWS = 500  # at a time, so that the door never waits long
 
 
 @dataclass(frozen=True)

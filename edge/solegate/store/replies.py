@@ -22,7 +22,7 @@ class Replies:
 
     def put(self, command_id: str, command: bytes, reply: bytes) -> None:
         with self._database.transaction():
-            insert = "INSERT INTO replies (id, command, reply) VALUES (?, ?, ?) RETURNING rowid"
+            insert = "INSERT OR REPLACE INTO replies (id, command, reply) VALUES (?, ?, ?) RETURNING rowid"
             row = self._database.value(insert, command_id, self._hash(command), reply)
             self._database.run("DELETE FROM replies WHERE rowid <= ?", row - MOST_REPLIES)
 

@@ -26,3 +26,8 @@ def renew_marker(database: Database, folder: Path) -> None:
         os.fsync(file)
         sync_folder(folder)
         database.set("witness", os.fstat(file.fileno()).st_ctime_ns)
+
+
+def remove_marker(folder: Path) -> None:
+    (folder / FILE).unlink(missing_ok=True)
+    sync_folder(folder)

@@ -12,10 +12,11 @@ from solegate.cipher import KEY_BYTES, Cipher
 from solegate.errors import SolegateError
 from solegate.store.database import Database, StoreFault
 from solegate.store.guests import Guests
+from solegate.store.high_water import HighWater
 from solegate.store.journal import Journal
 from solegate.store.observations import Observations
 from solegate.store.replies import Replies
-from solegate.store.restore_marker import renew_marker, was_put_back
+from solegate.store.restore_marker import remove_marker, renew_marker, was_put_back
 from solegate.store.templates import Templates
 from solegate.store.vault import Vault, unit_cipher
 
@@ -37,6 +38,9 @@ class Store:
         self.observations = Observations(database, vault)
         self.replies = Replies(database, cipher)
         self.journal = Journal(database)
+        self._folder = database.path and database.path.parent
+        self.high_water = HighWater(database, self._folder)
+        self._is_out_of_date = False
 
     @classmethod
     def open(cls, folder: Path, key_file: Path) -> "Store":
@@ -68,17 +72,31 @@ class Store:
     @contextmanager
     def open_as_owner(cls, folder: Path, key_file: Path) -> Iterator["Store"]:
         with closing(cls.open(folder, key_file)) as store:
-            if was_put_back(store.database, folder):
+            if was_put_back(store.database, folder) or store.high_water.is_ahead(store.journal.last_seq):
                 with store.transaction():
                     store.journal.renew_id()
                     store.database.set("restored", True)
                     store.database.set("witness", None)
             # On a full disk the unit should still start, and stop.
             with suppress(StoreFault, OSError):
+                store.high_water.start(store.journal.last_seq)
                 renew_marker(store.database, folder)
             yield store
             with suppress(StoreFault, OSError):
-                renew_marker(store.database, folder)
+                if not store._is_out_of_date:
+                    renew_marker(store.database, folder)
+
+    def mark_out_of_date(self) -> None:
+        """Have the next start take this store for an old copy. That needs no room on the disk."""
+        self._is_out_of_date = True
+        if self._folder:
+            with suppress(OSError):
+                remove_marker(self._folder)
+
+    def mark_up_to_date(self) -> None:
+        if self._is_out_of_date and self._folder:
+            renew_marker(self.database, self._folder)
+            self._is_out_of_date = False
 
     def close(self) -> None:
         self.database.close()

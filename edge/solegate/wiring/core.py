@@ -1,7 +1,7 @@
 """The parts that need no device. A stopped unit, which the command line opens for one command, has only these."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from solegate.access.happenings import Situation
@@ -15,11 +15,14 @@ from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.site.audit import Audit, RunningModel
+from solegate.site.confirmations import Confirmations
 from solegate.site.delivery import Delivery
-from solegate.site.doors import KnownDoors
+from solegate.site.known_units import KnownUnits
 from solegate.site.membership import Membership
 from solegate.site.peers import Peers
-from solegate.site.uplink import Uplink
+from solegate.site.site_key import SiteKey
+from solegate.site.unstored import Unstored
+from solegate.site.uplink import Sharing, Uplink
 from solegate.site.writer import RosterWriter
 from solegate.store.database import StoreFault
 from solegate.store.store import Store, owning
@@ -28,37 +31,60 @@ from solegate.store.store import Store, owning
 class Core:
     def __init__(self, config: Config, store: Store, recognisers: Recognisers, system: SystemTime, loop: Loop) -> None:
         self.config, self.store, self.recognisers, self.loop = config, store, recognisers, loop
-        self.roster = Roster(store.guests.records())
-        self.clock = Clock(system, store.database.get("trusted_time"))
+        self.roster = Roster(store.guests.records(), store.guests.tombstones)
+        self.clock = Clock(system, store.database)
         self.event_log = EventLog(store, self.roster, self.clock)
         self.faults = Faults(self.event_log)
         self.delivery = Delivery(
             store.journal, self.event_log, self.faults, partial(unit_topic, config.site, config.name)
         )
 
-        self.membership = Membership(store)
+        self.membership, self.unstored = Membership(store), Unstored(store)
         self.model = RunningModel(recognisers.version, recognisers.subjects)
-        self.writer = RosterWriter(config.name, store, self.roster, Audit(self.event_log, self.membership, self.model))
+        audit = Audit(self.event_log, self.membership, self.model)
+        self.writer = RosterWriter(config.name, store, self.roster, audit, self.clock, self.unstored)
         self.writer.note_trained(self.model)
+        if store.database.get("lockdown_is_owed"):  # release 0.1 kept an order so until it had reached the site
+            with store.transaction():
+                self.writer.set_lockdown(True, config.name)
+                store.database.set("lockdown_is_owed", False)
         self.keepers = {
             modality: TemplateKeeper(modality, recognisers.of(modality), store, self.roster, config.name, loop)
             for modality in recognisers.modalities
         }
         for keeper in self.keepers.values():
-            self.writer.guest_changed.subscribe(keeper.follow)
+            self.writer.changed.subscribe(keeper.follow)
 
-        self.doors = KnownDoors(store.database, config.name if config.role == "door" else None)
-        self.peers = Peers(config.name, config.site_cipher, self.clock, self.doors)
-        shared = None if store.database.unusable else self.writer
-        self.uplink = Uplink(config, shared, self.membership, self.delivery.outbox, self.peers, self.faults, loop)
+        self.key = SiteKey(config, store.database)
+        self.known = KnownUnits(store.database, config.name if config.role == "door" else None)
+        self.peers = Peers(config.name, self.key, self.clock, self.known)
+        self.peers.drop_revoked()
+        self.key.changed.subscribe(self.peers.drop_revoked)
+        shares = config.shares_roster and not store.database.unusable
+        sharing = Sharing(self.writer, self.key, self.known) if shares else None
+        self.uplink = Uplink(config, sharing, self.delivery.outbox, self.peers, self.faults, loop)
+        self.confirmations = Confirmations(config.site, config.name, self.roster, self.uplink, self.peers, self.known)
+        self.writer.changed.subscribe(self.confirmations.follow)
+        self.note_standing()
+
+    def note_standing(self) -> None:
+        """Draw the conclusions from having caught up with the site, or from having none."""
+        if self.uplink.caught_up:
+            self.membership.note_caught_up()
+        if self.uplink.is_in_step():
+            self.unstored.note_in_step()
+        if not self.roster and not self.uplink.is_apart():  # every pass to come will be given by this clock
+            self.clock.vouch()
 
     def situation(self) -> Situation:
         return Situation(
             wall_s=self.clock.now_s(),
             guests=self.roster,
-            locked_down=self.writer.locked_down,
+            locked_down=self.roster.locked_down,
             store_is_damaged=bool(self.store.database.damage or self.store.database.unusable),
             is_catching_up=self.membership.restored and self.config.shares_roster,
+            has_unstored_order=bool(self.unstored),
+            knows_the_time=self.clock.is_known,
         )
 
 
@@ -76,3 +102,6 @@ def open_core(
             core = Core(config, stack.enter_context(closing(Store.stand_in(fault))), recognisers, system, loop)
             core.faults.note_store_fault(fault)
         yield core
+        with suppress(StoreFault):
+            core.clock.save()
+            core.delivery.save_mark()

@@ -7,9 +7,10 @@ from solegate.control.dispatch import Dispatcher, Handlers, refusing
 from solegate.control.door import DoorHandlers
 from solegate.control.enrolment import EnrolmentHandlers
 from solegate.control.guests import GuestHandlers
+from solegate.control.orders import OrderHandlers
 from solegate.control.passes import PassEditor
 from solegate.control.records import BackupHandlers, RecordHandlers
-from solegate.control.upkeep import JournalHandlers, StatusHandlers, UpdateHandlers, lockdown
+from solegate.control.upkeep import JournalHandlers, StatusHandlers, UpdateHandlers, set_site_key
 from solegate.enrolment.enroller import Enroller
 from solegate.errors import ErrorCode, Refused
 from solegate.protocol import commands
@@ -37,6 +38,7 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
         event_log=core.event_log,
         delivery=core.delivery,
         faults=core.faults,
+        key=core.key,
         peers=core.peers,
         uplink=core.uplink,
         mat=devices.mat if devices else None,
@@ -46,21 +48,25 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
 
 def dispatcher(core: Core, devices: Devices | None) -> Dispatcher:
     """With no `devices`, the unit is stopped."""
-    handlers = {
-        **_guest_handlers(core, devices),
+    others = {
         **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status),
         **_door_handlers(core, devices or Devices()),
     }
     if devices is None:
-        handlers |= dict.fromkeys(_FOR_RUNNING_UNITS, refusing(ErrorCode.NOT_RUNNING, _STOPPED))
-    return Dispatcher(handlers, core.store, core.faults, core.config.site_cipher)
+        others |= dict.fromkeys(_FOR_RUNNING_UNITS, refusing(ErrorCode.NOT_RUNNING, _STOPPED))
+    remote, local = (
+        {**_guest_handlers(core, devices, Transit(keys, core.config.name)), **others}
+        for keys in (core.key, core.config)
+    )
+    return Dispatcher(remote, local, core.store, core.faults, core.key, core.unstored)
 
 
-def _guest_handlers(core: Core, devices: Devices | None) -> Handlers:
-    transit, passes = Transit(core.config.site_cipher, core.config.name), PassEditor(core.clock, core.doors)
+def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Handlers:
+    passes = PassEditor(core.clock, core.known)
     guests = GuestHandlers(core.writer, passes, core.model, core.clock)
+    orders = OrderHandlers(guests, core.writer, core.confirmations, core.uplink.is_apart)
     records = RecordHandlers(core.roster, core.store, core.event_log, core.model, transit, core.clock)
-    backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit)
+    backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit, core.loop)
     enroller = Enroller(core.store.guests, core.keepers, core.config.risk, core.clock, core.loop)
     is_a_door = Refused(ErrorCode.WRONG_UNIT, "This unit is a door. Enrol live at a reception, or give files.")
     reception = (devices.reception or is_a_door) if devices else Refused(ErrorCode.NOT_RUNNING, _STOPPED)
@@ -68,11 +74,12 @@ def _guest_handlers(core: Core, devices: Devices | None) -> Handlers:
     return {
         commands.SetGuest: guests.set_guest,
         commands.AssignWristband: guests.assign_wristband,
-        commands.BlockWristband: guests.block_wristband,
+        commands.BlockWristband: orders.block_wristband,
         commands.SetPass: guests.set_pass,
         commands.EditPass: guests.edit_pass,
-        commands.SetConsent: guests.set_consent,
-        commands.Erase: guests.erase,
+        commands.SetConsent: orders.set_consent,
+        commands.Erase: orders.erase,
+        commands.Lockdown: orders.lockdown,
         commands.Enrol: enrolment.enrol,
         commands.CancelEnrolment: enrolment.cancel,
         commands.Guests: records.list_guests,
@@ -88,7 +95,7 @@ def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status]) -
     health = StatusHandlers(status, core.store.database, core.config.state_dir, core.faults, core.loop)
     updates = UpdateHandlers(core.config, core.store, core.event_log, devices.door, core.loop)
     return {
-        commands.Lockdown: partial(lockdown, core.writer, core.uplink.is_apart),
+        commands.SetSiteKey: partial(set_site_key, core.key, core.peers),
         commands.ReadJournal: journal.read,
         commands.Resend: journal.resend,
         commands.Status: health.report,

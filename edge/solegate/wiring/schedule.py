@@ -4,18 +4,23 @@ from collections.abc import Iterator
 from functools import partial
 
 from solegate.access.happenings import Quiet
+from solegate.control.any_unit import AnyUnit
+from solegate.control.backlog import Backlog
 from solegate.entrance.inputs import FaultLight
 from solegate.runtime import systemd
 from solegate.runtime.clock import DAY_S
 from solegate.runtime.housekeeping import retry_store
 from solegate.runtime.loop import Every, Job
 from solegate.runtime.status import StatusPublisher
-from solegate.site.retention import Retention
+from solegate.site.heartbeat import Heartbeat
+from solegate.site.key_relay import KeyRelay
+from solegate.site.retention import Ageing, Retention
+from solegate.site.shared_labels import SharedLabels
 from solegate.wiring.core import Core
 from solegate.wiring.devices import Devices
 
 
-def schedule(core: Core, devices: Devices, status: StatusPublisher) -> Iterator[tuple[Every, Job]]:
+def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPublisher) -> Iterator[tuple[Every, Job]]:
     yield Every(1), partial(systemd.notify, "WATCHDOG=1")
     yield Every(1), core.clock.check
     yield Every(1), core.faults.expire
@@ -29,11 +34,28 @@ def schedule(core: Core, devices: Devices, status: StatusPublisher) -> Iterator[
     if doorkeeper := devices.doorkeeper:
         yield Every(0), lambda: doorkeeper.handle(Quiet(devices.door_time.now_s()))
 
-    yield Every(0), core.uplink.tick
+    yield from _with_the_site(core, backlog)
     yield Every(0), status.tick
-    yield Every(0), Retention(core.config, core.store, core.writer, core.clock, core.peers, core.uplink.is_apart).tick
+    yield Every(1), core.unstored.retry
+    yield Every(600), core.clock.save
     yield Every(10), core.store.database.wipe
     yield Every(10), core.delivery.save_mark
     yield Every(10), partial(retry_store, core.store.database, core.faults, core.keepers.values())
     for keeper in core.keepers.values():  # not at the start: for a day, a rollback finds its templates
         yield Every(DAY_S, at_first=False), keeper.drop_other_models
+
+
+def _with_the_site(core: Core, backlog: Backlog) -> Iterator[tuple[Every, Job]]:
+    config, uplink = core.config, core.uplink
+    heartbeat = Heartbeat(config, core.key, uplink, core.peers, core.clock, core.faults)
+    shared_labels = SharedLabels(core.roster, core.event_log, uplink.is_in_step)
+    core.writer.changed.subscribe(shared_labels.follow)
+    ageing = Ageing(config, core.clock, core.peers, core.known, uplink, heartbeat)
+    yield Every(0), uplink.tick
+    yield Every(0), core.note_standing
+    yield Every(0), heartbeat.tick
+    yield Every(0), AnyUnit(config.site, uplink, heartbeat, backlog).tick
+    yield Every(0), core.confirmations.tick
+    yield Every(1), KeyRelay(config.site, config.name, core.key, uplink).tick
+    yield Every(1), shared_labels.report
+    yield Every(1), Retention(ageing, core.store, core.writer, core.loop).tick

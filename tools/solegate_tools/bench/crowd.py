@@ -21,6 +21,7 @@ from solegate.roster.dossier import Dossier
 from solegate.roster.guest import Changes, Consent, Enrolment, Wristband, to_facts
 from solegate.roster.passes import Pass
 from solegate.roster.record import Record
+from solegate.roster.versions import Author, changed
 from solegate.service import prepare_model
 from solegate.store.store import Store
 from solegate_tools.client import local_socket
@@ -103,5 +104,5 @@ def _guest(seed: int) -> Dossier:
         "wristband": Wristband(f"{seed:08X}"),
         "passes": (Pass(from_s=0, until_s=4e9),),
     }
-    record = Record(secrets.token_hex(16), {}).changed("desk", to_facts(changes))
+    record = changed(Record(secrets.token_hex(16), {}), Author("desk", ""), to_facts(changes))
     return Dossier(record, {"mat": [door.stride(walker).to_bytes() for _ in range(5)]})

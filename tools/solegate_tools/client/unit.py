@@ -31,7 +31,7 @@ class UnitClient:
 
     @property
     def transit(self) -> Transit:
-        return Transit(self.config.site_cipher, self.unit)
+        return Transit(self.config, self.unit)
 
     @property
     def operator(self) -> str:

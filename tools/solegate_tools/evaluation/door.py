@@ -13,7 +13,7 @@ from solegate.arrays import Floats, Indices
 from solegate.evidence import Evidence
 from solegate.roster.guest import Enrolment, Guest, to_facts
 from solegate.roster.passes import Pass
-from solegate.roster.record import Record
+from solegate.roster.record import Fact, Record
 from solegate_tools.evaluation.metrics import Estimate, share
 from solegate_tools.evaluation.protocol import Fold, attempt
 from solegate_tools.parallel import each
@@ -26,14 +26,10 @@ MAX_TRIALS = 20_000  # of each kind; of more, a random sample goes through the g
 class _Everyone:
     """A roster in which every key is of an enrolled guest whose pass always holds."""
 
-    _FACTS = (
-        Record("", {})
-        .changed("", to_facts({"passes": (Pass(),), "mat": Enrolment("", 1, 0), "sole": Enrolment("", 1, 0)}))
-        .facts
-    )
+    _CHANGES = to_facts({"passes": (Pass(),), "mat": Enrolment("", 1, 0), "sole": Enrolment("", 1, 0)})
 
     def guest(self, key: str | None) -> Guest:
-        return Guest(Record(key or "", self._FACTS))
+        return Guest(Record(key or "", {name: Fact(value=value) for name, value in self._CHANGES.items()}))
 
     def wearers(self, wristband: str) -> list[Guest]:
         return []

@@ -20,7 +20,7 @@ class Authority:
     def __init__(self, identity: str) -> None:
         key = serialization.load_pem_private_key(identity.encode(), None)
         assert isinstance(key, ec.EllipticCurvePrivateKey)
-        self.identity, self._key, self._certificate = identity, key, x509.load_pem_x509_certificate(identity.encode())
+        self.identity, self.key, self._certificate = identity, key, x509.load_pem_x509_certificate(identity.encode())
 
     @classmethod
     def found(cls, site: str) -> "Authority":
@@ -39,18 +39,18 @@ class Authority:
         draft = (
             _draft(name, key, signs=False)
             .issuer_name(self._certificate.subject)
-            .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key()), critical=False)
+            .add_extension(x509.AuthorityKeyIdentifier.from_issuer_public_key(self.key.public_key()), critical=False)
             .add_extension(x509.ExtendedKeyUsage([purpose]), critical=False)
         )
         if hosts:
             draft = draft.add_extension(x509.SubjectAlternativeName(map(_host, hosts)), critical=False)
-        return _identity(draft.sign(self._key, hashes.SHA256()), key)
+        return _identity(draft.sign(self.key, hashes.SHA256()), key)
 
     def revocation_list(self, serials: Iterable[int]) -> str:
         draft = x509.CertificateRevocationListBuilder(self._certificate.subject, *ALWAYS)
         for serial in serials:
             draft = draft.add_revoked_certificate(x509.RevokedCertificateBuilder(serial, ALWAYS[0]).build())
-        return draft.sign(self._key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
+        return draft.sign(self.key, hashes.SHA256()).public_bytes(serialization.Encoding.PEM).decode()
 
 
 def serial_of(identity: str) -> int:

@@ -9,7 +9,7 @@ from string import Template
 from solegate.files import write_atomically
 from solegate.link.session import MOST_BYTES
 from solegate.link.settings import is_loopback
-from solegate.link.topics import roster_topic, unit_topic
+from solegate.link.topics import ANY_UNIT, roster_topic, unit_topic
 from solegate_tools.site.authority import Authority
 from solegate_tools.site.plan import FILE, Member, Plan
 
@@ -49,7 +49,8 @@ def _acl(plan: Plan) -> Iterator[str]:
         if member.is_unit:
             for level in ("verdict", "event", "status", "reply", "progress"):
                 yield f"topic write {unit_topic(site, member.name, level)}"
-            yield f"topic read {unit_topic(site, member.name, 'command', '+')}"
+            for addressee in (member.name, ANY_UNIT):
+                yield f"topic read {unit_topic(site, addressee, 'command', '+')}"
             yield f"topic read {unit_topic(site, '+', 'status')}"
             yield f"topic readwrite {roster_topic(site, '#')}"
         else:
@@ -59,12 +60,11 @@ def _acl(plan: Plan) -> Iterator[str]:
 
 
 def _join_file(plan: Plan, member: Member, authority: Authority) -> str:
-    settings: dict[str, object] = {"site": plan.site}
+    settings: dict[str, object] = {"site": plan.site, "retired_units": plan.retired_units}
     if member.is_unit:
         settings |= {"unit": member.name, "role": member.role, "retired_site_keys": plan.retired_site_keys}
     else:
-        retired = {each.name for each in plan.revoked if each.is_unit} - {each.name for each in plan.members}
-        settings |= {"operator": member.name, "retired_units": sorted(retired)}
+        settings["operator"] = member.name
     if member.role != "server":  # which never needs to read biometric data
         settings["site_key"] = plan.site_key
     return "\n".join(

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from solegate.cipher import KEY_BYTES, Cipher
 from solegate.errors import SolegateError
+from solegate.protocol.key_notice import write_notice
 from solegate.schema import Label, explain
 from solegate_tools.site.authority import Authority, serial_of
 
@@ -70,6 +71,16 @@ class Plan(BaseModel):
     def revoked_serials(self) -> list[int]:
         return [serial_of(member.identity) for member in self.revoked]
 
+    @property
+    def retired_units(self) -> list[str]:
+        return sorted({each.name for each in self.revoked if each.is_unit} - {each.name for each in self.members})
+
+    def key_notice(self) -> str:
+        """The site key, in a form that only the site's units can read."""
+        units = {member.name: member.identity for member in self.members if member.is_unit}
+        key, authority = bytes.fromhex(self.site_key), Authority(self.authority).key
+        return write_notice(self.site, key, self.retired_site_keys, self.retired_units, units, authority)
+
     def add(self, name: str, role: Role) -> None:
         try:
             member = Member(name=name, role=role)
@@ -81,7 +92,7 @@ class Plan(BaseModel):
         self.members.append(member)
 
     def revoke(self, name: str) -> bool:
-        """Returns whether the site key had to change, because this member held it."""
+        """Take a member out. Returns whether the site key had to change, because this member held it."""
         member = next((member for member in self.members if member.name == name), None)
         if member is None:
             raise SolegateError(f"The site has no {name!a}. It has: {', '.join(each.name for each in self.members)}.")

@@ -1,0 +1,56 @@
+"""Commands that wait their turn. They are done in order, one between any two jobs of the door."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from solegate.control.call import Send, error_reply
+from solegate.control.screening import id_in
+from solegate.errors import ErrorCode, Refused
+from solegate.link.session import MqttMessage
+from solegate.runtime.loop import Loop
+
+MOST_WAITING, MOST_WAITING_BYTES = 20_000, 48 << 20
+# These go ahead of the others. A block does not, or an earlier `assign_wristband` behind it would undo it.
+URGENT = frozenset({"status", "lockdown", "open", "claim", "scan", "cancel_enrolment"})
+
+
+@dataclass(frozen=True)
+class Incoming:
+    verb: str
+    payload: bytes
+    send: Send
+    arrived_at: float  # on time.monotonic()
+    local: bool = False
+
+
+class Backlog:
+    def __init__(self, do: Callable[[Incoming], None], loop: Loop) -> None:
+        self._do, self._loop = do, loop
+        self._urgent: deque[Incoming] = deque()
+        self._other: deque[Incoming] = deque()
+        self._bytes = 0
+
+    def add_message(self, send: Send, message: MqttMessage) -> None:
+        """Take a command from the broker. A retained one gets no reply either: an empty one only clears its topic."""
+        if not message.retained:
+            self.add(Incoming(message.topic.rpartition("/")[2], message.payload, send, message.arrived_at))
+
+    def add(self, incoming: Incoming) -> None:
+        waiting = self._urgent if incoming.verb in URGENT else self._other
+        is_heavy = waiting and self._bytes + len(incoming.payload) > MOST_WAITING_BYTES
+        if len(waiting) >= MOST_WAITING or is_heavy:
+            busy = Refused(ErrorCode.BUSY, "Too many commands are waiting. Send this one again later.")
+            incoming.send("reply", error_reply(id_in(incoming.payload), busy))
+            return
+        if not (self._urgent or self._other):
+            self._loop.post_later(self._do_next)
+        waiting.append(incoming)
+        self._bytes += len(incoming.payload)
+
+    def _do_next(self) -> None:
+        incoming = (self._urgent or self._other).popleft()
+        self._bytes -= len(incoming.payload)
+        if self._urgent or self._other:
+            self._loop.post_later(self._do_next)
+        self._do(incoming)

@@ -1,0 +1,53 @@
+"""What the broker holds of one bucket, and what it takes to make that the same as ours."""
+
+from dataclasses import dataclass, field
+
+from solegate.roster.archive import Archive, belongs_in_archive
+from solegate.roster.record import Record
+from solegate.roster.roster import Roster
+
+LOOSE = 48  # records of one bucket that could be in its archive, before it is written again
+
+
+@dataclass(frozen=True)
+class Mending:
+    records: dict[str, bool]  # by key: publish it, or else delete it because the archive has it
+    archive: Archive | None = None
+
+
+@dataclass
+class Fetched:
+    loose: dict[str, Record] = field(default_factory=dict)
+    archive: Archive = field(default_factory=Archive)
+    is_complete: bool = False
+
+    def complete(self) -> None:
+        self.is_complete = True
+
+    def note_record(self, key: str, record: Record | None) -> None:
+        if record:
+            self.loose[key] = record
+        else:
+            self.loose.pop(key, None)
+
+    def mending(self, roster: Roster, bucket: str, may_archive: bool) -> Mending:
+        """Compare with our roster, into which all this has been merged.
+
+        Release 0.1 does not read archives. So without `may_archive`, every record must be there by itself.
+        """
+        ours, tombstones = roster.bucket(bucket), roster.tombstones(bucket).as_list()
+        archive = self.archive if may_archive else Archive()
+        held = {**archive.records, **self.loose}
+        buried = set(archive.tombstones).difference(self.loose).union(k for k, r in self.loose.items() if r.erased)
+        lacking = [key for key, record in ours.items() if held.get(key) != record]
+        lacking += [key for key in tombstones if key not in buried]
+        holds_an_erased_guest = not self.archive.records.keys() <= ours.keys()
+        if not may_archive:
+            return Mending(dict.fromkeys(lacking, True), archive if holds_an_erased_guest else None)
+        cold = {key for key in (*self.loose, *lacking) if key not in ours or belongs_in_archive(ours[key])}
+        if len(cold) < LOOSE and not holds_an_erased_guest:
+            return Mending(dict.fromkeys(lacking, True))
+        return Mending(
+            {key: True for key in lacking if key not in cold} | dict.fromkeys(cold.intersection(self.loose), False),
+            Archive(tombstones, {key: record for key, record in ours.items() if belongs_in_archive(record)}),
+        )

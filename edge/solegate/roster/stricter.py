@@ -1,0 +1,72 @@
+"""Which value holds when one fact was changed at units that were apart."""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any
+
+from solegate.roster.passes import Pass, read_passes, write_passes
+from solegate.roster.record import Record
+from solegate.roster.versions import GUARDED, standing
+
+
+def stricter(name: str, values: Sequence[Any]) -> Any:
+    """The value that lets in nobody whom one of them would not. Where none is stricter, it is the last."""
+    return _RULES[name](values) if _differ(name, values) else values[-1]
+
+
+def conflicts(record: Record) -> list[str]:
+    """The facts whose changes disagree, until someone who has seen them all sets the fact again."""
+    if not any("@" in name for name in record.facts):
+        return []
+    return [name for name in GUARDED if _differ(name, standing(record.facts, name))]
+
+
+def _differ(name: str, values: Sequence[Any]) -> bool:
+    if name in ("recognition", "training"):  # who recorded it, and when, is no disagreement
+        values = [value["given"] for value in values]
+    return any(value != values[0] for value in values)
+
+
+def _withdrawn(consents: Sequence[Any]) -> Any:
+    return [consent for consent in consents if not consent["given"]][-1]
+
+
+def _blocked(wristbands: Sequence[Any]) -> Any:
+    """A block covers a wristband that its author had not yet heard of: it was the guest who was to be kept out."""
+    worn = [band for band in wristbands if band]
+    working = [band for band in worn if not band["blocked"]]
+    if len(working) < len(worn):
+        return (working or worn)[-1] | {"blocked": True}
+    return worn[-1] if len(worn) == len(wristbands) else None
+
+
+def _narrower(values: Sequence[Any]) -> Any:
+    return write_passes(reduce(_allowed_by_both, map(read_passes, values)))
+
+
+def _allowed_by_both(ours: Sequence[Pass], theirs: Sequence[Pass]) -> tuple[Pass, ...]:
+    kept: list[Pass] = []
+    for overlap in filter(None, (_overlap(one, other) for one in ours for other in theirs)):
+        if not any(each.covers(overlap) for each in kept):
+            kept = [*(each for each in kept if not overlap.covers(each)), overlap]
+    ids = [each.id for each in kept]
+    return tuple(each._replace(id=f"{each.id}.{n}") if each.id in ids[:n] else each for n, each in enumerate(kept))
+
+
+def _overlap(one: Pass, other: Pass) -> Pass | None:
+    later, sooner = max(one, other, key=lambda each: each.start_s), min(one, other, key=lambda each: each.end_s)
+    doors = other.doors if one.doors is None else tuple(door for door in one.doors if other.opens(door))
+    if sooner.end_s <= later.start_s or doors == ():
+        return None
+    companions = min(one.companions, other.companions)
+    return Pass(one.id, later.from_s, sooner.until_s, doors, companions, one.longer and other.longer)
+
+
+_RULES: dict[str, Callable[[Sequence[Any]], Any]] = {
+    "lockdown": any,
+    "pass": _narrower,
+    "wristband": _blocked,
+    "customer": lambda values: values[-1],
+    "recognition": _withdrawn,
+    "training": _withdrawn,
+}
