@@ -1,7 +1,5 @@
 """The manifest: a CSV file that says whose each recording or scan is."""
 
-import csv
-import io
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -9,11 +7,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from solegate.errors import SolegateError
+from solegate.table import find_table, read_text
 from solegate_tools.display.spreadsheet import as_text, from_text, write_csv
 
 COLUMNS = ("subject", "path", "condition", "simulated")
 MAX_BYTES = 32 * 2**20  # about 300,000 rows
-MAX_TITLE_LINES = 20
 YES, NO = ("yes", "true", "1"), ("no", "false", "0", "")
 
 Value = TypeVar("Value")
@@ -89,45 +87,16 @@ def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:
 
 def _records(path: Path, required: list[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row that is not blank, with its line number."""
-    lines = io.StringIO(_text(path), newline="").readlines()
-    titles, delimiter, header = _find_header(path, lines, required)
-    reader = csv.reader(lines[titles:], delimiter=delimiter, skipinitialspace=True)
-    try:
-        for cells in reader:
-            line = titles + reader.line_num
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise SolegateError(f"{path}, line {line}: too many cells. Quote a cell that holds {delimiter!r}.")
-            if any(cell.strip() for cell in cells) and _names(cells) != header:
-                yield line, {name: from_text(cell.strip()) for name, cell in zip(header, cells, strict=False)}
-    except csv.Error as error:
-        raise SolegateError(f"{path}, line {titles + reader.line_num}: {error}. Look for an open quote.") from None
-
-
-def _find_header(path: Path, lines: list[str], required: list[str]) -> tuple[int, str, list[str]]:
-    """How many lines stand above the header, what separates its cells, and their names."""
-    for number, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for delimiter in sorted(",;\t", key=line.count, reverse=True):
-            header = _names(next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter), []))
-            if set(required) <= set(header):
-                if repeated := [name for name in COLUMNS if header.count(name) > 1]:
-                    raise SolegateError(f"{path} has two columns named {repeated[0]}. Rename one.")
-                return number, delimiter, header
-    raise SolegateError(f"{path} has no header row with the columns subject and path. Start it with `subject,path`.")
-
-
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().strip('"').lower() for cell in cells]
-
-
-def _text(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        if len(content) > MAX_BYTES:
-            raise SolegateError(f"{path} is over the {MAX_BYTES >> 20} MB limit of a manifest. Split it.")
-        return content.decode("utf-8-sig")
-    except OSError as error:
-        raise SolegateError(f"{path}: {error.strerror}. Name a CSV file with the columns subject and path.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise SolegateError(f'{path}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from None
+    table = find_table(str(path), read_text(path, MAX_BYTES), lambda cells: set(required) <= set(map(str.lower, cells)))
+    if table is None:
+        raise SolegateError(
+            f"{path} has no header row with the columns subject and path. Start it with `subject,path`."
+        )
+    header = [heading.lower() for heading in table.headings]
+    if repeated := [name for name in COLUMNS if header.count(name) > 1]:
+        raise SolegateError(f"{path} has two columns named {repeated[0]}. Rename one.")
+    for line, cells, problem in table.rows():
+        if problem:
+            raise SolegateError(f"{path}, line {line}: {problem}")
+        if cells:
+            yield line, dict(zip(header, map(from_text, cells), strict=True))
