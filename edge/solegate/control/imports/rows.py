@@ -1,0 +1,144 @@
+"""From the cells of one row to what it says of a guest. No error here repeats a cell that could be personal."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from pydantic import ValidationError
+
+from solegate.control.imports.columns import Layout
+from solegate.control.imports.dates import BadDate, read_moment, zone_named
+from solegate.control.passes import LONG_PAST_S
+from solegate.errors import ErrorCode, Refused
+from solegate.protocol.arguments import GuestFields
+from solegate.protocol.imports import Column, ImportFields
+from solegate.roster.passes import Pass
+
+_EMPTY = {"", "-", "n/a", "#n/a", "null", "none", "nan", "\\n"}  # what databases and spreadsheets write for no value
+_VALID = {"active", "valid", "paid", "confirmed", "current", "ok", "aktiv", "gültig", "bezahlt"}
+_VOID = {"cancelled", "canceled", "refunded", "expired", "inactive", "suspended", "frozen", "blocked", "void"}
+_VOID |= {"storniert", "abgelaufen", "inaktiv", "gesperrt"}
+_MADE_A_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0", re.IGNORECASE)
+_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")
+_ONE_LINE = "It must be printable text on one line, of up to 200 characters."
+_RULES: dict[str, tuple[Column, str]] = {
+    "customer": ("customer", _ONE_LINE),
+    "name": ("name", f"The name is not usable. {_ONE_LINE}"),
+    "wristband": ("wristband", "A wristband's number is 4 to 32 letters and digits."),
+}
+Cells = dict[Column, str]
+
+
+class BadCell(Refused):
+    def __init__(self, column: Column | None, message: str, code: str = ErrorCode.INVALID) -> None:
+        super().__init__(code, message)
+        self.column = column
+
+
+class GuestRow(NamedTuple):
+    line: int
+    customer: str | None
+    name: str | None
+    wristband: str | None
+    terms: Pass | None
+    ended: bool  # cancelled or long past, so it gives nothing
+
+
+class RowReader:
+    def __init__(self, layout: Layout, command: ImportFields, known_doors: set[str], now_s: float) -> None:
+        self._places, self._command, self._known_doors = layout.places, command, known_doors
+        self._zone, self._long_ago_s = zone_named(command.time_zone), now_s - LONG_PAST_S
+        self._doors = cache(self._read_doors)
+
+    def cells(self, row: list[str]) -> Cells:
+        """The cells that hold something, by their meaning."""
+        cells: Cells = {}
+        for column, place in self._places.items():
+            cell = row[place]
+            if text := _KEPT_AS_TEXT.fullmatch(cell):
+                cell = text[1] or text[2] or ""
+            if cell and (column.endswith("name") or cell.lower() not in _EMPTY):  # there are people called Null
+                cells[column] = cell
+        return cells
+
+    def read(self, line: int, cells: Cells) -> GuestRow:
+        """Of a row that has ended, only whose it is matters: it may well name a door that is long gone."""
+        if self._is_void(cells) or self._has_ended(cells):
+            return GuestRow(line, cells.get("customer"), _name(cells), wristband_if_good(cells), None, ended=True)
+        who = _identity(cells)
+        return GuestRow(line, who.customer, who.name, who.wristband, self._terms(cells), ended=False)
+
+    def _is_void(self, cells: Cells) -> bool:
+        status = cells.get("status", "").lower()
+        if "status" in self._places and status not in _VALID and status not in _VOID:
+            raise BadCell("status", "This status is not known. Write active or cancelled, or ignore the column.")
+        return status in _VOID
+
+    def _has_ended(self, cells: Cells) -> bool:
+        return (until_s := self._moment(cells, "until")) is not None and until_s < self._long_ago_s
+
+    def _terms(self, cells: Cells) -> Pass | None:
+        if "until" not in cells:
+            if "from" in cells:
+                raise BadCell("until", "Say when the pass ends, with a date or never.", ErrorCode.INVALID_PASS)
+            return None
+        companions = re.fullmatch(r"(\d\d?|100)(?:[.,]0+)?", cells.get("companions", "0"))
+        if companions is None:
+            raise BadCell("companions", "Write a whole number from 0 to 100.")
+        terms = Pass(
+            from_s=self._moment(cells, "from"),
+            until_s=self._moment(cells, "until"),
+            doors=self._doors(cells.get("doors", "")),
+            companions=int(companions[1]),
+        )
+        if terms.end_s <= terms.start_s:
+            raise BadCell("until", "The pass would end before it begins. Check its dates.", ErrorCode.INVALID_PASS)
+        return terms
+
+    def _moment(self, cells: Cells, column: Column) -> float | None:
+        is_end = column == "until"
+        if column not in cells or cells[column].lower() == ("never" if is_end else "now"):
+            return None
+        try:
+            return read_moment(cells[column], self._zone, self._command.date_order, is_end)
+        except BadDate as error:
+            raise BadCell(column, str(error)) from None
+
+    def _read_doors(self, cell: str) -> tuple[str, ...] | None:
+        """None is every door. Case does not matter, and neither does the order."""
+        if cell.lower() in ("all", "all doors", "*", "alle"):
+            return None
+        names = re.findall(r"[^\s,;|/+]+", cell) or self._command.doors
+        if not names:
+            if "doors" in self._places:
+                raise BadCell("doors", "Name the pass's doors, or write all, or give --door.", ErrorCode.INVALID_PASS)
+            return None
+        spelling = {door.lower(): door for door in self._known_doors} | {door: door for door in self._known_doors}
+        return tuple(sorted({spelling.get(name) or spelling.get(name.lower(), name) for name in names}))
+
+
+def _identity(cells: Cells) -> GuestFields:
+    for column in ("customer", "wristband"):
+        if _MADE_A_NUMBER.fullmatch(cells.get(column, "")):
+            raise BadCell(
+                column, "A spreadsheet has made this a number, like 1.23E+11. Export it again with the column as text."
+            )
+    try:
+        return GuestFields(customer=cells.get("customer"), name=_name(cells), wristband=cells.get("wristband"))
+    except ValidationError as error:
+        raise BadCell(*_RULES[str(error.errors()[0]["loc"][0])]) from None
+
+
+def wristband_if_good(cells: Cells) -> str | None:
+    try:
+        return GuestFields(wristband=cells.get("wristband")).wristband
+    except ValidationError:
+        return None
+
+
+def _name(cells: Cells) -> str | None:
+    """Beside a first name alone, `name` can be the last name."""
+    name, first, last = cells.get("name", ""), cells.get("first_name", ""), cells.get("last_name", "")
+    if name and (last or not first or first in re.split(r"[\s,]+", name) or name.startswith(f"{first} ")):
+        return name
+    return f"{first} {last or name}".strip() or None
