@@ -18,6 +18,7 @@ from solegate.protocol.arguments import (
     Text,
     WristbandNumber,
 )
+from solegate.protocol.imports import Imported, ImportFields
 from solegate.protocol.messages import Message
 from solegate.protocol.messages import Status as StatusMessage
 from solegate.schema import Strict
@@ -88,6 +89,12 @@ class SetGuest(Command[results.Saved], GuestFields, ByOperator):
     """Create or update a guest in one step. What is left out stays as it is, and a repeat changes nothing."""
 
     verb = "set_guest"
+
+
+class ImportGuests(Command[Imported], ImportFields):
+    """Create or update the guests of a ticketing system's CSV. It reports on `progress`, and replies at the end."""
+
+    verb = "import_guests"
 
 
 class Enrol(Command[results.Enrolled], MayMakeGuest, ByOperator):

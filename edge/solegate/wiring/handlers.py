@@ -7,6 +7,7 @@ from solegate.control.dispatch import Dispatcher, Handlers, refusing
 from solegate.control.door import DoorHandlers
 from solegate.control.enrolment import EnrolmentHandlers
 from solegate.control.guests import GuestHandlers
+from solegate.control.imports.handler import import_guests
 from solegate.control.orders import OrderHandlers
 from solegate.control.passes import PassEditor
 from solegate.control.records import BackupHandlers, RecordHandlers
@@ -73,6 +74,7 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
     enrolment = EnrolmentHandlers(enroller, reception, core.writer, passes, core.event_log, transit, core.loop)
     return {
         commands.SetGuest: guests.set_guest,
+        commands.ImportGuests: partial(import_guests, guests, core.loop),
         commands.AssignWristband: guests.assign_wristband,
         commands.BlockWristband: orders.block_wristband,
         commands.SetPass: guests.set_pass,
