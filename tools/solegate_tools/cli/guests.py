@@ -1,5 +1,6 @@
 import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -123,3 +124,58 @@ def link(
     with reach(config, unit) as client:
         key = client.key_of(**which_guest(guest, None, wristband))
         report_saved(client, client.ask(build(SetGuest, guest=key, customer=customer)))
+
+
+@app.command("import")
+def import_guests(
+    file: Annotated[Path, typer.Argument(help="A CSV file, in UTF-8.")],
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and change nothing.")] = False,
+    time_zone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin. By default, this computer's.")
+    ] = None,
+    date_order: Annotated[
+        str | None, typer.Option(metavar="dmy|mdy", help="Whether 01/02/2027 begins with the day or the month.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="HEADING=MEANING", help="What a column holds, such as Zone=doors or Notes=ignore."),
+    ] = None,
+    door: Annotated[list[str] | None, typer.Option(metavar="UNIT", help="A door for rows that name none.")] = None,
+    add: Annotated[bool, typer.Option("--add", help="Keep the passes that earlier imports gave.")] = False,
+    replace_wristbands: Annotated[
+        bool, typer.Option("--replace-wristbands", help="Give the file's wristband to a guest who has another.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="The report as one JSON object.")] = False,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Add or update guests, wristbands and passes from a ticketing system's CSV. It can be run again."""
+    from solegate.protocol.commands import ImportGuests
+    from solegate.protocol.imports import MOST_BYTES
+    from solegate.table import read_text
+    from solegate_tools.client.arguments import build
+    from solegate_tools.client.site import reach
+    from solegate_tools.client.time_zone import local_time_zone
+    from solegate_tools.display.imports import print_report, progress_bar
+
+    if not all("=" in each for each in column or ()):
+        raise SolegateError("Give --column a heading and its meaning, such as --column Zone=doors.")
+    command = build(
+        ImportGuests,
+        csv=read_text(file, MOST_BYTES),
+        dry_run=dry_run,
+        time_zone=time_zone or local_time_zone(),
+        date_order=date_order,
+        columns=dict(each.rsplit("=", 1) for each in column or ()),
+        doors=door or None,
+        add=add,
+        replace_wristbands=replace_wristbands,
+    )
+    with reach(config, unit) as client, progress_bar() as show:
+        report = client.ask(command, show)
+    if as_json:
+        print(report.model_dump_json())
+    else:
+        print_report(report)
+    if report.bad:
+        raise typer.Exit(1)
