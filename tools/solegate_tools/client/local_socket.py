@@ -13,6 +13,7 @@ from solegate.mat.stream import Block, Gap
 from solegate.protocol.commands import Command, R
 from solegate.protocol.messages import Progress, Reply
 from solegate.protocol.wire import SAMPLES, decode_samples, short_address
+from solegate_tools.client.errors import unanswered
 
 ANSWER_S = 60
 
@@ -30,7 +31,7 @@ def ask(config: Config, command: Command[R], on_progress: Callable[[Progress], o
             if "note" not in (answer := json.loads(line)):
                 return result_of(command, Reply.model_validate(answer))
             on_progress(Progress.model_validate(answer))
-    raise SolegateError("The unit stopped before it answered. Look whether the command took effect.")
+    raise unanswered(f"{config.name} stopped before it answered", command.reads_only)
 
 
 def stream_samples(config: Config) -> Iterator[Block | Gap]:
