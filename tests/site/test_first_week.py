@@ -35,6 +35,7 @@ def test_from_an_empty_site_to_a_guest_who_walks_in(spa):
 
     door = spa.start("door-1", model=model)
     assert (door.admits(1, tries=6), door.admits(11)) == ("Ann", None)
+    spa.start("desk-mat", model=None)
     assert f"model {door.status.model}" in solegate("erase", "guest 100", *desk).stdout
     assert "70 strides of 14 guests" in solegate("collect", "--out", strides, *desk).stdout
     assert "model" not in solegate("erase", "Ann", *desk).stdout

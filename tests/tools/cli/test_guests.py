@@ -84,7 +84,7 @@ def test_the_desk_commands_go_through_the_broker(spa, walks):
     with spa.unit("door-2"):
         pass
     assert "--unit" in solegate("open", *desk, check=False).stderr, "the door that is off may be the one meant"
-    solegate("lockdown", *desk)
+    assert "Not yet confirmed by door-2" in solegate("lockdown", *desk, check=False).stderr
     assert door.status.lockdown
 
 

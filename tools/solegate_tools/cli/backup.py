@@ -19,8 +19,8 @@ def backup(
 ) -> None:
     """Write the site's guests to a file, encrypted with a passphrase."""
     from solegate_tools.client.backup import write_backup
-    from solegate_tools.client.site import reach
+    from solegate_tools.client.site import connect
 
-    with reach(config, unit) as client:
-        guests = write_backup(file, passphrase, client)
-    print(f"Wrote {guests:,} guests from {client.unit} to {file}.")
+    with connect(config, unit) as site:
+        source, guests = site.at_any_unit(lambda client: (client.unit, write_backup(file, passphrase, client)))
+    print(f"Wrote {guests:,} guests from {source} to {file}.")

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, warn_left_out
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
 
 app = new_app()
 
@@ -14,12 +14,15 @@ def collect(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Fetch the strides of guests who agreed to training, as a manifest for `train`."""
+    """Fetch the strides of guests who agreed to training, as a manifest for `train`.
+
+    Exits with 1 if a unit is missing.
+    """
     from solegate_tools.client.collection import MANIFEST, collect_into
     from solegate_tools.client.site import connect
 
     with connect(config, unit) as site:
-        units, left_out = site.every_unit()
-        strides = collect_into(out, units)
+        survey = site.survey()
+        strides = collect_into(out, survey)
     print(f"{out / MANIFEST} lists {sum(strides.values())} strides of {len(strides)} guests.")
-    warn_left_out(left_out)
+    fail_if_left_out(survey.left_out)

@@ -1,9 +1,16 @@
 """What the subcommands share."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from solegate.errors import SolegateError
+from solegate_tools.display.terminal import printable
+
+if TYPE_CHECKING:
+    from solegate_tools.client.orders import Outcome
 
 INSTALLED = Path("/etc/solegate/unit.toml")
 
@@ -18,6 +25,33 @@ def new_app(summary: str | None = None) -> typer.Typer:
     return typer.Typer(help=summary, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
-def warn_left_out(units: list[str]) -> None:
-    if units:
-        typer.echo(f"Left out, being off or faulty: {', '.join(units)}.", err=True)
+def fail_if_left_out(left_out: Mapping[str, str]) -> None:
+    """Name each unit that could not be read, and exit with 1 if there is any."""
+    for unit, cause in sorted(left_out.items()):
+        typer.echo(printable(f"Incomplete without {unit}: {cause}"), err=True)
+    if left_out:
+        raise typer.Exit(1)
+
+
+def guest_of(outcome: "Outcome") -> str:
+    from solegate_tools.display.guests import who_is
+
+    return who_is(outcome.guest) if outcome.guest else outcome.guest_key
+
+
+def at_units(outcome: "Outcome") -> str:
+    return printable(f"at {', '.join(outcome.confirmed)}")
+
+
+def fail_if_unconfirmed(outcome: "Outcome", again: str = "run this again") -> None:
+    """Name the units that may lack an order, and exit with 1 if there are any."""
+    if outcome.unconfirmed:
+        raise SolegateError(
+            f"Not yet confirmed by {printable(', '.join(outcome.unconfirmed))}. The order stands, and spreads to "
+            f"units that come back. Check them with `solegate status` at a desk, then {again}."
+        )
+    if outcome.others_unknown:
+        raise SolegateError(
+            "Not yet confirmed by the rest of the site, which this unit cannot speak for. The order stands, and "
+            f"spreads when it is in touch. To be sure, {again} at a desk."
+        )

@@ -2,14 +2,21 @@ from typing import Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import (
+    INSTALLED,
+    ConfigOption,
+    UnitOption,
+    at_units,
+    fail_if_unconfirmed,
+    guest_of,
+    new_app,
+)
 from solegate_tools.cli.guest_options import (
     CustomerOption,
     GuestArgument,
     WearsOption,
     given,
     which_guest,
-    who_has,
 )
 from solegate_tools.display.terminal import printable
 
@@ -26,13 +33,17 @@ def consent(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Record that a guest gave or withdrew consent. Withdrawal deletes what it covered, and keeps the wristband."""
+    """Record that a guest gave or withdrew consent. Withdrawal deletes what it covered, and keeps the wristband.
+
+    A withdrawal exits with 1 unless every unit confirms.
+    """
     from solegate.protocol.commands import SetConsent
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.site import reach
+    from solegate_tools.client.site import connect
 
     answers = given(recognition=recognition, training=training)
     command = build(SetConsent, **which_guest(guest, customer, wristband), **answers)
-    with reach(config, unit) as client:
-        key = client.ask(command).guest_key
-        print(f"Recorded for {who_has(client, key)}, in the name of {printable(client.operator)}.")
+    with connect(config, unit) as site:
+        outcome = site.order(command)
+    print(f"Recorded for {guest_of(outcome)} {at_units(outcome)}, in the name of {printable(site.operator)}.")
+    fail_if_unconfirmed(outcome)

@@ -10,7 +10,7 @@ app = new_app()
 def doctor(config: ConfigOption = INSTALLED, unit: UnitOption = None) -> None:
     """Check every part of a unit, running or stopped, and say what to do about each fault. Exits with 1 on one.
 
-    From a desk, it shows what the units say of themselves.
+    From a desk, it shows what the units say of themselves, and a missing unit is a fault.
     """
     from solegate_tools.doctor.examine import examine
 

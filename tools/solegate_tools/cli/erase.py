@@ -1,4 +1,12 @@
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import (
+    INSTALLED,
+    ConfigOption,
+    UnitOption,
+    at_units,
+    fail_if_unconfirmed,
+    guest_of,
+    new_app,
+)
 from solegate_tools.cli.guest_options import (
     CustomerOption,
     GuestArgument,
@@ -18,21 +26,18 @@ def erase(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Erase a guest at every door. This cannot be undone, not even from a backup."""
+    """Erase a guest at every door. This cannot be undone, not even from a backup.
+
+    Exits with 1 unless every unit confirms.
+    """
     from solegate.protocol.commands import Erase
     from solegate_tools.client.arguments import build
     from solegate_tools.client.site import connect
-    from solegate_tools.display.guests import who_is
 
-    who = which_guest(guest, customer, wristband)
+    command = build(Erase, **which_guest(guest, customer, wristband))
     with connect(config, unit) as site:
-        known = {each.guest_key: who_is(each) for each in site.unit().guests(**who)}
-        erasure = site.erase(build(Erase, **who))
-    print(f"Erased {known.get(erasure.key, erasure.key)} at {', '.join(erasure.confirmed)}.")
-    if erasure.unconfirmed:
-        absent = printable(", ".join(erasure.unconfirmed))
-        print(f"Not yet confirmed by {absent}. Each sends an `erased` event once it has caught up.")
-    elif erasure.unconfirmed is None:
-        print("The other units hear of it from this one while it is online. Each confirms with an `erased` event.")
-    if models := printable(", ".join(erasure.models)):
+        outcome = site.order(command)
+    print(f"Erased {guest_of(outcome)} {at_units(outcome)}.")
+    if models := printable(", ".join(outcome.models)):
         print(f"Trained on this guest: model {models}. Collect and train again to replace it.")
+    fail_if_unconfirmed(outcome, again=f"run `solegate erase {outcome.guest_key}`")

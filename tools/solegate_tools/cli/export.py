@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, warn_left_out
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
 from solegate_tools.cli.guest_options import (
     CustomerOption,
     GuestArgument,
@@ -23,15 +23,18 @@ def export(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Write out everything that is held on one guest: at a unit, or from a desk at every online unit."""
-    from solegate_tools.client.export import fetch_holdings, write_export
+    """Write out everything that is held on one guest: at a unit, or from a desk at every unit.
+
+    Exits with 1 if a unit is missing from it.
+    """
+    from solegate_tools.client.export import gather_holdings, write_export
     from solegate_tools.client.site import connect
     from solegate_tools.display.guests import who_is
 
     who = which_guest(guest, customer, wristband)
     with connect(config, unit) as site:
-        units, left_out = site.every_unit()
-        holdings = {each.unit: fetch_holdings(each, **who) for each in units}
+        holdings, left_out = gather_holdings(site, **who)
     write_export(out, holdings)
-    print(f"Wrote {out}, with what is held on {who_is(holdings[units[0].unit].record.guest)} at {', '.join(holdings)}.")
-    warn_left_out(left_out)
+    found = next(iter(holdings.values())).record.guest
+    print(f"Wrote {out}, with what is held on {who_is(found)} at {', '.join(sorted(holdings))}.")
+    fail_if_left_out(left_out)

@@ -2,8 +2,7 @@ from typing import Annotated
 
 import typer
 
-from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, at_units, fail_if_unconfirmed, new_app
 
 app = new_app()
 
@@ -14,14 +13,14 @@ def lockdown(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Keep everyone out, at every door. Leaving is never affected."""
+    """Keep everyone out, at every door. Leaving is never affected. Exits with 1 unless every unit confirms."""
     from solegate.protocol.commands import Lockdown
-    from solegate_tools.client.site import send
+    from solegate_tools.client.site import connect
 
-    if send(config, unit, Lockdown(on=not off)).only_here:
-        raise SolegateError(
-            "Only this unit has the order so far, because it is out of touch with the site. Try another."
-        )
-    print(
-        "The lockdown has ended." if off else "The site is locked down.", "Doors that are off learn it on their return."
-    )
+    with connect(config, unit) as site:
+        outcome = site.order(Lockdown(on=not off))
+    if outcome.is_complete:
+        print("The lockdown has ended." if off else "The site is locked down.", f"Confirmed {at_units(outcome)}.")
+    else:
+        print("The lockdown has ended only" if off else "Locked down only", f"{at_units(outcome)}.")
+    fail_if_unconfirmed(outcome)

@@ -1,12 +1,13 @@
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, warn_left_out
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
 
 if TYPE_CHECKING:
     from solegate_tools.client.unit import UnitClient
@@ -26,7 +27,7 @@ def log(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Export the journal as CSV: a unit's, or from a desk that of every online unit."""
+    """Export the journal as CSV: a unit's, or from a desk that of every unit. Exits with 1 if one is missing."""
     import csv
 
     from solegate.protocol.commands import Resend
@@ -39,22 +40,20 @@ def log(
         print(f"Sending seq {sending.from_seq} to {sending.last_seq} again.")
         return
     with connect(config, unit) as site:
-        units, left_out = site.every_unit()
-        rows = _rows(units, from_seq)
+        survey = site.survey()
+        rows = chain[Sequence[object]]([COLUMNS], survey.stream(lambda client: _rows(client, from_seq)))
         if out:
             write_csv(out, rows)
             print(f"Wrote {out}.")
         else:
             csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
-    warn_left_out(left_out)
+    fail_if_left_out(survey.left_out)
 
 
-def _rows(units: "list[UnitClient]", from_seq: int) -> Iterator[list[object]]:
+def _rows(client: "UnitClient", from_seq: int) -> Iterator[list[object]]:
     from solegate_tools.display.spreadsheet import as_text
 
-    yield list(COLUMNS)
-    for client in units:
-        for message in client.journal(from_seq):
-            detail = json.dumps(message["detail"]) if message.get("detail") else None
-            cells = map(({"unit": client.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
-            yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]
+    for message in client.journal(from_seq):
+        detail = json.dumps(message["detail"]) if message.get("detail") else None
+        cells = map(({"unit": client.unit, "type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
+        yield [as_text(cell) if isinstance(cell, str) else cell for cell in cells]

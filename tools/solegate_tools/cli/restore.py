@@ -17,8 +17,8 @@ def restore(
 ) -> None:
     """Merge a backup into the site's guests. Whatever is newer stays, and so does every erasure."""
     from solegate_tools.client.backup import restore_backup
-    from solegate_tools.client.site import reach
+    from solegate_tools.client.site import connect
 
-    with reach(config, unit) as client:
-        guests = restore_backup(file, passphrase, client)
-    print(f"Merged {guests:,} guests into {client.unit}.")
+    with connect(config, unit) as site:
+        target, guests = site.at_any_unit(lambda client: (client.unit, restore_backup(file, passphrase, client)))
+    print(f"Merged {guests:,} guests into {target}.")

@@ -19,18 +19,18 @@ def status(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Show a unit's health, or from a desk that of every unit. Exits with 1 if there is a fault."""
+    """Show a unit's health, or from a desk that of every unit. Exits with 1 on a fault or a missing unit."""
     from solegate.protocol.commands import Status
     from solegate_tools.client.site import connect
 
     with connect(config, unit) as site:
-        units, absent = site.every_unit(faulty_too=True)
-        found = {each.unit: each.ask(Status()) for each in units}
+        survey = site.survey(faulty_too=True)
+        found = survey.ask(lambda each: each.ask(Status())) if survey.units else {}
     for each in found.values():
         print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
-    for name in absent:
+    for name in sorted(survey.left_out):
         print(json.dumps({"state": "offline", "unit": name}) if as_json else f"{printable(name)}: offline")
-    if any(each.faults for each in found.values()):
+    if survey.left_out or any(each.faults for each in found.values()):
         raise typer.Exit(1)
 
 
@@ -47,5 +47,7 @@ def _lines(status: "Status") -> Iterator[str]:
     held = f"seq {status.first_seq} to {status.last_seq}" if status.last_seq >= status.first_seq else "empty"
     yield f"  journal  {held}, {status.last_seq - status.delivered_seq:,} undelivered"
     yield f"  working  {', '.join(part for part, works in status.working.items() if works) or 'nothing'}"
+    if status.missing:
+        yield f"  missing  {', '.join(status.missing)}"
     yield from (f"  FAULT    {fault.cause}" for fault in status.faults)
     yield from (f"  warning  {warning}" for warning in status.warnings)

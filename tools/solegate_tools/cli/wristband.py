@@ -3,7 +3,15 @@ from typing import Annotated
 import typer
 
 from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import (
+    INSTALLED,
+    ConfigOption,
+    UnitOption,
+    at_units,
+    fail_if_unconfirmed,
+    guest_of,
+    new_app,
+)
 from solegate_tools.cli.guest_options import (
     CompanionsOption,
     CustomerOption,
@@ -18,7 +26,6 @@ from solegate_tools.cli.guest_options import (
     pass_terms,
     report_saved,
     which_guest,
-    who_has,
 )
 
 app = new_app("Assign or block a wristband.")
@@ -61,11 +68,13 @@ def block(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Block a guest's wristband at every door, until it is assigned again."""
+    """Block a guest's wristband at every door, until it is assigned again. Exits with 1 unless all confirm."""
     from solegate.protocol.commands import BlockWristband
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.site import reach
+    from solegate_tools.client.site import connect
 
     command = build(BlockWristband, **which_guest(guest, customer, wristband))
-    with reach(config, unit) as client:
-        print(f"Blocked the wristband of {who_has(client, client.ask(command).guest_key)}.")
+    with connect(config, unit) as site:
+        outcome = site.order(command)
+    print(f"Blocked the wristband of {guest_of(outcome)} {at_units(outcome)}.")
+    fail_if_unconfirmed(outcome)

@@ -3,24 +3,25 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from solegate.files import write_atomically
 from solegate.packing import unpack
 from solegate.protocol.commands import Collect
 from solegate.roster.record import KEY
-from solegate_tools.client.unit import UnitClient
+from solegate_tools.client.survey import Survey
 from solegate_tools.dataset.captures import STORED_STRIDE
 from solegate_tools.dataset.manifest import Row, write_manifest
 
 MANIFEST = "manifest.csv"
 
 
-def collect_into(folder: Path, units: Sequence[UnitClient]) -> dict[str, int]:
+def collect_into(folder: Path, survey: Survey) -> dict[str, int]:
     """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     gone: set[str] = set()
-    for part in (part for unit in units for page in unit.sealed_parts(Collect) for part in page):
+    for part in chain.from_iterable(survey.stream(lambda unit: unit.sealed_parts(Collect))):
         key, *strides = unpack(part)
         if not strides:
             gone.add(key.decode())

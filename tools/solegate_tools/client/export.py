@@ -16,6 +16,7 @@ from solegate.packing import unpack
 from solegate.protocol import commands, results
 from solegate.recognition.recognisers import unpack_soles
 from solegate_tools.client.arguments import build
+from solegate_tools.client.site import SiteClient
 from solegate_tools.client.unit import UnitClient
 
 
@@ -33,6 +34,16 @@ def fetch_holdings(client: UnitClient, **who: str) -> Holdings:
     command = build(commands.Export, **who)
     record = client.ask(command)
     return Holdings(record, *map(unpack, client.transit.unwrap(command, record.sealed)))
+
+
+def gather_holdings(site: SiteClient, **who: str) -> tuple[dict[str, Holdings], dict[str, str]]:
+    """Fetch what each unit holds of a guest, with the best-informed unit first. Also returns the units left out."""
+    source, found = site.at_any_unit(lambda client: (client.unit, client.guests(**who)))
+    guest = found[0] if len(found) == 1 else fetch_holdings(site.unit(), **who).record.guest  # the unit says why not
+    survey = site.survey()
+    survey.units.sort(key=lambda client: client.unit != source)
+    # By key, since at a unit that is behind a name could find someone else.
+    return survey.ask(lambda client: fetch_holdings(client, guest=guest.guest_key)), survey.left_out
 
 
 def write_export(path: Path, holdings: Mapping[str, Holdings]) -> None:

@@ -1,87 +1,97 @@
 """Reaching a site: from one of its units, or from a desk through the broker."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from solegate.config import Config, load_config
-from solegate.errors import SolegateError
-from solegate.protocol import commands
-from solegate.protocol.commands import Command, R
+from solegate.protocol import results
+from solegate.protocol.commands import Command, Lockdown, R, SetConsent
+from solegate_tools.client.confirmation import Confirmation
+from solegate_tools.client.errors import NOBODY, Unreachable
+from solegate_tools.client.failover import Failover
 from solegate_tools.client.local import LocalUnit
-from solegate_tools.client.unit import UnitClient
+from solegate_tools.client.orders import Order, Outcome, by_key, give, is_safe_to_repeat, naming, withdrawn
+from solegate_tools.client.survey import Survey
+from solegate_tools.client.unit import UnitClient, operator_of
 
 if TYPE_CHECKING:
-    from solegate_tools.client.broker import BrokerClient
+    from solegate_tools.client.remote import RemoteUnits
 
+T = TypeVar("T")
 Wanted = Literal["any", "door", "reception", "named"]
-CATCH_UP_S = 10  # for a unit that has just connected
-CONFIRM_S = 5
-
-
-@dataclass(frozen=True)
-class Erasure:
-    key: str
-    confirmed: list[str]
-    unconfirmed: list[str] | None  # None if this unit cannot tell
-    models: list[str]  # that were trained on the guest
 
 
 class SiteClient:
+    """Use it from one thread at a time. It outlives restarts of the broker and of the units."""
+
     def __init__(self, config: Config, unit: str | None, stack: ExitStack) -> None:
-        """With no `unit`, a unit's settings mean that unit, and a desk's mean whichever online unit fits."""
+        """With no `unit`, a unit's settings mean that unit, and a desk's mean whichever living unit fits."""
         self.config, self._named = config, unit
-        self._local: UnitClient | None = None
+        self._way: UnitClient | RemoteUnits
         if config.unit and unit in (None, config.unit):
-            self._local = UnitClient(config, config.unit, LocalUnit(config, stack))
-        self._broker = None if self._local else stack.enter_context(_broker_client(config))
+            self._way = UnitClient(config, config.unit, LocalUnit(config, stack))
+        else:
+            self._way = _remote_units(config, stack)
+
+    @property
+    def operator(self) -> str:
+        return operator_of(self.config)
 
     def unit(self, wanted: Wanted = "any") -> UnitClient:
-        if self._local:
-            return self._local
-        assert self._broker
-        chosen = self._named or _choose(self._broker, self.config, wanted)
-        if chosen not in self._broker.online:
-            raise SolegateError(f"{chosen!a} is not online. {_who_is(self._broker)}")
-        return self._remote(chosen)
+        """Choose a unit that has just proved to be alive. If any will do, reads and orders go on at another."""
+        if isinstance(units := self._way, UnitClient):
+            return units
+        if wanted == "any" and not self._named:
+            return UnitClient(self.config, chosen := _best(units), Failover(units, chosen))
+        chosen = self._named or units.only(None if wanted == "named" else wanted)
+        units.status_of(chosen)
+        return units.client(chosen)
 
-    def every_unit(self, faulty_too: bool = False) -> tuple[list[UnitClient], list[str]]:
-        """The units that can answer, and the names of the rest. It is only one, unless we are a desk and named none."""
-        first = self.unit()
-        if self._broker is None or self._named:
-            return [first], []
-        able = [unit for unit, status in self._broker.online.items() if faulty_too or status.working["store"]]
-        able = able or [first.unit]
-        return [self._remote(unit) for unit in able], sorted(self._broker.units.keys() - able)
+    def at_any_unit(self, work: Callable[[UnitClient], T], repeatable: bool = True) -> T:
+        """Do some work at one unit. If that fails and none was named, do it all again at another."""
+        if isinstance(units := self._way, UnitClient) or self._named:
+            return work(self.unit())
+        return Failover(units, _best(units)).run(work, repeatable)
 
-    def erase(self, command: commands.Erase) -> Erasure:
-        """Erase a guest, and wait briefly for every online unit to confirm."""
-        heard: dict[str, dict[str, list[str]]] = defaultdict(dict)  # by guest and unit: the models trained on them
+    def survey(self, faulty_too: bool = False) -> Survey:
+        """Find the units that can be read. It is only one, unless we are a desk and named none."""
+        if isinstance(units := self._way, UnitClient) or self._named:
+            return Survey([self.unit()])
+        statuses = units.liveness.roll_call(units.names())
+        if not (everyone := units.names(statuses.values())):
+            raise Unreachable(NOBODY)
+        able = [unit for unit, status in statuses.items() if faulty_too or status.working["store"]] or list(statuses)
+        left_out = {unit: _why_left_out(unit, unit in statuses) for unit in sorted(everyone - set(able))}
+        return Survey([units.client(unit) for unit in able], left_out)
 
-        def hear(sender: str, event: dict[str, Any]) -> None:
-            if event.get("type") == "erased":
-                heard[event["detail"]["key"]][sender] = event["detail"]["models"]
+    def order(self, order: Order) -> Outcome:
+        """Give an order to the whole site, and find out which units have it. Consent that is given needs only one."""
+        confirmation = None if isinstance(self._way, UnitClient) else Confirmation(self._way)
+        guest = None
+        if not isinstance(order, Lockdown) and len(found := self.unit().guests(**naming(order))) == 1:
+            guest, order = found[0], by_key(order, found[0].guest_key)
+        origin, result = self.at_any_unit(lambda unit: (unit.unit, give(unit, order)), is_safe_to_repeat(order))
+        outcome = replace(self._as_replied(origin, result), guest=guest)
+        if isinstance(order, SetConsent) and not withdrawn(order):
+            return replace(outcome, unconfirmed=[])
+        if confirmation is None:
+            is_apart = isinstance(result, results.Ordered) and result.only_here
+            return replace(outcome, others_unknown=is_apart or (self.config.shares_roster and not result.confirmed))
+        if not isinstance(order, Lockdown):
+            order = by_key(order, outcome.guest_key)
+        return confirmation.complete(order, origin, outcome)
 
-        unit, broker = self.unit(), self._broker
-        if broker:
-            broker.listen("event", hear)
-        erased = unit.ask(command)
-        confirmed = heard[erased.guest_key]
-        confirmed[unit.unit] = erased.models
-        unconfirmed: list[str] | None = None if self.config.site_key else []
-        if broker:
-            broker.wait(lambda: confirmed.keys() >= broker.online.keys(), CONFIRM_S)
-            unconfirmed = sorted(broker.units.keys() - confirmed.keys())
-        models = sorted({model for some in confirmed.values() for model in some})
-        return Erasure(erased.guest_key, sorted(confirmed), unconfirmed, models)
-
-    def _remote(self, unit: str) -> UnitClient:
-        assert self._broker
-        return UnitClient(self.config, unit, partial(self._broker.ask, unit))
+    def _as_replied(self, origin: str, result: results.Confirmed) -> Outcome:
+        retired = set(self.config.retired_units)
+        return Outcome(
+            confirmed=sorted({origin, *result.confirmed} - retired),
+            unconfirmed=sorted(set(result.unconfirmed) - retired),
+            guest_key=result.guest_key if isinstance(result, results.Changed) else "",
+            models=result.models if isinstance(result, results.Erased) else [],
+        )
 
 
 @contextmanager
@@ -101,34 +111,20 @@ def send(config: Path, unit: str | None, command: Command[R], wanted: Wanted = "
         return client.ask(command)
 
 
-def _broker_client(config: Config) -> "BrokerClient":
+def _remote_units(config: Config, stack: ExitStack) -> "RemoteUnits":
     from solegate_tools.client.broker import BrokerClient  # a command on a unit is spared paho
+    from solegate_tools.client.remote import RemoteUnits
 
-    return BrokerClient(config)
-
-
-def _choose(broker: "BrokerClient", config: Config, wanted: Wanted) -> str:
-    if wanted == "any" and broker.online:
-        key = cipher.fingerprint if (cipher := config.site_cipher) else None
-
-        def merit(unit: str) -> tuple[object, ...]:
-            status = broker.online[unit]
-            is_sound = status.site_key == key, status.working["store"]
-            knows_the_site = status.caught_up, 0 if status.caught_up else status.guests
-            return *is_sound, *knows_the_site, status.protocol, bool(status.model), status.time
-
-        broker.wait(lambda: any(s.caught_up or s.faults or not s.site_key for s in broker.online.values()), CATCH_UP_S)
-        return max(broker.online, key=merit, default="")
-    # A unit that is off may be the one that was meant, and the wrong door must never open.
-    fitting = [unit for unit, status in broker.units.items() if not status or wanted in ("named", status.role)]
-    if not broker.online:
-        raise SolegateError(_who_is(broker))
-    if len(fitting) != 1:
-        raise SolegateError(f"Say which unit, with --unit. {_who_is(broker)}")
-    return fitting[0]
+    return RemoteUnits(config, stack.enter_context(BrokerClient(config)))
 
 
-def _who_is(broker: "BrokerClient") -> str:
-    if broker.online:
-        return f"Online: {', '.join(broker.online)}."
-    return "No unit is online. Check their power and network."
+def _best(units: "RemoteUnits") -> str:
+    if chosen := units.best():
+        return chosen
+    raise Unreachable(NOBODY)
+
+
+def _why_left_out(unit: str, answers: bool) -> str:
+    if answers:
+        return f"The store of {unit} is faulty. Run `solegate doctor`."
+    return f"{unit} is offline. Check its power and network."

@@ -23,6 +23,10 @@ class Send(Protocol):
     def __call__(self, command: Command[R], on_progress: OnProgress) -> R: ...
 
 
+def operator_of(config: Config) -> str:
+    return config.operator or getpass.getuser()
+
+
 @dataclass(frozen=True)
 class UnitClient:
     config: Config
@@ -35,7 +39,7 @@ class UnitClient:
 
     @property
     def operator(self) -> str:
-        return self.config.operator or getpass.getuser()
+        return operator_of(self.config)
 
     def ask(self, command: Command[R], on_progress: OnProgress = lambda _: None) -> R:
         """Send a command in our operator's name, and return its result. An error is raised, with its code."""

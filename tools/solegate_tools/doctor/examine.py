@@ -33,11 +33,13 @@ def _examine(path: Path, unit: str | None) -> Findings:
 
 def _from_a_desk(path: Path, unit: str | None) -> Findings:
     with connect(path, unit) as site:
-        units, absent = site.every_unit(faulty_too=True)
-        for each in units:
-            yield from _reported(each.ask(commands.Status(thorough=True)))
-    for name in sorted(absent):
-        yield Finding("FAULT", "unit", f"{name} is offline. Check its power and network, then run this there.")
+        survey = site.survey(faulty_too=True)
+        if survey.units:
+            reports = survey.stream(lambda each: _reported(each.ask(commands.Status(thorough=True))))
+            with suppress(SolegateError):  # each unit's cause is among those left out
+                yield from reports
+    for _, cause in sorted(survey.left_out.items()):
+        yield Finding("FAULT", "unit", cause)
 
 
 def _on_this_machine(config: Config) -> Findings:
@@ -67,6 +69,8 @@ def _detailed(status: Status, config: Config) -> Findings:
     yield from (finding for finding in _reported(status) if finding.part not in ("model", "sensors"))
     if status.working.get("mat"):
         yield from devices.sensors(status.sensors, config.geometry)
+    if status.missing:
+        yield Finding("note", "site", f"It does not hear {', '.join(status.missing)}. Check their power and network.")
     if config.mqtt and status.state != "online" and status.last_seq > status.delivered_seq:
         yield Finding(
             "note", "outbox", "Messages wait. Start the unit and run this again, to see the broker take them."
