@@ -1,5 +1,5 @@
 import json
-from functools import partial
+import time
 from typing import Annotated, Any
 
 import typer
@@ -19,31 +19,26 @@ def watch(
     """Show the site's verdicts, events and status as the server sees them, until Ctrl-C."""
     from solegate.config import load_config
     from solegate_tools.client.broker import BrokerClient
+    from solegate_tools.client.watcher import Watcher
 
     def show(kind: str, sender: str, message: dict[str, Any]) -> None:
         if unit in (None, sender):
             line = json.dumps({"unit": sender, "topic": kind} | message) if as_json else _line(kind, sender, message)
             print(printable(line), flush=True)
 
-    def show_change(sender: str, status: dict[str, Any]) -> None:
-        gist = status.get("state"), status.get("faults")
-        if gists.get(sender) != gist:
-            gists[sender] = gist
-            show("status", sender, status)
+    def tell(news: str) -> None:
+        typer.echo(f"{time.strftime('%H:%M:%S')}  {printable(news)}", err=as_json)
 
-    gists: dict[str, object] = {}
     with BrokerClient(load_config(config)) as desk:
-        for kind in ("verdict", "event"):
-            desk.listen(kind, partial(show, kind))
-        desk.listen("status", show_change)
-        for sender, status in desk.units.items():
-            show_change(sender, status.model_dump() if status else {"state": "offline"})
-        while True:
-            desk.wait(lambda: False, 3600)
+        desk.went_away.subscribe(lambda cause: tell(f"The broker is away, and is being tried again. {cause}"))
+        desk.came_back.subscribe(lambda: tell("The broker is back. `solegate log` has what was missed."))
+        Watcher(desk, show).follow()
 
 
 def _line(kind: str, sender: str, message: dict[str, Any]) -> str:
     try:
+        if kind == "status" and message.get("silent"):
+            return f"{'':8}  {sender:<10}  offline It does not answer. Check its power and network."
         if kind == "status":
             return f"{'':8}  {sender:<10}  {message['state']} " + " ".join(
                 f["cause"] for f in message.get("faults", ())
