@@ -27,7 +27,7 @@ def _import(guests: GuestHandlers, command: ImportFields, progress: ShowProgress
     lines = _count_lines(command.csv)
     yield
     layout = find_layout(command)
-    reader = RowReader(layout, command, guests.passes.doors.names, guests.clock.now_s())
+    reader = RowReader(layout, command, guests.passes.units.doors, guests.clock.now_s())
     listing, report = Listing(guests.writer.roster), Report(layout, command.dry_run)
     for row in layout.table.rows():
         if row.cells:

@@ -56,7 +56,7 @@ class Importer:
 
     def _check_doors(self, row: GuestRow) -> None:
         """`plan` would refuse all of the guest's rows for this, and would repeat the cell in the reply."""
-        if row.terms and row.terms.doors and not (known := self.guests.passes.doors.names) >= set(row.terms.doors):
+        if row.terms and row.terms.doors and not (known := self.guests.passes.units.doors) >= set(row.terms.doors):
             doors = ", ".join(sorted(known)) or "none yet"
             raise BadCell("doors", f"No such door has been online. The doors are: {doors}.", ErrorCode.UNKNOWN_DOOR)
 
