@@ -58,6 +58,12 @@ def test_an_opening_is_not_for_someone_who_was_already_on_the_mat():
     assert (door.kept(10), door.kept(11), door.kept(12)) == ([], [("band-0", "0")], [])
 
 
+def test_a_crossing_that_begins_while_the_door_is_open_is_a_passage_however_late_it_ends():
+    door = first_week()
+    door.tap("band-0", 0)
+    assert [kinds(door.walk(None, began_s, began_s + 1.3)) for began_s in (1.8, 2.8)] == [["passage"], ["tailgate"]]
+
+
 def test_a_companion_who_steps_on_before_the_guest_is_off_has_a_place():
     door = Door(["ann"], {"ann": (Pass(companions=1),)})
     assert door.walk(door.look(9), 0, 1.1).unlock == "longer"

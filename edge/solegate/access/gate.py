@@ -128,7 +128,7 @@ class Gate:
 
     def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
         """People whose feet did not let them in may still have had the door opened for them, or be tailgating."""
-        crossed = self._openings.cross(walk.began_s, walk.ended_s, walk.people)
+        crossed = self._openings.cross(walk.began_s, walk.people)
         is_passage = crossed is not None and not crossed.too_many
         self._tapped.note_crossing(walk.began_s, walk.ended_s, walk.people, walk.stride if is_passage else None)
         notices = [Notice("crossing", None, {"flaw": walk.flaw})] if walk.flaw == Reason.WHEELS else []

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-KEPT_S = 10  # after it lapses, because a crossing is heard of a moment after it ends
+KEPT_S = 10  # after it lapses, because a crossing is heard of only when it has ended
 
 
 @dataclass
@@ -36,9 +36,9 @@ class Openings:
         self._openings.append(new)
         return new.places
 
-    def cross(self, began_s: float, ended_s: float, people: int) -> Crossed | None:
-        """Use up places, oldest first. None unless the door was opened before the crossing, and still stands open."""
-        standing = [each for each in self._openings if each.from_s <= began_s and ended_s < each.until_s]
+    def cross(self, began_s: float, people: int) -> Crossed | None:
+        """Use up places, oldest first. None unless the door stood open when the crossing began."""
+        standing = [each for each in self._openings if each.from_s <= began_s < each.until_s]
         if not standing:
             return None
         guests = {each.guest for each in standing if each.places} or {standing[-1].guest}
