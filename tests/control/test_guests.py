@@ -41,6 +41,8 @@ def terms(passes):
         (SetGuest, {"wristband": None}),
         (SetGuest, {"passes": [{"valid_until": in_days(1)}]}),
         (SetGuest, {"passes": []}),
+        (SetGuest, {"passes": [{"valid_until": in_days(99)}]}),
+        (AssignWristband, {"wristband": "AAAA", "add_pass": {"valid_until": in_days(1)}}),
     ],
 )
 def test_a_name_alone_takes_nothing_from_a_guest(unit, member, name, kind, arguments):
@@ -51,10 +53,28 @@ def test_a_name_alone_takes_nothing_from_a_guest(unit, member, name, kind, argum
     assert unit.guests() != before
 
 
-def test_a_blocked_wristband_is_replaced_by_name_and_a_pass_given_with_it_takes_none_away(unit, member):
+def test_a_day_guest_does_not_come_in_on_the_pass_of_a_namesake_who_has_no_working_wristband(unit, member):
     unit.ask(commands.BlockWristband(wristband="aa:aa"))
-    assert welcome(unit, "anna müller", "BBBB", valid_until=LATER) == member
-    assert terms(unit.guest(member).passes) == [(None, SOON, ["door-1"], 0), (None, LATER, None, 0)]
+    day = {"guest": "anna müller", "add_pass": {"valid_until": in_days(1)}}
+    assert refusal(unit, AssignWristband(wristband="BBBB", **day)) == "name_not_enough"
+    assert refusal(unit, commands.Enrol(**day)) == "name_not_enough"
+    assert unit.ask(AssignWristband(guest="anna müller", wristband="BBBB")).guest_key == member
+    unit.ask(SetGuest(guest=member, customer="C-1", wristband=None))
+    assert refusal(unit, AssignWristband(guest="Anna Müller", wristband="CCCC")) == "name_not_enough"
+    assert refusal(unit, commands.Enrol(guest="Anna Müller")) == "name_not_enough"
+    added = unit.ask(AssignWristband(customer="C-1", wristband="CCCC", add_pass={"valid_until": LATER}))
+    assert terms(added.after) == [(None, SOON, ["door-1"], 0), (None, LATER, None, 0)]
+
+
+def test_a_server_that_still_has_a_lost_wristband_on_its_books_does_not_put_it_back_in_use(unit):
+    books = {"customer": "1", "name": "Gia", "wristband": "AAAA"}
+    unit.ask(SetGuest(**books))
+    unit.ask(commands.BlockWristband(customer="1"))
+    assert unit.ask(SetGuest(**books)).wristband_blocked
+    unit.ask(AssignWristband(customer="1", wristband="BBBB"))
+    assert unit.ask(SetGuest(**books)).wristband_blocked and unit.guests()[0].wristband == "BBBB"
+    unit.ask(AssignWristband(customer="1", wristband="AAAA"))
+    assert not unit.ask(SetGuest(**books)).wristband_blocked
 
 
 def test_namesakes_are_added_on_purpose_and_then_told_apart_by_more_than_their_name(unit, member):
@@ -62,7 +82,7 @@ def test_namesakes_are_added_on_purpose_and_then_told_apart_by_more_than_their_n
     third = unit.ask(AssignWristband(guest="Anna Müller", customer="C-3", wristband="CCCC"))
     assert other.created and third.created and other.after == []
     assert refusal(unit, commands.Erase(guest="Anna Müller")) == "ambiguous_guest"
-    assert refusal(unit, commands.Erase(customer="C-3", wristband="AAAA")) == "ambiguous_guest"
+    assert refusal(unit, commands.Erase(customer="C-3", wristband="AAAA")) == "unknown_guest"
     assert unit.ask(commands.Erase(guest="Anna Müller", wristband="BBBB")).guest_key == other.guest_key
     assert unit.ask(commands.Erase(customer="C-3")).guest_key == third.guest_key
     assert [guest.guest_key for guest in unit.guests()] == [member]
@@ -85,7 +105,8 @@ def test_a_customer_id_is_of_one_guest_and_links_only_on_more_than_a_name(unit, 
     assert unit.ask(SetGuest(customer="1", name="Anna Müller")).created
     assert unit.ask(SetGuest(customer="2", name="Anna Müller", wristband="AAAA")).guest_key == member
     assert refusal(unit, SetGuest(guest=member, customer="1")) == "customer_taken"
-    assert refusal(unit, SetGuest(customer="3")) == "unknown_guest"
+    assert refusal(unit, SetGuest(customer="1", name="Bo", new=True)) == "customer_taken"
+    assert refusal(unit, SetGuest(customer="3")) == refusal(unit, SetGuest(customer="1", guest="Bo")) == "unknown_guest"
 
 
 def test_an_edit_changes_only_what_is_given_and_a_null_lifts_a_limit(unit, member):
@@ -101,6 +122,29 @@ def test_an_early_renewal_keeps_the_pass_that_holds_and_its_limits(unit, member)
     assert refusal(unit, EditPass(guest=member, companions=1)) == "invalid_pass", "which of the two?"
     first, second = unit.ask(EditPass(guest=member, pass_id="2", action="end")).after
     assert terms([first]) == both[:1] and datetime.fromisoformat(second.valid_until) <= in_days(0)
+
+
+@pytest.mark.parametrize(
+    ("held", "given", "passes"),
+    [
+        ({"valid_from": SOON, "valid_until": LATER}, {"valid_from": LATER, "valid_until": LAST}, 2),
+        ({"valid_until": LAST}, {"valid_from": SOON, "valid_until": LATER, "doors": ["door-1"]}, 2),
+        ({"valid_from": SOON, "valid_until": LATER}, {"valid_from": SOON, "valid_until": LAST}, 1),
+        ({"valid_until": LAST}, {"valid_from": SOON}, 1),
+    ],
+    ids=["the week after", "a day at another door", "longer", "put off"],
+)
+def test_a_later_ticket_is_added_and_a_change_of_times_is_not(unit, held, given, passes):
+    assert len(unit.ask(EditPass(guest=welcome(unit, "Ann", "AAAA", **held), **given)).after) == passes
+
+
+def test_an_edit_that_could_mean_two_things_is_refused(unit):
+    eve, finn = welcome(unit, "Eve", "EEEE"), welcome(unit, "Finn", "FFFF", valid_until=in_days(-0.1))
+    assert refusal(unit, EditPass(guest=eve, valid_from=SOON, valid_until=LAST)) == "invalid_pass"
+    assert refusal(unit, EditPass(guest=eve, action="end", valid_until=LAST)) == "invalid_pass"
+    unit.ask(EditPass(guest=finn, action="add", valid_until=in_days(1), doors=["door-1"]))
+    assert refusal(unit, EditPass(guest=finn, valid_until=LAST)) == "invalid_pass", "the lapsed pass, or the day's?"
+    assert terms(unit.ask(EditPass(guest=finn, pass_id="1", valid_until=LAST)).after)[0] == (None, LAST, None, 0)
 
 
 def test_an_edit_makes_no_pass_without_limits_by_accident(unit):

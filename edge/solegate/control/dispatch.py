@@ -26,7 +26,8 @@ from solegate.store.store import Store
 Handler = Callable[[Any], Message | Later]
 Handlers = Mapping[type[Command[Any]], Handler]
 M = TypeVar("M", bound=BaseModel)
-MOST_UNDER_WAY = 16
+MOST_UNDER_WAY = 16  # of those that are slow
+_SLOW = (commands.Enrol, commands.Update, commands.ImportGuests, commands.Restore)
 COMMAND_LAPSES_S = 5  # a command that waited this long behind others would surprise whoever is at the door now
 
 
@@ -78,7 +79,8 @@ class Dispatcher:
         return False
 
     def _start(self, command: Command[Any], incoming: Incoming) -> None:
-        busy = len(self._under_way) >= MOST_UNDER_WAY and isinstance(command, commands.Enrol | commands.Update)
+        slow = (call for call in self._under_way.values() if isinstance(call.command, _SLOW))
+        busy = isinstance(command, _SLOW) and len(list(slow)) >= MOST_UNDER_WAY
         has_lapsed = time.monotonic() - incoming.arrived_at > COMMAND_LAPSES_S
         step = partial((self._local if incoming.local else self._remote)[type(command)], command)
         end, keep = partial(self._under_way.pop, command.id), partial(self._keep_order, command, step)

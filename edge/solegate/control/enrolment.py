@@ -7,7 +7,7 @@ from functools import partial
 
 from solegate.control.call import Call, Later
 from solegate.control.passes import PassEditor
-from solegate.control.who import who_of
+from solegate.control.who import check_name_is_enough, who_of
 from solegate.enrolment.enroller import Enroller, EnrolRequest, Examined, check_unchanged
 from solegate.enrolment.live import LiveEnrolment, Reception
 from solegate.errors import Refused, SolegateError
@@ -16,6 +16,7 @@ from solegate.packing import unpack
 from solegate.protocol import commands, results
 from solegate.protocol.describe import describe_passes
 from solegate.protocol.transit import Transit
+from solegate.roster.guest import Changes
 from solegate.roster.lookup import Target, find_or_new
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.loop import Loop
@@ -34,8 +35,9 @@ class EnrolmentHandlers:
 
     def enrol(self, command: commands.Enrol) -> Later:
         target = self._target(command)
-        if command.add_pass:  # a bad one is refused before the guest has walked
-            self.passes.add(target.guest, command.add_pass)
+        # What is going to be refused is refused before the guest has walked.
+        changes: Changes = {"passes": self.passes.add(target.guest, command.add_pass)} if command.add_pass else {}
+        check_name_is_enough(who_of(command), target.guest, changes, self.passes.clock.now_s(), enrols=True)
         request = EnrolRequest(target, command.operator, command.training, command.existing)
         if command.captures is None:
             return Later(partial(self._take_live, command, request))

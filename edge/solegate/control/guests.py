@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from solegate.control.passes import PassEditor
-from solegate.control.who import checked, who_of
+from solegate.control.who import check_name_is_enough, checked, who_of
 from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.protocol import commands
 from solegate.protocol.arguments import GuestFields
@@ -17,6 +17,8 @@ from solegate.runtime.clock import Clock
 from solegate.site.audit import RunningModel
 from solegate.site.writer import RosterWriter
 
+MOST_LOST = 10
+
 
 @dataclass(frozen=True)
 class GuestHandlers:
@@ -27,16 +29,19 @@ class GuestHandlers:
 
     def set_guest(self, command: commands.SetGuest) -> Saved:
         target, changes = self.plan(command)
-        return self.save(target, changes, command.operator)
+        saved, guest = self.save(target, changes, command.operator), target.guest
+        return saved.model_copy(
+            update={"wristband_blocked": bool(guest and command.wristband in guest.blocked_wristbands)}
+        )
 
     def assign_wristband(self, command: commands.AssignWristband) -> Saved:
         who = checked(Who(command.guest, command.customer))
         target = find_or_new(self.writer.roster, who, namesake=command.new)
-        if who.is_only_a_name and not command.replace:
-            _check_keeps_wristband(target.guest, command.wristband, ", or say --replace")
         changes: Changes = {"wristband": Wristband(command.wristband)}
         if command.add_pass:
             changes["passes"] = self.passes.add(target.guest, command.add_pass)
+        if not command.replace:
+            check_name_is_enough(who, target.guest, changes, self.clock.now_s())
         return self.save(target, changes, command.operator)
 
     def block_wristband(self, command: commands.BlockWristband) -> GuestOrdered:
@@ -87,16 +92,12 @@ class GuestHandlers:
             if fields.customer and (others := self.writer.roster.customers(fields.customer)):
                 raise Refused(ErrorCode.CUSTOMER_TAKEN, f"Guest {others[0].key} has that customer id already.")
             changes["customer"] = fields.customer
-        worn = guest.wristband.id if guest and guest.wristband else None
-        if "wristband" in given and fields.wristband != worn:
-            if who.is_only_a_name:
-                _check_keeps_wristband(guest, fields.wristband)
+        if "wristband" in given and _is_another_wristband(guest, fields.wristband):
             changes["wristband"] = Wristband(fields.wristband) if fields.wristband else None
         held = guest.passes if guest else ()
         if fields.passes is not None and (passes := self.passes.replace(guest, fields.passes)) != held:
-            if who.is_only_a_name and self.passes.takes_away(held, passes):
-                raise _name_is_not_enough(target.key, "a pass that this would take away")
             changes["passes"] = passes
+        check_name_is_enough(who, guest, changes, self.clock.now_s())
         return target, changes
 
     def save(self, target: Target, changes: Changes, operator: str) -> Saved:
@@ -104,9 +105,9 @@ class GuestHandlers:
         wearers = self.writer.roster.wearers(band.id) if (band := changes.get("wristband")) else []
         others = [wearer.key for wearer in wearers if wearer.key != target.key]
         for other in others:
-            self.writer.change(other, {"wristband": None}, operator)
+            self._change(other, {"wristband": None}, operator)
         changes = target.first_facts | changes
-        guest = self.writer.change(target.key, changes, operator) if changes else target.guest
+        guest = self._change(target.key, changes, operator) if changes else target.guest
         return Saved(
             guest_key=target.key,
             created=target.guest is None,
@@ -114,6 +115,14 @@ class GuestHandlers:
             before=describe_passes(target.guest.passes if target.guest else ()),
             after=describe_passes(guest.passes if guest else ()),
         )
+
+    def _change(self, key: str, changes: Changes, operator: str) -> Guest:
+        """Write, and remember a blocked wristband that is being replaced: a server may still have it on its books."""
+        if "wristband" in changes and (guest := self.writer.roster.guest(key)) and guest.blocked_wristbands:
+            given = changes["wristband"]
+            lost = [number for number in guest.blocked_wristbands if not (given and given.id == number)]
+            changes = changes | {"lost_wristbands": lost[-MOST_LOST:]}
+        return self.writer.change(key, changes, operator)
 
     def _meant(self, fields: GuestFields) -> Who:
         roster, said = self.writer.roster, Who(fields.guest, fields.customer)
@@ -129,18 +138,12 @@ class GuestHandlers:
         return checked(Who(name, fields.customer))
 
     def _save_passes(self, guest: Guest, passes: tuple[Pass, ...], operator: str) -> PassesChanged:
-        self.writer.change(guest.key, {"passes": passes}, operator)
+        self.writer.change(guest.key, {"passes": passes}, operator)  # even if they are the same: it settles a conflict
         return PassesChanged(guest_key=guest.key, before=describe_passes(guest.passes), after=describe_passes(passes))
 
 
-def _check_keeps_wristband(guest: Guest | None, number: str | None, other_cure: str = "") -> None:
-    if guest and (worn := guest.wristband) and not worn.blocked and worn.id != number:
-        raise _name_is_not_enough(guest.key, "a working wristband", other_cure)
-
-
-def _name_is_not_enough(key: str, what: str, other_cure: str = "") -> Refused:
-    return Refused(
-        ErrorCode.NAME_NOT_ENOUGH,
-        f"A guest of that name has {what}. For another person of that name, say --new. "
-        f"For that same guest, give their customer id or their key, {key}{other_cure}.",
-    )
+def _is_another_wristband(guest: Guest | None, number: str | None) -> bool:
+    """Whether `set_guest` should give it. Only `assign_wristband` puts one that was blocked back in use."""
+    if guest is None:
+        return number is not None
+    return number != guest.label("wristband") and number not in guest.blocked_wristbands

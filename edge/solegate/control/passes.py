@@ -9,7 +9,7 @@ from solegate.errors import ErrorCode, Refused
 from solegate.protocol import commands
 from solegate.protocol.arguments import MOST_PASSES, NamedPass, PassTerms
 from solegate.roster.guest import Guest
-from solegate.roster.passes import FIRST_ID, Pass, current
+from solegate.roster.passes import FIRST_ID, Pass
 from solegate.runtime.clock import Clock
 from solegate.site.known_units import KnownUnits
 
@@ -30,26 +30,30 @@ class PassEditor:
         ids = [(each.id if isinstance(each, NamedPass) else None) or str(place) for place, each in enumerate(terms, 1)]
         if len(set(ids)) < len(ids):
             raise Refused(ErrorCode.INVALID_PASS, "Two passes have one id. Give each its own.")
-        return tuple(self._checked(_with(Pass(id), each), held) for id, each in zip(ids, terms, strict=True))
+        passes = [_with(Pass(id), each) for id, each in zip(ids, terms, strict=True)]
+        has_one_to_come = any(self.clock.now_s() < each.end_s for each in passes)  # so last year's does no harm
+        return tuple(self._checked(each, held, may_be_past=has_one_to_come) for each in passes)
 
-    def add(self, guest: Guest | None, terms: PassTerms) -> Passes:
+    def add(self, guest: Guest | None, terms: PassTerms, pass_id: str | None = None) -> Passes:
         """One more beside those that the guest has, unless one of them is the same."""
         held = _editable(guest)
         if "valid_until" not in terms.model_fields_set:
             raise Refused(ErrorCode.INVALID_PASS, "Say when the pass ends, with --until DATE or --until never.")
-        return self._beside(held, _with(Pass(), terms))
+        return self._beside(held, _with(Pass(), terms), pass_id)
 
     def edit(self, guest: Guest, command: commands.EditPass) -> Passes:
         held, given = _editable(guest), command.model_fields_set & PassTerms.model_fields.keys()
         if command.action == "add":
-            return self.add(guest, command)
+            return self.add(guest, command, command.pass_id)
+        if command.action == "end" and given:
+            raise Refused(ErrorCode.INVALID_PASS, "A pass that is ended takes no other terms. Give --end alone.")
         if not held:
             if command.action == "end" or given.isdisjoint({"valid_from", "valid_until", "doors"}):
                 raise Refused(ErrorCode.NO_PASS, "That guest has no pass. Give one with --until DATE or --until never.")
             return (self._checked(_with(Pass(command.pass_id or FIRST_ID), command), held),)
         old = self._meant(held, command)
         new = self._ended(old) if command.action == "end" else _with(old, command)
-        if command.pass_id is None and self._is_renewal(old, new):
+        if command.pass_id is None and self._is_another(old, new, given):
             return self._beside(held, new)
         return tuple(self._checked(new, held) if each == old and each != new else each for each in held)
 
@@ -65,8 +69,9 @@ class PassEditor:
             meant = [each for each in held if each.id == command.pass_id]
         else:
             begins_s = command.valid_from.timestamp() if command.valid_from else None
-            meant = [each for each in held if begins_s and each.from_s == begins_s]
-            meant = meant or [each for each in held if now_s < each.end_s] or [current(held, now_s) or held[0]]
+            meant = [each for each in held if begins_s and each.from_s == begins_s] or _in_question(
+                held, command, now_s
+            )
         if len(meant) != 1:
             raise Refused(
                 ErrorCode.INVALID_PASS,
@@ -74,21 +79,37 @@ class PassEditor:
             )
         return meant[0]
 
-    def _is_renewal(self, old: Pass, new: Pass) -> bool:
-        """Whether to put `new` in the place of `old` would lock out a guest who has only paid early."""
+    def _is_another(self, old: Pass, new: Pass, given: set[str]) -> bool:
+        """Whether these are the times of a renewal or another ticket, which must not cost the guest their pass."""
         now_s = self.clock.now_s()
-        return old.start_s <= now_s < old.end_s and now_s < new.start_s and old.end_s < new.end_s
+        if (
+            not ({"valid_from", "valid_until"} <= given and now_s < min(new.start_s, old.end_s))
+            or old.from_s == new.from_s
+        ):
+            return False
+        if old.until_s is None and old.start_s <= now_s and old.doors == new.doors:
+            raise Refused(
+                ErrorCode.INVALID_PASS,
+                f"That guest's pass has no end, and these times would lock them out today. Give only --until, "
+                f"or --id {old.id} if that is meant.",
+            )
+        reaches_past_it = old.start_s <= now_s and old.end_s < new.end_s
+        return reaches_past_it or old.end_s <= new.start_s or old.doors != new.doors
 
-    def _beside(self, held: Passes, new: Pass) -> Passes:
-        now_s = self.clock.now_s()
+    def _beside(self, held: Passes, new: Pass, pass_id: str | None = None) -> Passes:
         if any(each == new._replace(id=each.id) for each in held):
             return held
-        used = {each.id for each in held}
-        new = self._checked(new._replace(id=next(str(n) for n in count(1) if str(n) not in used)), held)
-        unspent = [each for each in held if now_s < each.end_s]
-        if len(unspent) >= MOST_PASSES:
+        now_s, used = self.clock.now_s(), {each.id for each in held}
+        if pass_id in used:
+            raise Refused(ErrorCode.INVALID_PASS, "That guest has a pass with that id. Edit it, or choose another id.")
+        new = self._checked(new._replace(id=pass_id or next(str(n) for n in count(1) if str(n) not in used)), held)
+        # A pass that has ended stays until another opens its doors, so that it can still be renewed.
+        kept = [each for each in held if now_s < each.end_s or not _is_followed(each, (*held, new))]
+        if len(kept) >= MOST_PASSES:
+            kept = [each for each in kept if now_s < each.end_s]
+        if len(kept) >= MOST_PASSES:
             raise Refused(ErrorCode.LIMIT, f"That guest has {MOST_PASSES} passes, which is the limit. End one first.")
-        return (*unspent, new)
+        return (*kept, new)
 
     def _ended(self, old: Pass) -> Pass:
         now_s = round(self.clock.now_s() - 0.0005, 3)  # down to what a message can show
@@ -96,11 +117,12 @@ class PassEditor:
             return old
         return old._replace(from_s=old.from_s if old.start_s < now_s else None, until_s=now_s)
 
-    def _checked(self, new: Pass, held: Passes) -> Pass:
+    def _checked(self, new: Pass, held: Passes, may_be_past: bool = False) -> Pass:
         """Only what is new is checked, so that a guest can be sent again as they are."""
         if new.end_s <= new.start_s:
             raise Refused(ErrorCode.INVALID_PASS, "The pass would end before it begins. Check --from and --until.")
-        if new.end_s < self.clock.now_s() - LONG_PAST_S and new.until_s not in [each.until_s for each in held]:
+        is_long_past = new.end_s < self.clock.now_s() - LONG_PAST_S
+        if is_long_past and not may_be_past and new.until_s not in [each.until_s for each in held]:
             raise Refused(
                 ErrorCode.INVALID_PASS,
                 "That end is long past, so the guest's biometrics would be deleted. Check the date.",
@@ -113,6 +135,20 @@ class PassEditor:
                 f"The doors are: {', '.join(sorted(known)) or 'none yet'}.",
             )
         return new
+
+
+def _in_question(held: Passes, command: commands.EditPass, now_s: float) -> list[Pass]:
+    """The passes that an edit with no id may mean. A new end may also be meant to renew one that has lapsed."""
+    unspent = [each for each in held if now_s < each.end_s]
+    lapsed = [each for each in held if each.end_s <= now_s and not _is_followed(each, held)]
+    passes = unspent + lapsed if "valid_until" in command.model_fields_set or not unspent else unspent
+    return [each for each in passes if command.doors and set(each.doors or ()) == set(command.doors)] or passes
+
+
+def _is_followed(lapsed: Pass, passes: Passes) -> bool:
+    """Whether a pass that ends later opens all the same doors."""
+    doors_only = Pass(doors=lapsed.doors)
+    return any(lapsed.end_s < each.end_s and each.grants_as_much_as(doors_only) for each in passes)
 
 
 def _editable(guest: Guest | None) -> Passes:

@@ -135,7 +135,7 @@ class SetPass(Command[results.PassesChanged], AboutOneGuest, PassTerms, ByOperat
 class EditPass(Command[results.PassesChanged], AboutOneGuest, PassTerms, ByOperator):
     """Change only what is given of a guest's pass, or give them their first. A null lifts a limit.
 
-    Times that begin in the future and reach past the pass's end are a renewal, which is added beside it.
+    Times in the future that reach past the pass's end, or are for other doors, are a pass of their own beside it.
     """
 
     verb = "edit_pass"
@@ -148,7 +148,7 @@ class AssignWristband(Command[results.Saved], MayMakeGuest, ByOperator):
 
     verb = "assign_wristband"
     wristband: WristbandNumber
-    replace: bool = Field(False, description="Take away a working wristband, although only a name finds the guest.")
+    replace: bool = Field(False, description="It is the guest whom the name finds, and no namesake.")
 
 
 class BlockWristband(Command[results.GuestOrdered], AboutOneGuest, ByOperator):

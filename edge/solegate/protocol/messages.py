@@ -185,7 +185,7 @@ class Reply(Message):
 
 
 class Progress(Message):
-    """How a live enrolment is going, ahead of its reply."""
+    """How a live enrolment or an import is going, ahead of its reply."""
 
     id: str
     kept: int

@@ -35,6 +35,7 @@ class PassesChanged(Changed):
 class Saved(PassesChanged):
     created: bool = Field(False, description="The guest is new. Otherwise the command found one.")
     taken_from: list[str] = Field([], description="Keys of guests who had the wristband that was given.")
+    wristband_blocked: bool = Field(False, description="The one that was given has been blocked, and opens nothing.")
 
 
 class Skipped(Message):

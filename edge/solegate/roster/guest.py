@@ -40,6 +40,7 @@ class Changes(TypedDict, total=False):
     customer: str | None
     passes: tuple[Pass, ...]
     wristband: Wristband | None
+    lost_wristbands: list[str]  # blocked, and since replaced
     recognition: Consent
     training: Consent
     mat: Enrolment | None
@@ -89,6 +90,12 @@ class Guest:
     @property
     def wristband(self) -> Wristband | None:
         return Wristband(band["id"], band["blocked"]) if (band := self.record["wristband"]) else None
+
+    @property
+    def blocked_wristbands(self) -> list[str]:
+        """The numbers of those that were blocked and since replaced, and of the present one if it is blocked."""
+        worn = self.wristband
+        return [*(self.record["lost_wristbands"] or ()), *([worn.id] if worn and worn.blocked else [])]
 
     @property
     def enrolments(self) -> dict[Modality, Enrolment]:

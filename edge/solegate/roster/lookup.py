@@ -61,13 +61,14 @@ def find(roster: Roster, who: Who) -> Guest | None:
     if len(guests) > 1:
         keys = ", ".join(guest.key for guest in guests[:MOST_LISTED])
         raise Refused(
-            ErrorCode.AMBIGUOUS_GUEST, f"{len(guests)} guests have that {_noun(who)}. Give one's key instead: {keys}."
+            ErrorCode.AMBIGUOUS_GUEST,
+            f"{len(guests)} guests have that {_noun(who)}. See `solegate guests`, and give one's key: {keys}.",
         )
     if candidates and not guests:
         raise Refused(
-            ErrorCode.AMBIGUOUS_GUEST,
-            f"That {_noun(who)} is of guest {candidates[0].key}, and the rest of what names the guest does not fit "
-            "them. Give only one of name, key, customer id and wristband.",
+            ErrorCode.UNKNOWN_GUEST,
+            f"That {_noun(who)} is of guest {candidates[0].key}, whom the rest does not fit. "
+            "Check the name, the customer id and the wristband.",
         )
     if who.key and not guests:
         raise Refused(
@@ -87,6 +88,8 @@ def find_or_new(roster: Roster, who: Who, namesake: bool = False) -> Target:
     guest = None if namesake and who.is_only_a_name else find(roster, who)
     if guest is None and (who.name is None or who.wristband):
         guest = require(roster, who)
+    if guest and namesake:
+        raise Refused(ErrorCode.CUSTOMER_TAKEN, f"Guest {guest.key} has that {_noun(who)}, so a new one cannot.")
     if guest:
         return Target(guest.key, guest.name, guest, {})
     if len(roster) >= MAX_GUESTS:

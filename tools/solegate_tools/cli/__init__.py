@@ -22,7 +22,7 @@ COMMANDS = {
     },
     "Guests": {
         "enrol": "Enrol a guest from files, or live at reception",
-        "guests": "List, find, add or rename guests",
+        "guests": "List, find, add, rename or import guests",
         "pass": "Say when, where and with whom a guest may enter",
         "wristband": "Assign or block a wristband",
         "consent": "Record that a guest gave or withdrew consent",

@@ -60,5 +60,7 @@ def report_saved(client: "UnitClient", saved: "Saved") -> None:
     print(f"{'New guest' if saved.created else 'Existing guest'}: {who_has(client, saved.guest_key)}")
     for line in change_lines(saved):
         print(line)
+    if saved.wristband_blocked:
+        print("That wristband has been blocked, and opens nothing. If it was found, use `solegate wristband assign`.")
     for key in saved.taken_from:
         print(f"{who_has(client, key)} had that wristband before, and now has none.")

@@ -52,7 +52,7 @@ def guests(
     if who and not found:
         raise SolegateError("No guest fits that.")
     if as_json:
-        sys.stdout.writelines(json.dumps(each.model_dump()) + "\n" for each in found)
+        sys.stdout.writelines(json.dumps(each.model_dump(exclude_unset=True)) + "\n" for each in found)
     elif found:
         print_table(HEADER, map(row_of, found))
     else:
@@ -82,9 +82,13 @@ def add(
     if terms and until is None:
         raise SolegateError("Say when the pass ends, with --until DATE or --until never.")
     fields = given(customer=customer, wristband=wristband, passes=[terms] if terms else None)
-    command = build(SetGuest, **{"name" if customer else "guest": name}, new=new, **fields)
+    command = build(SetGuest, guest=name, new=new, **fields)
     with reach(config, unit) as client:
-        report_saved(client, client.ask(command))
+        was = client.guests(customer=customer) if customer else []
+        saved = client.ask(command)
+        report_saved(client, saved)
+        if wristband and was and was[0].wristband not in (None, command.wristband) and not saved.wristband_blocked:
+            print(f"Their wristband {was[0].wristband} no longer opens anything.")
 
 
 @app.command()
@@ -106,6 +110,8 @@ def rename(
         was = who_has(client, key)
         client.ask(build(SetGuest, guest=key, name=to))
         print(f"{was} is now {who_has(client, key)}.")
+        if len(client.guests(guest=to)) > 1:
+            print("Another guest has that name too, so it now finds neither.")
 
 
 @app.command()
@@ -123,6 +129,8 @@ def link(
 
     with reach(config, unit) as client:
         key = client.key_of(**which_guest(guest, None, wristband))
+        if (was := client.guest(key)) and was.customer not in (None, customer) and guest != key:
+            raise SolegateError(f"{who_has(client, key)} has a customer id already. To change it, give their key.")
         report_saved(client, client.ask(build(SetGuest, guest=key, customer=customer)))
 
 

@@ -49,8 +49,8 @@ def edit_pass(
     from solegate_tools.display.guests import change_lines
 
     terms = pass_terms(valid_from, until, door, companions, longer)
-    if (every_door and door) or (end and (add or terms or every_door)):
-        raise SolegateError("Those options contradict each other. Give --end alone, and --door or --every-door.")
+    if (every_door and door) or (end and add):
+        raise SolegateError("Those options contradict each other. Give --add or --end, and --door or --every-door.")
     if every_door:
         terms["doors"] = None
     how = given(pass_id=pass_id, action="add" if add else "end" if end else None)

@@ -36,7 +36,7 @@ def assign(
     words: Annotated[list[str], typer.Argument(metavar="[GUEST] NUMBER", help="The number is as the reader sends it.")],
     customer: CustomerOption = None,
     new: NewOption = False,
-    replace: Annotated[bool, typer.Option("--replace", help="The named guest gives up the one they have.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="It is the guest of that name, and no namesake.")] = False,
     valid_from: FromOption = None,
     until: UntilOption = None,
     door: DoorOption = None,

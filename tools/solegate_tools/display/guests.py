@@ -7,7 +7,7 @@ from solegate.protocol.messages import GuestInfo, PassInfo
 from solegate.protocol.results import PassesChanged, Saved
 from solegate_tools.display.terminal import local_time, printable
 
-HEADER = ("guest", "customer", "strides", "scans", "wristband", "pass", "consents to", "key")
+HEADER = ("guest", "customer", "strides", "scans", "wristband", "pass", "consents to", "key", "")
 
 
 def row_of(guest: GuestInfo) -> tuple[object, ...]:
@@ -22,6 +22,7 @@ def row_of(guest: GuestInfo) -> tuple[object, ...]:
         "none" if guest.doors == [] else terms_of(guest) + more,
         ",".join(purpose for purpose, consent in consents.items() if consent and consent.given),
         guest.guest_key,
+        f"conflict: {', '.join(guest.conflicts)}" if guest.conflicts else "",
     )
 
 
@@ -59,7 +60,7 @@ def change_lines(changed: PassesChanged) -> Iterator[str]:
         yield from pass_lines("after", changed.after)
     elif changed.after:
         yield from pass_lines("has", changed.after)
-    if "after" in changed.model_fields_set and all(_is_past(each.valid_until) for each in changed.after):
+    if all(_is_past(each.valid_until) for each in changed.after):
         yield "With no valid pass they cannot enter. Give one with --until, or with `solegate pass`."
 
 
