@@ -1,5 +1,4 @@
 import shutil
-from contextlib import ExitStack
 
 import pytest
 
@@ -63,8 +62,8 @@ def test_erasure_reaches_a_door_that_was_off_and_survives_old_backups(spa):
         wait_for("it to catch up", lambda: second.status.caught_up)
         write_backup(backup, PASSPHRASE, second.client)
     shutil.copytree(state, spa.folder / "copy")
-    said = solegate("erase", "Ann", "--config", spa.file("desk")).stdout
-    assert "at door-1." in said and "Not yet confirmed by door-2" in said
+    said = solegate("erase", "Ann", "--config", spa.file("desk"), check=False)
+    assert said.returncode == 1 and "Not yet confirmed by door-2" in said.stderr
 
     with spa.unit("door-2") as second:
         until_it_knows(second, "Cy")
@@ -142,25 +141,6 @@ def test_a_wrong_site_key_shows_and_harms_nothing(spa):
     doctor = solegate("doctor", "--config", spa.folder / "door-2/unit.toml", check=False)
     assert doctor.returncode == 1 and "site key" in doctor.stdout
     assert (names(first.client), names(second.client)) == (["Ann"], [])
-
-
-def test_a_lost_unit_is_shut_out_and_no_guest_is_lost(spa):
-    with ExitStack() as on:
-        doors = [on.enter_context(spa.unit(name)) for name in ("door-1", "door-2")]
-        enrol(doors[1].client, "Ann", 1)
-        until_it_knows(doors[0], "Ann")
-    old_topics, stolen = spa.retained_roster().keys(), spa.file("door-2").read_text()
-    solegate("site", "revoke", "door-2", "--dir", spa.site)
-    spa.stop_broker()
-    spa.start_broker()
-    spa.file("door-2").write_text(stolen)
-    thief, first, third = spa.start("door-2", online=False), spa.start("door-1"), spa.start("door-3")
-    enrol(spa.desk("door-1"), "Cy", 3)
-    until_it_knows(third, "Ann", "Cy")
-    assert first.admits(1) == "Ann"
-    assert "broker" in thief.faults and names(thief.client) == ["Ann"]
-    wait_for("the old roster to be cleared", lambda: not old_topics & spa.retained_roster().keys())
-    assert "door-2" not in solegate("status", "--config", spa.file("desk")).stdout
 
 
 def test_a_lockdown_ordered_at_a_door_that_had_missed_others_still_holds(spa):

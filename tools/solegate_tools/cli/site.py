@@ -47,7 +47,7 @@ def add_desk(name: str, role: Literal["desk", "server"] = "desk", folder: Folder
 
 @app.command()
 def revoke(name: str, folder: FolderOption = FOLDER) -> None:
-    """Shut out a lost unit or desk, and issue new files to the rest. No guest is lost."""
+    """Shut out a lost unit or desk. The units get the new site key through the broker, and no guest is lost."""
     from solegate_tools.site.folder import write_site
     from solegate_tools.site.plan import Plan
 
@@ -56,8 +56,33 @@ def revoke(name: str, folder: FolderOption = FOLDER) -> None:
     write_site(folder, plan)
     print(f"Revoked {name}. {_tell_broker(folder)}")
     if has_new_key:
-        others = ", ".join(member.name for member in plan.members if member.role != "server")
-        print(f"The site key has changed. Give each of these its new file: {others}.")
+        desks = ", ".join(member.name for member in plan.members if member.role == "desk")
+        print(f"The site key has changed. Give each desk its new file: {desks or 'there is none'}.")
+        try:
+            send_key(folder)
+        except SolegateError as error:
+            typer.echo(f"{error} Then run `solegate site send-key`.", err=True)
+
+
+@app.command()
+def send_key(folder: FolderOption = FOLDER) -> None:
+    """Send the site key to the units, through the broker. Those that are off get it from the others."""
+    from solegate_tools.site.new_key import send_site_key
+
+    have_it, lack_it = send_site_key(folder)
+    print(f"These units have the site key: {', '.join(have_it)}.")
+    if lack_it:
+        print(f"These get it when they are back: {', '.join(lack_it)}.")
+
+
+@app.command()
+def refresh(folder: FolderOption = FOLDER) -> None:
+    """Write the folder's files again, with this release's settings for the broker. No key changes."""
+    from solegate_tools.site.folder import write_site
+    from solegate_tools.site.plan import Plan
+
+    write_site(folder, Plan.read(folder))
+    print(f"Wrote {folder}. {_tell_broker(folder)}")
 
 
 @app.command()
