@@ -8,13 +8,14 @@ from typing import Any
 from solegate.cipher import Cipher
 from solegate.errors import SolegateError
 from solegate.link.session import MOST_BYTES
-from solegate.protocol.commands import Command, Enrol, R, SetConsent
-from solegate.protocol.messages import Progress, Reply
+from solegate.protocol.commands import Command, R
+from solegate.protocol.messages import PROTOCOL, Progress, Reply
 from solegate.protocol.transit import check_may_cross_broker
 from solegate_tools.client.broker import BrokerClient
 from solegate_tools.client.errors import Unreachable, unanswered
 from solegate_tools.client.liveness import LOOK_S, PROBE_S, Liveness
 from solegate_tools.client.local_socket import patience_s, result_of
+from solegate_tools.client.old_unit import for_old_unit
 from solegate_tools.client.unit import OnProgress
 
 SLOW_BYTES_PER_S = 250_000  # poor Wi-Fi. A probe cannot overtake a large command.
@@ -73,11 +74,8 @@ class Requests:
                 self._liveness.probe_if_quiet(unit, PROBE_S)
 
     def _arguments(self, unit: str, command: Command[Any]) -> dict[str, Any]:
-        """Leave out the operator where release 0.1 knows none: while a site is being updated, it must take orders."""
-        arguments, status = command.arguments(), self._broker.units.get(unit)
-        if status and status.protocol < 2 and not isinstance(command, Enrol | SetConsent):
-            arguments.pop("operator", None)
-        return arguments
+        status = self._broker.units.get(unit)
+        return for_old_unit(unit, command) if status and status.protocol < PROTOCOL else command.arguments()
 
     def _on_reply(self, unit: str, message: dict[str, Any]) -> None:
         if request := self._under_way.get((unit, str(message.get("id")))):

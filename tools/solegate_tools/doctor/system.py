@@ -36,8 +36,8 @@ def model(config: Config) -> Findings:
         yield Finding("FAULT", "model", "It comes from simulated feet, and opens no real door. Train on real ones.")
     else:
         yield Finding("ok", "model", f"{recognisers.version} answers its test case")
-    for sensor, part, captures in (("mat", recognisers.mat, "recordings"), ("scanner", recognisers.sole, "scans")):
-        if getattr(config, sensor) and part is None:
+    for sensor, part, captures in (("mat", "mat", "recordings"), ("scanner", "sole", "scans")):
+        if getattr(config, sensor) and part not in recognisers.modalities:
             yield Finding("note", "model", f"It knows nothing of the {sensor}. Train it with {captures} too.")
 
 

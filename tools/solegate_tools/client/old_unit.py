@@ -1,0 +1,23 @@
+"""Talking to a unit of release 0.1, which must still take orders while a site is being updated."""
+
+from typing import Any
+
+from solegate.errors import ErrorCode, Refused
+from solegate.protocol import commands
+from solegate.protocol.commands import Command
+
+# It has none of these, or would let a new guest in everywhere.
+_NOT_FOR_IT = (
+    *(commands.SetGuest, commands.ImportGuests, commands.EditPass, commands.SetSiteKey),
+    *(commands.AssignWristband, commands.Enrol),
+)
+
+
+def for_old_unit(unit: str, command: Command[Any]) -> dict[str, Any]:
+    """The arguments as that release knows them. Raises if it cannot do the command rightly."""
+    arguments = command.arguments()
+    if isinstance(command, _NOT_FOR_IT) or arguments.keys() & {"customer", "wristband"}:
+        raise Refused(ErrorCode.WRONG_UNIT, f"{unit} runs Solegate 0.1, which cannot do that. Update it first.")
+    if not isinstance(command, commands.SetConsent):
+        arguments.pop("operator", None)
+    return arguments
