@@ -2,10 +2,12 @@ import gc
 import logging
 import signal
 import sys
+import time
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, new_app
 
 app = new_app()
+SLOW_COLLECTION_S = 0.002
 
 
 @app.command()
@@ -24,6 +26,17 @@ def run(config: ConfigOption = INSTALLED) -> None:
 
 
 def _collect_only_new_garbage() -> None:
-    """A full collection would walk every guest, and hold up a verdict for tens of milliseconds."""
+    """Keep the guests out of garbage collection. To walk them all would hold up a verdict for tens of milliseconds."""
+    began_at = 0.0
+
+    def freeze_if_slow(phase: str, info: dict[str, int]) -> None:
+        nonlocal began_at
+        if phase == "start":
+            began_at = time.thread_time()
+        elif info["generation"] == 2 and time.thread_time() - began_at > SLOW_COLLECTION_S:
+            gc.freeze()
+
     gc.freeze()
+    gc.callbacks.append(freeze_if_slow)
+    gc.set_threshold(700, 5, 1)
     gc.enable()
