@@ -22,6 +22,14 @@ def spa_model(tmp_path_factory):
 
 
 @pytest.fixture
+def units(spa):
+    """Units as processes of their own."""
+    from tests.support.processes import Processes
+
+    return Processes(spa)
+
+
+@pytest.fixture
 def spa(tmp_path, spa_model):
     """A site with its own Mosquitto, under TLS and the shipped ACL."""
     from tests.support.spa import Spa

@@ -23,7 +23,7 @@ from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from tests.support.processes import start_unit
-from tests.support.spa import enrol, names, solegate, strides_of
+from tests.support.spa import enrol, names, refusal, solegate, strides_of, welcome
 
 KILLS = 200
 
@@ -138,3 +138,61 @@ def test_a_damaged_row_in_the_outbox_is_a_fault_and_not_a_crash(spa):
     assert "damaged" in door.faults["store"]
     with pytest.raises(SolegateError, match="stays shut"):
         door.ask(commands.Open())
+
+
+@pytest.mark.parametrize("heard", ["as a command", "from another unit"])
+def test_a_door_that_heard_an_order_on_a_full_disk_stays_shut_until_it_has_stored_it(spa, heard):
+    other, settings = spa.start("door-2", model=None), spa.settings("door-1", model=None, mat=False)
+    config, process = load_config(settings), start_unit(settings)
+    spa.callback(process.kill)
+    key = welcome(other, "Ann", "AAAA")
+    wait_for("the guest", lambda: (status := answering(config)) and status.guests and status.caught_up)
+    unlimited = resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    if heard == "as a command":
+        with pytest.raises(SolegateError, match="keeps trying to store the order"):
+            local_socket.ask(config, commands.BlockWristband(guest=key))
+    else:
+        assert other.ask(commands.BlockWristband(guest=key)).unconfirmed == ["door-1"]
+    assert any("until it has stored an order" in warning for warning in answering(config).warnings)
+    spa.stop_broker()
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, unlimited)
+    wait_for("the door to work", lambda: not any("stored an order" in each for each in answering(config).warnings))
+    assert local_socket.ask(config, commands.Guests()).guests[0].wristband_blocked
+
+
+def test_a_door_that_restarts_without_an_order_that_it_heard_stays_shut_until_it_has_caught_up(spa):
+    settings = spa.settings("door-1", model=None, mat=False)
+    config, process = load_config(settings), start_unit(settings)
+    wait_for("the unit", lambda: answering(config))
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
+    with pytest.raises(SolegateError, match="disk"):
+        local_socket.ask(config, commands.Lockdown())
+    process.kill()
+    spa.stop_broker()
+    assert refusal(spa.start("door-1", model=None, online=False), commands.Open()) == "door_closed"
+
+
+@pytest.mark.parametrize(
+    "since", [commands.Erase(guest="Ann"), commands.Open(), None], ids=["erase", "open", "nothing"]
+)
+def test_a_copy_of_the_database_that_is_put_back_after_a_power_cut_is_noticed(spa, since):
+    settings = spa.settings("door-1", model=None, mat=False)
+    config, process = load_config(settings), start_unit(settings)
+    before = wait_for("the unit", lambda: answering(config)).journal
+    welcome(UnitClient(config, "door-1", partial(local_socket.ask, config)), "Ann", "AAAA")
+    store = config.state_dir / FILE
+    with closing(sqlite3.connect(store)) as live, closing(sqlite3.connect(spa.folder / "copy")) as copy:
+        live.backup(copy)
+    if since:
+        local_socket.ask(config, since)
+    process.kill()
+    process.join()
+    if since:
+        for log in config.state_dir.glob(f"{FILE}-*"):
+            log.unlink()
+        store.write_bytes((spa.folder / "copy").read_bytes())
+    spa.stop_broker()
+    door = spa.start("door-1", model=None, online=False)
+    assert (door.tap("AAAA")["reason"], door.status.journal == before) == (
+        ("catching_up", False) if since else ("wristband", True)
+    )

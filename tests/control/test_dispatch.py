@@ -100,3 +100,14 @@ def test_one_accent_spelt_two_ways_is_one_guest(spa):
     for name in ("Zo\u00eb", " Zoe\u0308 "):
         door.ask(commands.AssignWristband(guest=name, wristband="AAAA"))
     assert names(door.client) == ["Zo\u00eb"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{f"Guest {number}": "AAAA" for number in range(10_000)}, {"doors": [0] * 200_000}],
+    ids=["a table", "a list"],
+)
+def test_a_command_with_far_too_many_arguments_is_refused_unread(spa, arguments):
+    server, _ = spa.wire(), spa.start("door-1", model=None)
+    reply = server.command("door-1", "pass", arguments | {"id": "big"})
+    assert (reply["id"], reply["code"]) == ("big", "limit")

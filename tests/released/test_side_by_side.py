@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from solegate.config import load_config
 from solegate_tools.site.local_site import wait_for
 from tests.support.cohorts import walks
 from tests.support.released import BANDS, PASSPHRASE, UNLIMITED, terms, today, wait_until_quiet
@@ -77,7 +78,7 @@ def test_changes_at_either_door_reach_the_other(site, doors):
 
 
 def test_changes_made_apart_merge_and_the_rosters_settle(site, released):
-    roster = site.wire("door-3", "solegate-roster/#")
+    roster = site.wire("door-3", f"solegate-roster/spa/{load_config(site.file('desk')).site_cipher.fingerprint}/#")
     today("restore", site.folder / "backup", "--passphrase", PASSPHRASE, *site.at("door-2"))  # the same guests
     with site.run(today, "door-2") as new:
         new.ask("set_guest", guest=new.guests()["Bo"]["guest_key"], customer="C-1", passes=[{"valid_until": FAR}])

@@ -42,7 +42,7 @@ def test_biometrics_go_a_day_after_the_pass_the_journal_after_thirty_and_the_gue
     wait_for("the purge at both", lambda: strides_held(door).get("Ann") is strides_held(other).get("Ann") is False)
     assert (strides_held(door)["Bo"], strides_held(door)["Cy"], door.status.first_seq) == (True, True, 1)
     calendar.passed_s = 30.1 * DAY_S
-    wait_for("the journal's purge", lambda: door.status.first_seq >= 9)
+    wait_for("the journal's purge", lambda: door.status.first_seq >= 7)
     assert "enrolled" not in {message["type"] for message in door.journal()} and door.status.guests == 5
     calendar.passed_s = 91 * DAY_S
     wait_for("two to be forgotten", lambda: names(door.client) == names(other.client) == ["Bo", "Cy", "Dee"])

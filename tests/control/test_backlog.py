@@ -1,0 +1,35 @@
+import json
+from functools import partial
+
+from solegate.control import backlog
+from solegate.control.backlog import Backlog, Incoming
+from solegate.runtime.loop import Loop
+
+
+def incoming(verb, name, replies):
+    return Incoming(verb, json.dumps({"id": name}).encode(), lambda _, reply: replies.append(json.loads(reply)), 0)
+
+
+def test_the_door_goes_before_every_command_and_a_lockdown_before_an_import():
+    loop, done = Loop(), []
+
+    def do(command):
+        done.append(command.verb)
+        if len(done) == 2:
+            loop.post(partial(done.append, "a tap"))
+
+    waiting = Backlog(do, loop)
+    for verb in ("assign_wristband", "block_wristband", "erase", "lockdown"):
+        waiting.add(incoming(verb, verb, []))
+    loop.run(lambda: loop.is_idle, lambda: None, print)
+    assert done == ["lockdown", "assign_wristband", "a tap", "block_wristband", "erase"]
+
+
+def test_a_command_that_finds_the_backlog_full_is_told_and_an_order_still_gets_in(monkeypatch):
+    monkeypatch.setattr(backlog, "MOST_WAITING", 2)
+    loop, done, replies = Loop(), [], []
+    waiting = Backlog(done.append, loop)
+    for name, verb in enumerate(("pass", "pass", "pass", "lockdown")):
+        waiting.add(incoming(verb, str(name), replies))
+    loop.run(lambda: loop.is_idle, lambda: None, print)
+    assert ([(reply["id"], reply["code"]) for reply in replies], len(done)) == ([("2", "busy")], 3)
