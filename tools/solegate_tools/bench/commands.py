@@ -1,9 +1,7 @@
 """Every command to a unit that has 10,000 guests: over MQTT, and typed at a desk."""
 
-import os
-import subprocess
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +10,7 @@ import numpy as np
 from solegate.mat.recording import write_recording
 from solegate.packing import pack
 from solegate.protocol import commands
-from solegate_tools.bench.crowd import GUESTS, SOLEGATE, Crowd, crowd, status_of, unit_process
+from solegate_tools.bench.crowd import GUESTS, Crowd, crowd, status_of, type_command, unit_process
 from solegate_tools.bench.figures import Figure
 from solegate_tools.client.site import reach
 from solegate_tools.client.unit import UnitClient
@@ -24,7 +22,7 @@ ROUNDS = 7
 
 
 def run() -> Iterator[Figure]:
-    yield Figure("solegate --help", _median_s(partial(_type, ["--help"]), ROUNDS), "s", at_most=0.2)
+    yield Figure("solegate --help", _median_s(partial(type_command, ["--help"]), ROUNDS), "s", at_most=0.2)
     site = crowd()
     with site.broker(), unit_process(site.settings("door-1")) as config:
         wait_for("the unit", lambda: (now := status_of(config)) and now.caught_up, 300)
@@ -34,9 +32,9 @@ def run() -> Iterator[Figure]:
                 seconds = _median_s(lambda: desk.ask(next(made)), ROUNDS)  # noqa: B023
                 yield Figure(f"MQTT {name}, to its reply", 1000 * seconds, "ms", at_most=100)
         for arguments in _typed(site):
-            typed = partial(_type, [*arguments, "--config", site.folder / "site/desk.toml", "--unit", "door-1"])
+            typed = partial(type_command, [*arguments, "--config", site.folder / "site/desk.toml", "--unit", "door-1"])
             yield Figure(f"solegate {arguments[0]}, from a desk", _median_s(typed, 1), "s")
-    stopped = partial(_type, ["pass", "guest 1", "--companions", "1", "--config", site.settings("door-1")])
+    stopped = partial(type_command, ["pass", "guest 1", "--companions", "1", "--config", site.settings("door-1")])
     yield Figure("solegate pass, with the unit stopped", _median_s(stopped, 1), "s")
 
 
@@ -84,11 +82,6 @@ def _typed(site: Crowd) -> list[list[Any]]:
         ["backup", site.folder / "backup"],
         ["restore", site.folder / "backup"],
     ]
-
-
-def _type(arguments: Sequence[Any]) -> None:
-    environment = os.environ | {"SOLEGATE_PASSPHRASE": "only for the benchmark"}
-    subprocess.run([*SOLEGATE, *arguments], stdout=subprocess.DEVNULL, check=True, env=environment)
 
 
 def _median_s(job: Callable[[], object], rounds: int) -> float:

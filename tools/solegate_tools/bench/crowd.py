@@ -1,19 +1,20 @@
 """A large invented site, for the benchmarks of the running unit. It is built once in each run."""
 
 import atexit
+import os
 import secrets
 import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from solegate.config import Config, load_config
 from solegate.errors import SolegateError
-from solegate.mat.recording import write_recording
+from solegate.mat.recording import recording_to, write_recording
 from solegate.models.folder import write_model
 from solegate.protocol import commands
 from solegate.protocol.messages import Status
@@ -34,6 +35,7 @@ from solegate_tools.site.plan import Plan
 from solegate_tools.training.mat import train_mat
 
 GUESTS = 10_000
+STRIDES = 500
 COHORT = range(GUESTS, GUESTS + 70)  # as many as the real cohort, so that the model is as large
 SOLEGATE = [sys.executable, "-m", "solegate_tools"]
 
@@ -57,9 +59,11 @@ class Crowd:
                 store.guests.save(None, dossier)
         prepare_model(config)
 
-    def settings(self, unit: str, recording: str = "rest.wav", speed: float = 1, more: str = "") -> Path:
+    def settings(
+        self, unit: str, recording: str = "rest.wav", speed: float = 1, more: str = "", state: str = ""
+    ) -> Path:
         path = self.folder / f"{unit}.toml"
-        top = f'join = "site/{unit}.toml"\nstate_dir = "{unit}"\nmodel = "model"\n{more}\n'
+        top = f'join = "site/{unit}.toml"\nstate_dir = "{state or unit}"\nmodel = "model"\n{more}\n'
         path.write_text(f'{top}[mat]\nsource = "replay"\npath = "{recording}"\nspeed = {speed}\n')
         return path
 
@@ -69,6 +73,8 @@ class Crowd:
 
     @contextmanager
     def broker(self) -> Iterator[None]:
+        """A broker that starts empty, so that no benchmark meets the guests of another."""
+        (self.folder / "site/broker/mosquitto.db").unlink(missing_ok=True)
         with private_broker(self.folder, self.port, (self.folder / "site/broker/mosquitto.conf").read_text()):
             yield
 
@@ -87,6 +93,21 @@ def unit_process(settings: Path) -> Iterator[Config]:
             yield load_config(settings)
         finally:
             unit.terminate()
+
+
+@cache
+def record_walks(folder: Path) -> Path:
+    """Guests and strangers in turn, close enough together that about half are scored jointly with the one before."""
+    door = Doorway(1)
+    with recording_to(folder / "walks.wav", door.geometry) as write:
+        for number in range(STRIDES):
+            write(door.walk(Walker(number + 2 * GUESTS * (number % 2))))
+    return folder / "walks.wav"
+
+
+def type_command(arguments: Sequence[object]) -> None:
+    environment = os.environ | {"SOLEGATE_PASSPHRASE": "only for the benchmark"}
+    subprocess.run([*SOLEGATE, *map(str, arguments)], capture_output=True, check=True, env=environment)
 
 
 def status_of(config: Config) -> Status | None:

@@ -3,31 +3,26 @@
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from solegate.config import Config, load_config
-from solegate.mat.recording import recording_to
 from solegate.protocol import commands
 from solegate.protocol.messages import VerdictBody
-from solegate_tools.bench.crowd import GUESTS, Crowd, crowd, status_of, unit_process
+from solegate_tools.bench.crowd import GUESTS, STRIDES, Crowd, crowd, record_walks, status_of, unit_process
 from solegate_tools.bench.figures import Figure
 from solegate_tools.client import local_socket
 from solegate_tools.client.broker import BrokerClient
-from solegate_tools.simulator.doorway import Doorway
-from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 
-STRIDES = 500
 BACKLOG = 100_000
 VERDICT = VerdictBody(decision="retry", reason="no_match", score=1, rarity=1, latency_ms=1, method="plda", model="m")
 
 
 def run() -> Iterator[Figure]:
     site = crowd()
-    _record_walks(site.folder / "walks.wav")
+    record_walks(site.folder)
     yield from _starting(site)
     with site.broker():
         with unit_process(site.settings("door-1")) as config:
@@ -36,14 +31,6 @@ def run() -> Iterator[Figure]:
         yield from _joining(site)
     with site.broker():
         yield from _draining(site)
-
-
-def _record_walks(path: Path) -> None:
-    """Guests and strangers in turn, close enough together that about half are scored jointly with the one before."""
-    door = Doorway(1)
-    with recording_to(path, door.geometry) as write:
-        for number in range(STRIDES):
-            write(door.walk(Walker(number + 2 * GUESTS * (number % 2))))
 
 
 def _starting(site: Crowd) -> Iterator[Figure]:
