@@ -61,7 +61,8 @@ def test_a_door_that_is_off_is_named_until_it_has_the_order(spa):
     solegate("consent", "Ann", "--training", *desk)
     for words in (("lockdown",), ("wristband", "block", "Ann"), ("consent", "Ann", "--no-training"), ("erase", "Ann")):
         done = solegate(*words, *desk, check=False)
-        assert done.returncode == 1 and "at door-1" in done.stdout and "Not yet confirmed by door-2." in done.stderr
+        assert done.returncode == (0 if words[0] == "consent" else 1)
+        assert "at door-1" in done.stdout and "Not yet confirmed by door-2." in done.stderr
     assert f"solegate erase {key}" in done.stderr
     second = spa.start("door-2", **BARE)
     assert "at door-1, door-2" in solegate("erase", key, *desk).stdout

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from solegate.errors import SolegateError
 from solegate_tools.cli.common import (
     INSTALLED,
     ConfigOption,
@@ -35,7 +36,7 @@ def consent(
 ) -> None:
     """Record that a guest gave or withdrew consent. Withdrawal deletes what it covered, and keeps the wristband.
 
-    A withdrawal exits with 1 unless every unit confirms.
+    It names the units that have not yet confirmed a withdrawal.
     """
     from solegate.protocol.commands import SetConsent
     from solegate_tools.client.arguments import build
@@ -46,4 +47,7 @@ def consent(
     with connect(config, unit) as site:
         outcome = site.order(command)
     print(f"Recorded for {guest_of(outcome)} {at_units(outcome)}, in the name of {printable(site.operator)}.")
-    fail_if_unconfirmed(outcome)
+    try:
+        fail_if_unconfirmed(outcome)
+    except SolegateError as unconfirmed:  # the consent is recorded all the same, which is what was asked
+        typer.echo(unconfirmed, err=True)
