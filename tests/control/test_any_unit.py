@@ -32,3 +32,10 @@ def test_one_unit_does_a_servers_commands_in_order_and_another_takes_over_when_i
     status = local_socket.ask(other, commands.Status())
     assert (status.lockdown, status.guests, len(replies(server))) == (True, 1, 4)
     wait_for("it to be missed", lambda: local_socket.ask(other, commands.Status()).missing == [leader])
+
+    other_unit = spa.desk(successor)
+    other_unit.ask(commands.Lockdown(on=False))
+    units.thaw(leader)
+    wait_for("it to be back", lambda: not other_unit.ask(commands.Status()).missing)
+    assert not spa.desk(leader).ask(commands.Status()).faults
+    assert [reply["id"] for _, reply in replies(server)].count("4") == 1, "the old leader does not do it again"

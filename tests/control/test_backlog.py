@@ -1,4 +1,5 @@
 import json
+import time
 from functools import partial
 
 from solegate.control import backlog
@@ -33,3 +34,12 @@ def test_a_command_that_finds_the_backlog_full_is_told_and_an_order_still_gets_i
         waiting.add(incoming(verb, str(name), replies))
     loop.run(lambda: loop.is_idle, lambda: None, print)
     assert ([(reply["id"], reply["code"]) for reply in replies], len(done)) == ([("2", "busy")], 3)
+
+
+def test_commands_that_come_together_keep_their_order():
+    loop, done, soon = Loop(), [], time.monotonic() + 3600
+    waiting = Backlog(lambda command: done.append(command.verb), loop)
+    for number, verb in enumerate(("set_guest", "claim", "erase")):
+        waiting.add(Incoming(verb, b"", print, soon + number))
+    loop.run(lambda: loop.is_idle, lambda: None, print)
+    assert done == ["set_guest", "claim", "erase"]

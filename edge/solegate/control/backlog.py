@@ -1,5 +1,6 @@
 """Commands that wait their turn. They are done in order, one between any two jobs of the door."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from solegate.link.session import MqttMessage
 from solegate.runtime.loop import Loop
 
 MOST_WAITING, MOST_WAITING_BYTES = 20_000, 48 << 20
-# These go ahead of the others. A block does not, or an earlier `assign_wristband` behind it would undo it.
+PATIENCE_S = 0.05  # so that a `claim` which is sent right behind its guest's pass finds it
+# These go ahead once they have waited that long. A block does not, or an earlier `assign_wristband` would undo it.
 URGENT = frozenset({"status", "lockdown", "open", "claim", "scan", "cancel_enrolment"})
 
 
@@ -49,8 +51,14 @@ class Backlog:
         self._bytes += len(incoming.payload)
 
     def _do_next(self) -> None:
-        incoming = (self._urgent or self._other).popleft()
+        incoming = (self._urgent if self._is_urgents_turn() else self._other).popleft()
         self._bytes -= len(incoming.payload)
         if self._urgent or self._other:
             self._loop.post_later(self._do_next)
         self._do(incoming)
+
+    def _is_urgents_turn(self) -> bool:
+        if not (self._urgent and self._other):
+            return bool(self._urgent)
+        arrived_at = self._urgent[0].arrived_at
+        return arrived_at <= self._other[0].arrived_at or time.monotonic() - arrived_at > PATIENCE_S

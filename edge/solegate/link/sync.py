@@ -20,7 +20,7 @@ from typing import Protocol, TypeVar
 
 from solegate.cipher import Cipher, Unreadable
 from solegate.errors import SolegateError
-from solegate.link.fetched import LOOSE, Fetched
+from solegate.link.fetched import LOOSE, Fetched, OldUnits
 from solegate.link.session import MqttMessage, Post, Session
 from solegate.link.topics import roster_topic
 from solegate.roster.archive import Archive, belongs_in_archive
@@ -55,12 +55,12 @@ class RosterSync:
         cipher: Cipher,
         replica: Replica,
         post: Post,
-        may_archive: Callable[[], bool],
+        old_units: Callable[[], OldUnits],
     ) -> None:
         self.fault: str | None = None
         self.caught_up = False  # every bucket has been brought in step at some time in this session
         self._session, self._cipher, self._replica, self._post = session, cipher, replica, post
-        self._may_archive = may_archive
+        self._old_units = old_units
         self._topic = partial(roster_topic, site, cipher.fingerprint)
         self._echo_topic = self._topic("echo", unit)
         self._digests: dict[str, bytes | None] = {}  # the broker's; None where it is known to be wrong
@@ -208,7 +208,7 @@ class RosterSync:
         if bucket is None or any(bucket_of(dossier.record.key) == bucket for dossier in self._arrived):
             return False
         self._replica.absorb_tombstones(bucket, self._fetched[bucket].archive.tombstones)
-        mending = self._fetched.pop(bucket).mending(self._replica.roster, bucket, self._may_archive())
+        mending = self._fetched.pop(bucket).mending(self._replica.roster, bucket, self._old_units())
         if mending.archive:
             self._send(self._topic("archive", bucket), mending.archive.to_bytes())
         self._unsent[bucket], self._sent_loose[bucket] = mending.records, 0

@@ -12,7 +12,9 @@ MOST_PASSES = 20
 
 def _printable(text: str) -> str:
     """Refuse control characters, and spell each accent one way: two keyboards must not make two guests."""
-    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text):
+    if not text.isprintable() and any(
+        unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in text
+    ):
         raise ValueError("must be printable text on one line")
     return unicodedata.normalize("NFC", text)
 

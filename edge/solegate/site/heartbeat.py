@@ -4,13 +4,16 @@ The leader takes the commands for any unit, and forgets old guests. It stays the
 that a server's commands are done in order.
 """
 
+import math
+import time
+
 from solegate.config import Config
 from solegate.link.session import MqttMessage, Session
 from solegate.link.topics import units_topic
 from solegate.runtime.clock import Clock
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Every
-from solegate.site.peers import BEAT_S, Beat, Peers
+from solegate.site.peers import BEAT_S, SILENT_S, Beat, Peers
 from solegate.site.site_key import SiteKey
 from solegate.site.uplink import Uplink
 
@@ -19,21 +22,32 @@ class Heartbeat:
     def __init__(
         self, config: Config, key: SiteKey, uplink: Uplink, peers: Peers, clock: Clock, faults: Faults
     ) -> None:
-        self.leads = not config.shares_roster
+        self._leads, self._ticked_at, self._stalled_at = False, time.monotonic(), -math.inf
         self._config, self._key, self._uplink, self._peers = config, key, uplink, peers
         self._clock, self._faults = clock, faults
         self._period, self._said = Every(BEAT_S), (False, False)
         if config.shares_roster:
             uplink.session_began.subscribe(self._listen)
 
+    @property
+    def leads(self) -> bool:
+        return not self._config.shares_roster or (self._leads and not self._has_stalled())
+
     def tick(self) -> None:
         if not self._config.shares_roster:
             return
+        if self._has_stalled():
+            self._leads, self._stalled_at = False, time.monotonic()
+        self._ticked_at = time.monotonic()
         is_ready = self._uplink.caught_up and "store" not in self._faults
-        self.leads = is_ready and self._should_lead()
+        self._leads = is_ready and self._ticked_at - self._stalled_at > BEAT_S and self._should_lead()
         if self._period.is_due() or (is_ready, self.leads) != self._said:
             self._said = is_ready, self.leads
             self._beat()
+
+    def _has_stalled(self) -> bool:
+        """Whether we have been silent for so long that the others may have chosen another leader."""
+        return time.monotonic() - self._ticked_at > SILENT_S - BEAT_S
 
     def _should_lead(self) -> bool:
         peers = [(name, peer) for name, peer in self._peers.with_our_key.items() if not peer.is_old]
@@ -47,7 +61,7 @@ class Heartbeat:
 
     def _listen(self, session: Session) -> None:
         session.subscribe(units_topic(self._config.site, "alive", "+"), self._hear)
-        self.leads, self._said = False, (False, False)
+        self._leads, self._said = False, (False, False)
         self._beat()
 
     def _hear(self, message: MqttMessage) -> None:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
+from solegate.link.fetched import OldUnits
 from solegate.link.session import MqttMessage
 from solegate.protocol.messages import PROTOCOL, Message, Status
 from solegate.runtime.clock import JUMP_S, Clock
@@ -73,6 +74,12 @@ class Peers:
     @property
     def with_another_time(self) -> list[str]:
         return [unit for unit, peer in self.alive.items() if peer.has_another_time]
+
+    def old_units(self) -> OldUnits:
+        """Whether the site has units of release 0.1."""
+        if any(peer.is_old for peer in self.with_our_key.values()):
+            return "alive"
+        return "none" if self._known.are_all_updated() else "away"
 
     def hear_status(self, message: MqttMessage) -> None:
         unit, status = message.topic.split("/")[2], None

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from solegate.config import Config
 from solegate.roster.guest import Guest
@@ -65,7 +65,7 @@ class Ageing:
         journal_s, biometrics_s = now_s - privacy.journal_days * DAY_S, now_s - privacy.biometrics_days * DAY_S
         peers = {unit: peer.beat for unit, peer in self.peers.with_our_key.items() if peer.beat.is_ready}
         # Nothing brings back a guest who was forgotten. So no unit may be holding a renewal that we have not heard.
-        if not self.heartbeat.leads or self.uplink.is_apart() or peers.keys() < set(self.known.others):
+        if not self.heartbeat.leads or self.uplink.is_apart() or not peers.keys() >= set(self.known.others):
             return Limits(journal_s, biometrics_s)
         days = max([privacy.guest_days, *(beat.guest_days for beat in peers.values())])
         guests_s = min(now_s - days * DAY_S, self.clock.witnessed_s(min(days, WITNESSED_DAYS)))
@@ -82,10 +82,12 @@ class Retention:
     def tick(self) -> None:
         """Begin a round when one is due, or when much more has become old than at the last."""
         limits, last = self._ageing.limits(), self._last
+        if not self._ageing.uplink.is_in_step():  # a renewal may be on its way
+            limits = replace(limits, guests_s=-math.inf)
         has_leapt = limits.biometrics_s > last.biometrics_s + ROUND_S or limits.guests_s > last.guests_s + ROUND_S
         if not self._is_sweeping and (self._period.is_due() or has_leapt):
             self._last, self._is_sweeping = limits, True
-            self._loop.post_later(lambda: self._go_on(self._sweep()))
+            self._loop.post_later(lambda: self._go_on(self._sweep(limits.guests_s)))
 
     def _go_on(self, sweep: Iterator[None]) -> None:
         self._is_sweeping, until = False, time.monotonic() + SLICE_S
@@ -95,7 +97,7 @@ class Retention:
                 self._loop.post_later(lambda: self._go_on(sweep))
                 return
 
-    def _sweep(self) -> Iterator[None]:
+    def _sweep(self, guests_s: float) -> Iterator[None]:
         journal, roster = self._store.journal, self._writer.roster
         delivered = journal.delivered if self._ageing.config.mqtt else journal.last_seq
         while journal.purge(self._ageing.limits().journal_s, delivered):
@@ -104,6 +106,7 @@ class Retention:
         for bucket in BUCKETS:
             if (limits := self._ageing.limits()) == Limits():
                 return
+            limits = replace(limits, guests_s=min(limits.guests_s, guests_s))
             for key in list(roster.bucket(bucket)):
                 if (guest := roster.guest(key)) and limits.forgets(guest):
                     self._writer.erase(guest, RETENTION)

@@ -15,7 +15,6 @@ from solegate.link.topics import unit_topic
 from solegate.protocol.messages import Presence
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
-from solegate.site.known_units import KnownUnits
 from solegate.site.name_check import NameCheck
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
@@ -30,7 +29,6 @@ class Sharing:
 
     writer: RosterWriter
     key: SiteKey
-    known: KnownUnits
 
 
 class Uplink:
@@ -69,7 +67,7 @@ class Uplink:
 
     def is_in_step(self) -> bool:
         """Whether nothing is on its way between our roster and the broker's."""
-        return bool(self.caught_up and self.sync and self.sync.settled)
+        return not self._config.shares_roster or bool(self.caught_up and self.sync and self.sync.settled)
 
     def start(self) -> None:
         config = self._config
@@ -128,7 +126,7 @@ class Uplink:
                 cipher,
                 sharing.writer,
                 self._loop.post_later,
-                may_archive=sharing.known.are_all_updated,
+                self._peers.old_units,
             )
 
     def _spread(self, keys: Collection[str]) -> None:

@@ -61,7 +61,7 @@ class Core:
         self.peers.drop_revoked()
         self.key.changed.subscribe(self.peers.drop_revoked)
         shares = config.shares_roster and not store.database.unusable
-        sharing = Sharing(self.writer, self.key, self.known) if shares else None
+        sharing = Sharing(self.writer, self.key) if shares else None
         self.uplink = Uplink(config, sharing, self.delivery.outbox, self.peers, self.faults, loop)
         self.confirmations = Confirmations(config.site, config.name, self.roster, self.uplink, self.peers, self.known)
         self.writer.changed.subscribe(self.confirmations.follow)
