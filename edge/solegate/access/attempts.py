@@ -28,7 +28,7 @@ class Attempts:
         return 0
 
     def of_stride(self, began_s: float) -> Attempt:
-        """A claim applies only to a crossing that began after it."""
+        """The attempt that a crossing belongs to. A claim applies only to one that began after it."""
         if claims := self._claims_at(began_s):
             return Attempt(tuple(claims))
         retry = self._retry_at(began_s)
@@ -45,7 +45,7 @@ class Attempts:
         return retry
 
     def note_stride(self, attempt: Attempt, decision: Decision, going_on: Attempt, ended_s: float) -> None:
-        """A stride uses up one claim: that of the guest whom it matched, or else the oldest."""
+        """Use up one claim, and remember a `retry`. It is the claim that the stride matched, or else the oldest."""
         spent = (decision.guest,) if decision.guest and decision.guest in attempt.claims else attempt.claims[:1]
         for guest in spent:
             self._drop_claims(guest, ended_s)

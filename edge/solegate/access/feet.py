@@ -33,7 +33,7 @@ class FeetJudge:
         return decision, Attempt(attempt.claims, attempt.looks + 1, leads, look.probe)
 
     def judge_scan(self, look: Look, attempt: Attempt, situation: Situation, ball_is_left: bool) -> Decision:
-        """`retry` means that the ball should be scanned before a decision."""
+        """Decide on a scan. `retry` means that the ball should be scanned first."""
         rarity = look.evidence.rarity
         if attempt.leads:
             strides = np.array([attempt.leads.get(guest, 0) for guest in look.guests], np.float32)

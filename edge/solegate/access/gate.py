@@ -61,11 +61,11 @@ class Gate:
         assert_never(happening)
 
     def forget_openings(self) -> None:
-        """For an outcome that could not be carried out, so that the door did not open after all."""
+        """Drop every place, because an outcome could not be carried out and the door did not open after all."""
         self._openings, self._tapped = Openings(), TappedStrides()
 
     def _on_tap(self, tap: Tap, situation: Situation) -> Outcome:
-        """A wristband is a claim for a guest whom this door can recognise, and a key for any other."""
+        """Decide on a tap. It is a claim for a guest whom this door can recognise, and a key for any other."""
         wearers = situation.guests.wearers(tap.wristband)
         guest = wearers[0] if len(wearers) == 1 else None
         if closure := situation.closure:
@@ -127,7 +127,7 @@ class Gate:
         return outcome
 
     def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
-        """People whose feet did not let them in may still have had the door opened for them, or be tailgating."""
+        """Tell a passage from tailgating and from a plain refusal, for people whose feet did not let them in."""
         crossed = self._openings.cross(walk.began_s, walk.people)
         is_passage = crossed is not None and not crossed.too_many
         self._tapped.note_crossing(walk.began_s, walk.ended_s, walk.people, walk.stride if is_passage else None)

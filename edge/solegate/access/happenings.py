@@ -117,7 +117,7 @@ class ScanBegun:
 
 @dataclass(frozen=True)
 class ScanEnded:
-    """It has either a look or a flaw."""
+    """The scanner has finished, with either a look or a flaw."""
 
     at_s: float
     attempt: Attempt  # as the gate handed it out
