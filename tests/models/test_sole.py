@@ -9,6 +9,8 @@ from solegate.access.risk import Risks
 from solegate.errors import SolegateError
 from solegate.models.folder import ModelFolder
 from solegate.models.sole import COLUMNS, MIN_SHORTLIST, SoleModel
+from solegate.recognition.gallery import Snapshot
+from solegate.recognition.looks import search_soles
 from solegate.sole.sole import Sole
 from tests.support import soles as invented
 from tests.support.soles import sole, soles
@@ -52,10 +54,13 @@ def test_short_cuts_give_the_full_score(model, templates):
     probe = model.describe(soles(3, 1))
     crowd = templates[:2] * MIN_SHORTLIST + templates[2:]
     expected = model.compare_fully(probe, templates)[0].score[2]
-    searched, claimed = model.search(probe, crowd), model.search(probe, crowd, claimed=len(crowd) - 1)
+    gallery, valid = Snapshot([str(n) for n in range(len(crowd))], np.array(crowd, object)), np.ones(len(crowd), bool)
+    searched, claimed = (search_soles(model, probe, gallery, valid, claims) for claims in ([], gallery.keys[-1:]))
     assert searched.score[-1] == claimed.score[-1] == expected
     assert np.count_nonzero(searched.score) == 4
     assert np.count_nonzero(claimed.score) == 1
+    lapsed = Snapshot(gallery.keys[:9], np.array(crowd[-1:] * 9, object))
+    assert search_soles(model, probe, lapsed, np.arange(9) == 0, []).score[0] == expected, "nobody crowds her out"
 
 
 def test_either_foot_of_a_pair_will_do_but_not_one_that_was_never_enrolled(model, templates):

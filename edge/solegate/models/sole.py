@@ -72,9 +72,9 @@ class SoleModel:
         by_side = ([sole for sole in soles if sole.side == side] for side in SIDES)
         return to_template(self.describe([sole for scans in by_side for sole in scans[-MAX_SCANS_PER_FOOT:]]))
 
-    def search(self, probe: Probe, templates: Sequence[bytes], claimed: int | None = None) -> Evidence:
-        """Score a probe with every matcher, against the claimed guest or else the few who pass two cheaper rounds."""
-        return self._judge(probe, templates, self._finalists(probe, templates) if claimed is None else [claimed])[0]
+    def search(self, probe: Probe, templates: Sequence[bytes]) -> Evidence:
+        """Score a probe with every matcher, against the few guests who pass two cheaper rounds."""
+        return self._judge(probe, templates, self._finalists(probe, templates))[0]
 
     def compare_fully(self, probe: Probe, templates: Sequence[bytes]) -> tuple[Evidence, dict[str, Floats]]:
         """Run every matcher on every guest. Returns the evidence, and scores for each of `COLUMNS` (NaN: abstained)."""

@@ -14,6 +14,8 @@ from solegate.access.matching import first_look
 from solegate.access.risk import Risks
 from solegate.models.folder import read_model, write_model
 from solegate.models.sole import MAX_SCANS_PER_FOOT, SoleModel
+from solegate.recognition.gallery import Snapshot
+from solegate.recognition.looks import search_soles
 from solegate.sole.matchers import creases
 from solegate.sole.scan import read_scan
 from solegate.sole.sole import Sole
@@ -67,17 +69,18 @@ def _at_the_door(folder: Path, files: Sequence[Path], templates: Sequence[bytes]
     """
     model = SoleModel(read_model(folder))
     guests = [templates[0], *(bytes(bytearray(templates[1 + n % (PEOPLE - 1)])) for n in range(GUESTS - 1))]
+    gallery, valid = Snapshot([str(n) for n in range(GUESTS)], np.array(guests, object)), np.ones(GUESTS, np.bool_)
 
-    def decide(file: Path, claimed: int | None) -> None:
-        evidence = model.search(model.describe(find_soles(read_scan(file, DPI))), guests, claimed)
+    def decide(file: Path, claims: list[str]) -> None:
+        evidence = search_soles(model, model.describe(find_soles(read_scan(file, DPI))), gallery, valid, claims)
         verify, identify = first_look(evidence, Risks())
-        if np.flatnonzero(identify if claimed is None else verify).tolist() != [0]:
+        if np.flatnonzero(verify if claims else identify).tolist() != [0]:
             raise RuntimeError("the guest was not recognised, so the time means nothing")
 
     figures = []
     for file in files:
         title = f"Both soles, 600 dpi A4 {file.suffix[1:].upper()} to verdict"
-        claim_ms, search_ms = best_ms(partial(decide, file, 0), partial(decide, file, None), rounds=5)
+        claim_ms, search_ms = best_ms(partial(decide, file, ["0"]), partial(decide, file, []), rounds=5)
         figures.append(Figure(f"{title}, on a claim", claim_ms, "ms", at_most=250))
         figures.append(Figure(f"{title}, {GUESTS:,} guests", search_ms, "ms", at_most=500))
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
