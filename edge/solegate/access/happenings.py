@@ -40,7 +40,7 @@ class Situation:
         return Reason.CATCHING_UP if self.is_catching_up else None
 
     def why_not(self, guest: Guest, door: str) -> Reason | None:
-        """None if one of the guest's passes holds at this door now."""
+        """Why the guest's passes do not hold at this door now, or None if one does."""
         if self.knows_the_time or not (here := [each for each in guest.passes if each.opens(door)]):
             return why_not(guest.passes, door, self.wall_s)
         return None if any(each.from_s is each.until_s is None for each in here) else Reason.NO_CLOCK

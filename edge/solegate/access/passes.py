@@ -16,7 +16,7 @@ def windows(passes: Sequence[Pass], door: str) -> list[tuple[float, float]]:
 
 
 def why_not(passes: Sequence[Pass], door: str, now_s: float) -> Reason | None:
-    """None if a pass holds. Otherwise the reason that helps reception most."""
+    """Why no pass holds, or None if one does. Of several reasons, it is the one that helps reception most."""
     if holding(passes, door, now_s):
         return None
     unspent = [each for each in passes if now_s < each.end_s]

@@ -19,5 +19,5 @@ class Risks(Strict):
         return -math.log10(SHARES[look] * self.impostor_percent / 100)
 
     def needed_among(self, guests: int, look: int = 0) -> float:
-        """A stranger has one chance for each guest."""
+        """The rarity that a capture must reach with no claim. A stranger has one chance for each guest."""
         return -math.log10(SHARES[look] * self.stranger_percent / 100 / max(guests, 1))

@@ -26,11 +26,11 @@ class TappedStrides:
         self._last_s = -math.inf
 
     def note_places(self, at_s: float, places: int, guest: str | None) -> None:
-        """`guest` is given only for a tap of someone whose strides may be kept."""
+        """Count the places of an opening. `guest` is given only for a tap of someone whose strides may be kept."""
         self._add([_Turn(at_s, True, guest)] * places, at_s)
 
     def note_crossing(self, began_s: float, ended_s: float, people: int, stride: object) -> None:
-        """For people whose feet did not say who they are."""
+        """Count people whose feet did not say who they are."""
         if self._turns and began_s >= self._turns[0].at_s:
             self._add([_Turn(began_s, False, stride=stride)] * people, ended_s)
 

@@ -134,7 +134,7 @@ class Call:
 
 
 def content_of(command: Command[Any]) -> bytes:
-    """Equal for a command and its repeat, however their JSON was laid out."""
+    """Bytes that are equal for a command and its repeat, however their JSON was laid out."""
     return json.dumps([command.verb, command.arguments()], sort_keys=True).encode()
 
 

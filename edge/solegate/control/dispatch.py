@@ -39,7 +39,10 @@ class Dispatcher:
     def __init__(
         self, remote: Handlers, local: Handlers, store: Store, faults: Faults, key: SiteKey, unstored: Unstored
     ) -> None:
-        """The two sets of handlers differ in their site key: a command line on the unit knows only its settings'."""
+        """Take two sets of handlers.
+
+        They differ in their site key: a command line on the unit knows only its settings'.
+        """
         assert remote.keys() == local.keys() == set(COMMANDS.values())
         self._remote, self._local, self._store, self._faults = remote, local, store, faults
         self._key, self._unstored = key, unstored

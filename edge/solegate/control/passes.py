@@ -23,7 +23,7 @@ class PassEditor:
     units: KnownUnits
 
     def replace(self, guest: Guest | None, terms: Sequence[PassTerms]) -> Passes:
-        """These and no others. With none, the guest's passes end now, so that their biometrics still lapse."""
+        """Make these the only passes. With none, the guest's passes end now, so that their biometrics still lapse."""
         held = guest.passes if guest else ()
         if not terms:
             return tuple(self._ended(each) for each in held)
@@ -35,7 +35,7 @@ class PassEditor:
         return tuple(self._checked(each, held, may_be_past=has_one_to_come) for each in passes)
 
     def add(self, guest: Guest | None, terms: PassTerms, pass_id: str | None = None) -> Passes:
-        """One more beside those that the guest has, unless one of them is the same."""
+        """Add a pass to those that the guest has, unless one of them is the same."""
         held = _editable(guest)
         if "valid_until" not in terms.model_fields_set:
             raise Refused(ErrorCode.INVALID_PASS, "Say when the pass ends, with --until DATE or --until never.")
@@ -118,7 +118,7 @@ class PassEditor:
         return old._replace(from_s=old.from_s if old.start_s < now_s else None, until_s=now_s)
 
     def _checked(self, new: Pass, held: Passes, may_be_past: bool = False) -> Pass:
-        """Only what is new is checked, so that a guest can be sent again as they are."""
+        """Refuse a pass with impossible times or doors. What the guest has already passes, so it can be sent again."""
         if new.end_s <= new.start_s:
             raise Refused(ErrorCode.INVALID_PASS, "The pass would end before it begins. Check --from and --until.")
         is_long_past = new.end_s < self.clock.now_s() - LONG_PAST_S

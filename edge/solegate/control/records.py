@@ -63,7 +63,7 @@ class RecordHandlers:
         )
 
     def collect(self, command: commands.Collect) -> results.SealedPage:
-        """Each part is a guest's key and their strides, oldest first; or the key alone, if their strides must go."""
+        """Hand out strides for training: a guest's key with their strides, oldest first, or alone if those must go."""
 
         def part_of(record: Record) -> bytes:
             key = record.key

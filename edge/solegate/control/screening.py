@@ -12,7 +12,7 @@ _ID = re.compile(rb'"id"\s{0,9}:\s{0,9}("(?:[^"\\]|\\.){1,128}")')
 
 
 def check_size(payload: bytes) -> None:
-    """A long command is fine if it is a few long strings, such as sealed captures or a CSV file."""
+    """Refuse JSON with too many values. A few long strings are fine, such as sealed captures or a CSV file."""
     if len(payload) < MOST_STRINGS:
         return
     parts = payload.replace(b"\\\\", b"").replace(b'\\"', b"").split(b'"', 2 * MOST_STRINGS)

@@ -31,7 +31,7 @@ class WalkJudge:
     replays: bool  # and so nobody is kept waiting
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
-        """The crossing's times are the door's. Those who leave are compared with nobody."""
+        """Compare a stride and hand it to the gate. Those who leave are compared with nobody."""
         leaving, stride = crossing.direction == "out", crossing.stride
         look, flaw = None, crossing.flaw
         try:

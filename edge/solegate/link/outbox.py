@@ -21,7 +21,7 @@ class Outgoing:
 
 class Outbox:
     def __init__(self, read: Callable[[int, int], list[Outgoing]], delivered: int) -> None:
-        """`read(from_seq, most)` gives the journal's next messages."""
+        """Start behind `delivered`. `read(from_seq, most)` gives the journal's next messages."""
         self.delivered = delivered
         self.progressed_at = 0.0  # on time.monotonic()
         self.refusal: str | None = None

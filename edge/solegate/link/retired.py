@@ -9,7 +9,7 @@ from solegate.roster.roster import BUCKETS
 
 
 class RetiredRoster:
-    """It goes a bucket at a time, each behind the last: a client can have only 65,535 messages under way."""
+    """Deletes one old roster, a bucket at a time. A client can have only 65,535 messages under way."""
 
     def __init__(self, session: Session, site: str, fingerprint: str, unit: str, done: Callable[[], object]) -> None:
         self._session, self._done, self._buckets = session, done, list(BUCKETS)

@@ -26,7 +26,7 @@ class Consent(NamedTuple):
 
 
 class Enrolment(NamedTuple):
-    """The captures themselves lie beside the record, in a dossier."""
+    """What a record says of a guest's strides or scans. The captures themselves lie beside it, in a dossier."""
 
     id: str
     captures: int
@@ -76,14 +76,14 @@ class Guest:
 
     @property
     def last_pass_ends_s(self) -> float | None:
-        """None if a pass has no end, or the guest never had one. While passes conflict, it is the latest end."""
+        """When the last pass ends, or None if one never does or there is none. In a conflict, the latest end counts."""
         values = standing(self.record.facts, "pass")
         ends_s = [value and value["until_s"] for value in (values if len(values) > 1 else [self.record["pass"]])]
         return None if None in ends_s else float(max(ends_s))
 
     @property
     def created_s(self) -> float | None:
-        """None for a guest whom release 0.1 made."""
+        """When the guest was added, or None if release 0.1 did that."""
         created_s: float | None = self.record["created"]
         return created_s
 

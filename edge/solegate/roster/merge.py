@@ -11,7 +11,10 @@ from solegate.roster.versions import GUARDED, entries, entry_of_release_one, sta
 
 
 def merge(ours: Record | None, theirs: Record) -> Record:
-    """A tombstone always wins. A change replaces what its author had seen, and of the others the stricter holds."""
+    """Join two copies.
+
+    A tombstone wins, a change replaces what its author had seen, and otherwise the stricter holds.
+    """
     copies = [ours, theirs] if ours else [theirs]
     if any(copy.erased for copy in copies):
         return Record(theirs.key, {})
@@ -39,7 +42,7 @@ def _with_entries(copy: Record, names: set[str]) -> Record:
 
 
 def _higher_versions(ours: Record, theirs: Record) -> dict[str, Fact]:
-    """Release 0.1 merges by exactly this rule, so it takes over whatever we merge."""
+    """Take each fact's higher version. Release 0.1 merges by exactly this rule, so it accepts whatever we merge."""
     facts = {**ours.facts, **theirs.facts}
     for name in ours.facts.keys() & theirs.facts.keys():
         if ours.facts[name] != theirs.facts[name] and _rank(ours, name) > _rank(theirs, name):

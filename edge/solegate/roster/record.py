@@ -46,7 +46,7 @@ class Record:
         return self.facts.get(name, _UNKNOWN).value
 
     def to_bytes(self) -> bytes:
-        """Equal records give equal bytes."""
+        """Encode the facts, so that equal records give equal bytes."""
         return _ENCODER.encode([FORMAT, 1, self.facts]).encode()
 
     @classmethod

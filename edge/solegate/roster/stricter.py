@@ -32,7 +32,7 @@ def _withdrawn(consents: Sequence[Any]) -> Any:
 
 
 def _blocked(wristbands: Sequence[Any]) -> Any:
-    """A block covers a wristband that its author had not yet heard of: it was the guest who was to be kept out."""
+    """Choose among wristbands. A block covers one that its author had not heard of, for it was meant for the guest."""
     worn = [band for band in wristbands if band]
     working = [band for band in worn if not band["blocked"]]
     if len(working) < len(worn):

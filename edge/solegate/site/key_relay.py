@@ -33,7 +33,10 @@ class KeyRelay:
         self._pass_on()
 
     def _pass_on(self) -> None:
-        """Each notice has a topic of its own, so that a unit which was off cannot overwrite a later one."""
+        """Publish our notice.
+
+        Each has a topic of its own, so that a unit which was off cannot overwrite a later one.
+        """
         if self._key.notice and self._uplink.session:
             topic = units_topic(self._site, "key", str(len(self._key.retired_keys)))
             self._uplink.session.publish(topic, self._key.notice.encode(), retain=True)

@@ -9,7 +9,7 @@ from solegate.store.database import Database
 
 
 class KnownUnit(NamedTuple):
-    """Where only a last will is left, these defaults are the safe guess."""
+    """What we remember of a unit. Where only its last will is left, the defaults are the safe guess."""
 
     is_door: bool = True
     protocol: int = 1

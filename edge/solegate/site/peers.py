@@ -109,7 +109,7 @@ class Peers:
                 self._heard[unit] = Peer(time.monotonic() + SILENT_S, beat, self._differs(beat.trusted_s), beats=True)
 
     def forget(self) -> None:
-        """We have lost the broker, and so know nothing of who is alive."""
+        """Take nobody for alive, because we have lost the broker."""
         self._heard.clear()
 
     def drop_revoked(self) -> None:

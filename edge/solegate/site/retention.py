@@ -30,7 +30,7 @@ class Limits:
     old_guests_too: bool = False  # those whom release 0.1 stored
 
     def forgets(self, guest: Guest) -> bool:
-        """A guest who has never had a pass counts from when they were added."""
+        """Whether a guest is due to be forgotten. One who has never had a pass counts from when they were added."""
         if guest.created_s is None and not self.old_guests_too:
             return False
         ended_s = guest.last_pass_ends_s
@@ -40,7 +40,10 @@ class Limits:
         return max((time_s for time_s in times_s if time_s is not None), default=math.inf) < self.guests_s
 
     def drops_biometrics(self, guest: Guest, observed: bool) -> bool:
-        """A guest who returns may enrol before renewing, so a new enrolment gets its day too."""
+        """Whether a guest's biometrics are due to go.
+
+        They may enrol before renewing, so a new enrolment gets its day.
+        """
         enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
         if not (enrolled_s or observed) or (ended_s := guest.last_pass_ends_s) is None:
             return False

@@ -44,5 +44,5 @@ class Unstored:
                 self._store.mark_up_to_date()
 
     def note_in_step(self) -> None:
-        """Our roster is now the same as the broker's."""
+        """Stop waiting for writes that were too many to keep: our roster is now the same as the broker's."""
         self._has_lost_some = False

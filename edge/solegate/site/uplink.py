@@ -32,7 +32,7 @@ class Sharing:
 
 
 class Uplink:
-    """Until it is started, and for ever with no [mqtt] section, it is a unit whose broker is away."""
+    """Ties the unit's parts to each session with the broker. With no [mqtt] section, the broker is always away."""
 
     def __init__(
         self, config: Config, sharing: Sharing | None, outbox: Outbox, peers: Peers, faults: Faults, loop: Loop

@@ -33,7 +33,10 @@ class _Uncommitted:
 
 
 class RosterWriter:
-    """The roster changes at once, so a transaction sees its own changes. It is put back if the transaction fails."""
+    """Writes records.
+
+    The roster changes at once, so a transaction sees its own changes, and is put back if that fails.
+    """
 
     def __init__(self, unit: str, store: Store, roster: Roster, audit: Audit, clock: Clock, unstored: Unstored) -> None:
         self.roster = roster

@@ -27,7 +27,7 @@ class Replies:
             self._database.run("DELETE FROM replies WHERE rowid <= ?", row - MOST_REPLIES)
 
     def get(self, command_id: str, command: bytes) -> FirstReply | None:
-        """Release 0.1 kept no hash, so nothing counts as a repeat of a command that it answered."""
+        """Find the first reply under an id. Release 0.1 kept no hash, so nothing is a repeat of what it answered."""
         rows = self._database.run("SELECT reply, command FROM replies WHERE id = ?", command_id)
         return next((FirstReply(reply, first == self._hash(command)) for reply, first in rows), None)
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Devices:
-    """A door has a doorkeeper, and a reception has a `reception`."""
+    """The parts that a running unit has. Only a door has a doorkeeper, and only a reception has a `reception`."""
 
     door_time: DoorTime = field(default_factory=DoorTime)
     door: Actuator = field(default_factory=NoDoor)

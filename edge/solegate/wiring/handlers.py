@@ -48,7 +48,7 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
 
 
 def dispatcher(core: Core, devices: Devices | None) -> Dispatcher:
-    """With no `devices`, the unit is stopped."""
+    """Build the dispatcher with every command's handler. With no `devices`, the unit is stopped."""
     others = {
         **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status),
         **_door_handlers(core, devices or Devices()),

@@ -16,7 +16,7 @@ MAX_PAIRS = 10_000_000  # about a gigabyte of CSV
 
 
 def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | None) -> tuple[list[str], str]:
-    """Returns what went wrong with single files, and a summary."""
+    """Write the table of scores. Returns what went wrong with single files, and a summary."""
     enrolments = list({(row.subject, row.path): row for row in read_manifest(enrol)}.values())
     guests = list(dict.fromkeys(row.subject for row in enrolments))
     probes = {row.given: row.path for row in read_manifest(probe, anonymous=True)}

@@ -15,7 +15,7 @@ _USAGES = "digital_signature content_commitment key_encipherment data_encipherme
 
 
 class Authority:
-    """An identity is PEM text: a certificate, and then its key."""
+    """Issues and revokes identities. An identity is PEM text: a certificate, and then its key."""
 
     def __init__(self, identity: str) -> None:
         key = serialization.load_pem_private_key(identity.encode(), None)
@@ -33,7 +33,7 @@ class Authority:
         return self._certificate.public_bytes(serialization.Encoding.PEM).decode()
 
     def issue(self, name: str, hosts: Sequence[str] = ()) -> str:
-        """With `hosts` it is a server's identity, and otherwise a client's. Neither can pose as the other."""
+        """Make an identity: a server's with `hosts`, and otherwise a client's. Neither can pose as the other."""
         key = _new_key()
         purpose = ExtendedKeyUsageOID.SERVER_AUTH if hosts else ExtendedKeyUsageOID.CLIENT_AUTH
         draft = (
@@ -66,7 +66,7 @@ def _name(common_name: str) -> x509.Name:
 
 
 def _draft(name: str, key: ec.EllipticCurvePrivateKey, signs: bool) -> x509.CertificateBuilder:
-    """With the extensions that the strict checks of Python 3.13 ask for."""
+    """An unsigned certificate, with the extensions that the strict checks of Python 3.13 ask for."""
     allowed = ("key_cert_sign", "crl_sign") if signs else ("digital_signature",)
     usage = {name: name in allowed for name in (*_USAGES.split(), "encipher_only", "decipher_only")}
     return (

@@ -42,7 +42,7 @@ def _broker_settings(plan: Plan) -> str:
 
 
 def _acl(plan: Plan) -> Iterator[str]:
-    """A unit speaks only as itself, and cannot command. A desk or a server commands, and cannot speak as a unit."""
+    """The broker's ACL. A unit speaks only as itself and cannot command; a desk or a server can only command."""
     site = plan.site
     for member in plan.members:
         yield f"user {member.name}"

@@ -52,7 +52,7 @@ def private_broker(folder: Path, port: int, settings: str = "") -> Iterator["sub
 
 @contextmanager
 def running(service: Service) -> Iterator[None]:
-    """On a thread of this process. If it fails, so does the `with` block."""
+    """Run a unit on a thread of this process. If it fails, so does the `with` block."""
     ready = Event()
     with ThreadPoolExecutor(1) as thread:
         run = thread.submit(service.run, ready.set)
