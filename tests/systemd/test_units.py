@@ -33,3 +33,12 @@ def test_the_service_is_hardened():
 def test_preparation_has_the_user_folder_and_keys_of_the_service():
     service = set((SYSTEMD / "solegate.service").read_text().splitlines())
     assert set(AS_THE_SERVICE) - service == {"PrivateNetwork=yes", "Nice=10"}
+
+
+def test_the_service_may_ask_about_the_clock_and_has_no_capability_to_set_it():
+    lines = (SYSTEMD / "solegate.service").read_text().splitlines()
+    deciding = [line for line in lines if line.startswith(("SystemCallFilter=", "ProtectClock="))]
+    # Both calls are in @privileged, and the later line wins. ProtectClock would block them whatever the filter says.
+    assert deciding[-1] == "SystemCallFilter=adjtimex clock_adjtime"
+    assert not any(line.startswith("ProtectClock=") for line in deciding)
+    assert [line for line in lines if "Capabilit" in line] == ["CapabilityBoundingSet="]

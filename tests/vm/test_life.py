@@ -9,6 +9,8 @@ import pytest
 pytestmark = pytest.mark.vm
 
 DROP = "/var/spool/solegate"
+STATE = "/var/lib/solegate"
+DROP_IN = "/etc/systemd/system/solegate.service.d/test.conf"
 # Emulation is some twenty times slower than a PC, so starting gets longer. The watchdog is as shipped.
 PREPARE = """
 mkdir -p /etc/solegate /etc/systemd/system/solegate.service.d
@@ -39,10 +41,70 @@ server = http.server.HTTPServer(("127.0.0.1", 8443), http.server.SimpleHTTPReque
 server.socket = context.wrap_socket(server.socket, server_side=True)
 server.serve_forever()
 """
+# What an NTP client tells the kernel. In x86-64's struct timex, modes is the first int and status the eleventh.
+MARK_CLOCK = """
+import ctypes
+ADJ_MAXERROR, ADJ_STATUS, STA_UNSYNC = 0x4, 0x10, 0x40
+timex = (ctypes.c_int * 52)(ADJ_MAXERROR | ADJ_STATUS)
+timex[10] = 0 if {synchronised} else STA_UNSYNC
+assert ctypes.CDLL(None).adjtimex(timex) >= 0
+"""
+# Reads the clock's state, then tries each way to change it, by next to nothing.
+TRY_CLOCK = """
+import ctypes, errno, json, time
+libc = ctypes.CDLL(None, use_errno=True)
+ADJ_FREQUENCY, ADJ_STATUS, ADJ_SETOFFSET = 0x2, 0x10, 0x100
+def outcome(result):
+    return "done" if result >= 0 else errno.errorcode[ctypes.get_errno()]
+def adjust(modes):
+    return outcome(libc.clock_adjtime(time.CLOCK_REALTIME, (ctypes.c_int * 52)(modes)))
+now = (ctypes.c_long * 2)(*divmod(time.time_ns(), 10**9))
+print(json.dumps({
+    "read": adjust(0),
+    "set": outcome(libc.clock_settime(time.CLOCK_REALTIME, now)),
+    "step": adjust(ADJ_SETOFFSET),
+    "slew": adjust(ADJ_FREQUENCY),
+    "mark": adjust(ADJ_STATUS),
+}))
+"""
+WITH_BIOMETRICS = f"""
+import sqlite3
+store = sqlite3.connect("file:{STATE}/solegate.db?mode=ro", uri=True)
+for (key,) in store.execute("SELECT guest FROM enrolments UNION SELECT guest FROM templates"):
+    print(key)
+"""
+
+
+def python(source):
+    return f"python3 -c {shlex.quote(source)}"
+
+
+def mark_clock(vm, synchronised):
+    vm.run(python(MARK_CLOCK.format(synchronised=synchronised)))
+
+
+def restart_with(vm, *lines):
+    """Restart the service with these lines added to the unit file that was shipped."""
+    vm.run(f"printf '%s\\n' {shlex.join(['[Service]', *lines])} >{DROP_IN}")
+    vm.run("systemctl daemon-reload; systemctl restart solegate")
 
 
 def status(vm):
     return json.loads(vm.attempt("solegate status --json")[1])
+
+
+def trusts_its_clock(vm):
+    said = status(vm)
+    assert said["state"] == "online"  # for a stopped unit the command answers by itself, outside the sandbox
+    return said["clock_trusted"]
+
+
+def with_biometrics(vm):
+    """Those whose strides are held, by the unit's word and by its store's tables."""
+    listed = map(json.loads, vm.run("solegate guests --json").splitlines())
+    enrolled = {guest["guest_key"]: guest["guest"] for guest in listed if guest["strides"]}
+    assert set(vm.run(f"runuser -u solegate -- {python(WITH_BIOMETRICS)}").split()) == enrolled.keys()
+    return sorted(enrolled.values())
 
 
 def journal(vm):
@@ -96,6 +158,7 @@ def test_the_installer_refuses_what_it_cannot_trust(vm):
 
 def test_installation_and_first_verdict(vm):
     vm.run(PREPARE + START_BROKER + LISTEN)
+    mark_clock(vm, synchronised=True)  # while there are no guests, so the unit's time is proven without a day's wait
     vm.run("bash /media/install /media/site/door-1.toml")
     assert vm.run("ps -o user= -p $(systemctl show --value -p MainPID solegate)").strip() == "solegate"
     vm.run("solegate enrol ada /media/ada.wav --until never; systemctl stop solegate")
@@ -103,6 +166,52 @@ def test_installation_and_first_verdict(vm):
     assert_in_service(vm, "1", ["ada", "ben"])
     vm.run("cd /etc/systemd/system; systemd-analyze verify --recursive-errors=no solegate*.{service,path}")
     vm.run("systemd-analyze security --threshold=25 solegate.service | tail -1; exit $PIPESTATUS")
+
+
+def test_the_service_trusts_the_clock_only_while_it_is_synchronised(vm):
+    assert trusts_its_clock(vm)
+    for synchronised in (False, True):
+        mark_clock(vm, synchronised)
+        vm.run("sleep 2")  # it looks every second
+        assert trusts_its_clock(vm) == synchronised
+
+
+def test_the_sandbox_reads_the_clock_and_cannot_set_it(vm):
+    vm.run(f"printf %s {shlex.quote(TRY_CLOCK)} >/srv/try_clock.py")
+    as_root = json.loads(vm.run("python3 /srv/try_clock.py"))
+    mark_clock(vm, synchronised=True)  # setting the clock clears the mark
+    assert set(as_root.values()) == {"done"}
+    restart_with(vm, "ExecStartPre=sh -c 'python3 /srv/try_clock.py >/run/solegate/tried'")
+    assert json.loads(vm.run("cat /run/solegate/tried")) == dict.fromkeys(as_root, "EPERM") | {"read": "done"}
+
+
+def test_without_leave_to_ask_about_the_clock_nothing_is_deleted_by_age(vm):
+    vm.run("solegate pass ben --end; printf '[privacy]\\nbiometrics_days = 0\\n' >>/etc/solegate/unit.toml")
+    filters = vm.run("grep ^SystemCallFilter= /etc/systemd/system/solegate.service | grep -v adjtimex").splitlines()
+    restart_with(vm, "SystemCallFilter=", *filters)
+    assert_in_service(vm, "1", ["ada", "ben"])
+    assert not trusts_its_clock(vm)
+    assert with_biometrics(vm) == ["ada", "ben"]
+
+
+def test_the_service_as_shipped_deletes_biometrics_by_age(vm):
+    restart_with(vm)
+    assert trusts_its_clock(vm)
+    vm.wait_for("""grep '"biometrics_dropped"' /run/heard | grep -q '"ben"'""", timeout_s=120)
+    assert with_biometrics(vm) == ["ada"]
+    assert_in_service(vm, "1", ["ada", "ben"])
+
+
+def test_sudo_and_the_service_both_write_the_high_water_mark(vm):
+    mark = f"od -An -tx1 {STATE}/high-water"
+    vm.run(f"systemctl stop solegate; rm {STATE}/high-water")  # as in a store of release 0.1
+    vm.run("solegate enrol ben /media/ben.wav --until never")
+    by_sudo = vm.run(mark)
+    vm.run("systemctl start solegate")
+    assert_in_service(vm, "1", ["ada", "ben"])
+    assert vm.run(mark) != by_sudo
+    assert with_biometrics(vm) == ["ada", "ben"]
+    assert len({row["journal"] for row in map(json.loads, vm.run("grep '\"seq\"' /run/heard").splitlines())}) == 1
 
 
 def test_installing_again_loses_nothing(vm):
@@ -140,7 +249,7 @@ def test_a_rollback_across_a_migration_restores_no_guest_and_no_seq(vm):
 
 
 def test_an_update_by_mqtt(vm):
-    vm.run(f"systemd-run --working-directory=/media python3 -c {shlex.quote(SERVE)}")
+    vm.run(f"systemd-run --working-directory=/media {python(SERVE)}")
     vm.wait_for("</dev/tcp/127.0.0.1/8443")
     command = json.dumps({"id": "1", "url": "https://127.0.0.1:8443/solegate-3.bundle"})
     vm.run(f"mosquitto_pub {AS_SERVER} -t solegate/spa/door-1/command/update -m '{command}'")
