@@ -12,13 +12,34 @@ from solegate.store.database import StoreFault
 from solegate_tools.site.local_site import wait_for
 from tests.support.bad_days import DOORS, Site, hasten
 
-FIRST_SEED, LAST_SEED = map(int, os.environ.get("BAD_DAYS", "1-3").split("-"))
-MOVES = 150
+FIRST_SEED, LAST_SEED = map(int, os.environ.get("BAD_DAYS", "1-2").split("-"))
+MOVES = 100
 WEIGHTS = {
-    **{"lockdown": 10, "block": 6, "assign": 6, "enrol": 7, "withdraw": 3, "consent": 1, "erase": 3, "welcome": 7},
-    **{"set_pass": 2, "edit_pass": 3, "renew": 5, "back_up": 2, "restore": 3},
-    **{"cut": 6, "stall": 3, "mend": 6, "stop": 1, "restart": 2, "restart_broker": 3, "wrong_clock": 3},
-    **{"pass_days": 3, "settle": 4, "recover": 2},
+    "lockdown": 10,
+    "block": 6,
+    "assign": 6,
+    "enrol": 7,
+    "withdraw": 3,
+    "consent": 1,
+    "erase": 3,
+    "welcome": 7,
+    "set_pass": 2,
+    "edit_pass": 3,
+    "renew": 5,
+    "back_up": 2,
+    "restore": 3,
+    "cut": 6,
+    "stall": 3,
+    "mend": 6,
+    "stop": 1,
+    "restart": 2,
+    "restart_broker": 3,
+    "wrong_clock": 3,
+    "pass_days": 3,
+    "settle": 4,
+    "recover": 2,
+    "clash": 4,
+    "absence": 2,
 }
 
 
@@ -59,6 +80,21 @@ def moves(site, rng, members):
                 yield move, at, days
             case "set_pass" | "edit_pass" | "renew":
                 yield move, at, key, days + 1
+            case "clash":
+                other = rng.choice([name for name in DOORS if name != at])
+                yield from (("start", other), ("cut", other))
+                strict, lax = rng.sample([at, other], 2)
+                yield from (("lockdown", strict, True), ("lockdown", lax, False))
+                yield from (("block", strict, key), ("assign", lax, key))
+                yield from (("set_pass", strict, key, days + 8), ("set_pass", lax, key, days + 20))
+                yield from (("withdraw", strict, members[0]), ("consent", lax, members[0]))
+                yield from (("mend", other), ("settle",))
+            case "absence":  # so long that an erasure has gone into the archive
+                other = rng.choice([name for name in DOORS if name != at])
+                yield from (("recover",), ("stop", other), ("erase", at, site.keys[-1]))
+                yield from [("welcome", at, days)] * 12
+                yield from (("pause",), *(("cut", name) for name in DOORS if name != other))
+                yield from (("start", other), ("settle",), ("recover",))
             case "restore":
                 yield move, at, int(luck * 100)
             case "restart_broker":

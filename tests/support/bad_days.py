@@ -393,17 +393,16 @@ class Site(Spa):
         """It comes to hold the whole roster, so that a new unit needs no other to learn it."""
         first = self.units[DOORS[0]]
 
-        def holds_all():
-            ours = {d.record.key: d.record for page in first.pages() or () for d in map(Dossier.from_bytes, page)}
-            return self.at_broker() == ours
-
-        wait_for("the broker to hold the roster", holds_all)
+        wait_for("the broker to hold the roster", lambda: self.at_broker() == self._records(first))
         for name in DOORS:
             self.stop(name)
         self.add_unit(NEWCOMER)
         wait_for("the new unit to catch up", lambda: self.units[NEWCOMER].status.caught_up)
         self.units[NEWCOMER].known |= first.known
         self.check(NEWCOMER)
+        assert self._records(self.units[NEWCOMER]).keys() == {SITE, *self.keys}, (
+            "the new unit lacks a guest or an erasure"
+        )
 
     def at_broker(self):
         wire, cipher = Wire(self, DOORS[0], "solegate-roster/#"), self.units[DOORS[0]].config.site_cipher
@@ -417,6 +416,9 @@ class Site(Spa):
                 loose[topic.rpartition("/")[2]] = Dossier.from_bytes(cipher.open(payload, topic)).record
         self.archived = len(archived)
         return archived | loose
+
+    def _records(self, unit):
+        return {each.record.key: each.record for page in unit.pages() or () for each in map(Dossier.from_bytes, page)}
 
     def _shown(self, unit, key, guest):
         if key == SITE:
