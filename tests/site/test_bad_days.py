@@ -11,6 +11,7 @@ from solegate.protocol import commands
 from solegate.store.database import StoreFault
 from solegate_tools.site.local_site import wait_for
 from tests.support.bad_days import DOORS, Site, hasten
+from tests.support.spa import in_days
 
 FIRST_SEED, LAST_SEED = map(int, os.environ.get("BAD_DAYS", "1-2").split("-"))
 MOVES = 100
@@ -130,11 +131,6 @@ def test_the_rosters_converge_and_nothing_acknowledged_is_undone(site, seed):
     assert site.archived
 
 
-def fault(reason):
-    """A fault of the product. Take the mark off with the cure."""
-    return pytest.mark.xfail(reason=reason, raises=AssertionError)
-
-
 def test_a_renewal_made_apart_keeps_the_strides_that_the_others_deleted(site):
     key = member(site, 1)
     site.cut("door-2")
@@ -145,7 +141,6 @@ def test_a_renewal_made_apart_keeps_the_strides_that_the_others_deleted(site):
     assert site.units["door-1"].client.guest(key).strides
 
 
-@fault("Of two renewals, only the higher version decides whether strides deleted by age come back")
 def test_a_second_renewal_does_not_cost_the_strides_that_the_first_kept(site):
     key = member(site, 1)
     site.cut("door-1")
@@ -156,7 +151,6 @@ def test_a_second_renewal_does_not_cost_the_strides_that_the_first_kept(site):
     site.recover()
 
 
-@fault("A unit forgets that its clock was disputed when it loses the broker")
 def test_a_clock_that_two_units_dispute_purges_nothing_when_the_broker_restarts(site):
     member(site, 60)
     site.set_clock("door-3", 200)
@@ -169,7 +163,6 @@ def test_a_clock_that_two_units_dispute_purges_nothing_when_the_broker_restarts(
     site.settle()
 
 
-@fault("A unit that is apart proves a wrong time by itself, and the others take over its purge")
 def test_a_wrong_clock_at_a_unit_that_is_cut_off_costs_the_site_no_strides(site):
     member(site, 60)
     site.cut("door-3")
@@ -179,7 +172,6 @@ def test_a_wrong_clock_at_a_unit_that_is_cut_off_costs_the_site_no_strides(site)
     site.recover()
 
 
-@fault("An enrolment has only a counter, which does not say whether it had seen a withdrawal")
 def test_strides_that_had_not_seen_a_withdrawal_do_not_come_back_with_a_new_consent(site):
     key = member(site, 60)
     site.cut("door-2")
@@ -189,7 +181,6 @@ def test_strides_that_had_not_seen_a_withdrawal_do_not_come_back_with_a_new_cons
     site.recover()
 
 
-@fault("An enrolment has only a counter, which does not say whether it had seen a withdrawal")
 def test_strides_that_a_withdrawal_deleted_do_not_take_a_later_enrolment_with_them(site):
     key = member(site, 60)
     site.cut("door-2")
@@ -204,7 +195,6 @@ def test_strides_that_a_withdrawal_deleted_do_not_take_a_later_enrolment_with_th
     site.recover()
 
 
-@fault("The leader forgets guests before it has read the archive that a returning unit wrote")
 def test_no_guest_is_forgotten_whose_renewal_comes_in_an_archive(site, monkeypatch):
     keys = [site.welcome("door-1", 1) for _ in range(10)]
     site.settle()
@@ -216,18 +206,25 @@ def test_no_guest_is_forgotten_whose_renewal_comes_in_an_archive(site, monkeypat
     site.recover()
 
 
-@fault("An enrolment that was deleted by age still wins over the older one that a renewal kept")
 def test_an_enrolment_made_apart_from_a_renewal_does_not_leave_the_guest_with_none(site):
     key = member(site, 1)
     site.cut("door-2")
     site.set_pass("door-1", key, 30)
     site.enrol("door-2", key)
     site.pass_days(4)
-    wait_for("the purge", lambda: not site.units["door-2"].client.guest(key).strides)
+    site.pause()
     site.recover()
+    assert site.units["door-2"].client.guest(key).strides
 
 
-@fault("An order that was kept for lack of room is later written as if it had seen what has come since")
+def test_a_pass_that_only_a_wrong_clock_takes_for_ended_is_kept_when_another_is_added(site):
+    key = member(site, 60)
+    site.set_clock("door-3", 200)
+    site.restart("door-3")
+    added = site.units["door-3"].client.ask(commands.EditPass(guest=key, action="add", valid_until=in_days(400)))
+    assert added.after[0] == added.before[0]
+
+
 def test_the_end_of_a_lockdown_that_could_not_be_stored_does_not_end_a_later_one(site, monkeypatch):
     with monkeypatch.context() as before_the_retry:
         before_the_retry.setattr("solegate.site.unstored.Unstored.retry", lambda _: None)

@@ -96,12 +96,18 @@ class Dispatcher:
         call.complete(step)
 
     def _keep_order(self, command: Command[Any], step: Step) -> bool:
-        is_withdrawal = isinstance(command, commands.SetConsent) and False in (command.recognition, command.training)
-        if is_order := is_withdrawal or isinstance(
-            command, commands.Lockdown | commands.BlockWristband | commands.Erase
-        ):
+        """Keep an order that only forbids. Done late, one that allows could undo what was ordered meanwhile."""
+        if forbids := _only_forbids(command):
             self._unstored.keep(step)
-        return is_order
+        return forbids
+
+
+def _only_forbids(command: Command[Any]) -> bool:
+    if isinstance(command, commands.SetConsent):
+        return not (command.recognition or command.training)
+    if isinstance(command, commands.Lockdown):
+        return command.on
+    return isinstance(command, commands.BlockWristband | commands.Erase)
 
 
 def refusing(code: ErrorCode, sentence: str) -> Handler:

@@ -1,5 +1,6 @@
 """What a guest's passes become when a command gives, edits or replaces them. Every check of a pass is here."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import count
@@ -104,7 +105,8 @@ class PassEditor:
             raise Refused(ErrorCode.INVALID_PASS, "That guest has a pass with that id. Edit it, or choose another id.")
         new = self._checked(new._replace(id=pass_id or next(str(n) for n in count(1) if str(n) not in used)), held)
         # A pass that has ended stays until another opens its doors, so that it can still be renewed.
-        kept = [each for each in held if now_s < each.end_s or not _is_followed(each, (*held, new))]
+        ended_s = now_s if self.clock.is_proven else -math.inf
+        kept = [each for each in held if ended_s < each.end_s or not _is_followed(each, (*held, new))]
         if len(kept) >= MOST_PASSES:
             kept = [each for each in kept if now_s < each.end_s]
         if len(kept) >= MOST_PASSES:

@@ -17,6 +17,8 @@ GUARDED = ("lockdown", "pass", "wristband", "customer", "recognition", "training
 # Our counters are multiples of this, and release 0.1 adds one to the highest that it holds. So its counter tells
 # its changes from ours, and says how many of ours it had seen.
 STEP = 100_000
+# An enrolment has no entries. A withdrawal leaps so far that it outranks every enrolment which had not seen it.
+WITHDRAWAL_STEPS = 1000
 
 
 class Author(NamedTuple):
@@ -26,7 +28,8 @@ class Author(NamedTuple):
 
 def changed(record: Record, author: Author, values: Mapping[str, Any]) -> Record:
     """The record with these values, in place of all that it holds for them."""
-    counter = STEP * (1 + max((fact.counter for fact in record.facts.values()), default=0) // STEP)
+    steps = WITHDRAWAL_STEPS if "recognition" in values and not values["recognition"]["given"] else 1
+    counter = STEP * (steps + max((fact.counter for fact in record.facts.values()), default=0) // STEP)
     facts = dict(record.facts)
     makes_a_guest = not facts and record.key != SITE  # whoever changes them later has seen their first facts
     for name, value in values.items():

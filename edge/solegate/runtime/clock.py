@@ -100,6 +100,8 @@ class Clock:
             self.vouch()
         elif not self.trusted:
             self.check()
+        elif not self.is_proven and abs(time_s - self.now_s()) > JUMP_S:
+            self._history.unbroken_s = 0  # a time that is disputed proves nothing by lasting
 
     def note_past(self, time_s: float) -> None:
         self._history.past_s = max(self._history.past_s, time_s)

@@ -66,9 +66,11 @@ class Ageing:
             return Limits()
         privacy, now_s = self.config.privacy, self.clock.now_s()
         journal_s, biometrics_s = now_s - privacy.journal_days * DAY_S, now_s - privacy.biometrics_days * DAY_S
+        if self.uplink.is_apart():  # nobody can dispute our time, or tell us of a renewal
+            return Limits(journal_s, min(biometrics_s, self.clock.witnessed_s(WITNESSED_DAYS)))
         peers = {unit: peer.beat for unit, peer in self.peers.with_our_key.items() if peer.beat.is_ready}
         # Nothing brings back a guest who was forgotten. So no unit may be holding a renewal that we have not heard.
-        if not self.heartbeat.leads or self.uplink.is_apart() or not peers.keys() >= set(self.known.others):
+        if not self.heartbeat.leads or not peers.keys() >= set(self.known.others):
             return Limits(journal_s, biometrics_s)
         days = max([privacy.guest_days, *(beat.guest_days for beat in peers.values())])
         guests_s = min(now_s - days * DAY_S, self.clock.witnessed_s(min(days, WITNESSED_DAYS)))

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from solegate.broadcast import Broadcast
-from solegate.evidence import Modality
+from solegate.evidence import MODALITIES, Modality
 from solegate.roster.dossier import Dossier
 from solegate.roster.guest import TRAINED, Changes, Guest, to_facts
 from solegate.roster.lookup import Who, matching
@@ -94,17 +94,8 @@ class RosterWriter:
             self.roster.add_tombstones(bucket, new)
 
     def restore(self, dossier: Dossier, operator: str) -> None:
-        """Merge in a guest from a backup. It brings back what was deleted by age, if their pass still holds."""
+        """Merge in a guest from a backup."""
         self._merge_in([dossier], operator)
-        guest, saved = self.roster.guest(dossier.record.key), Guest(dossier.record)
-        if guest and guest.consents_to("recognition") and any(self._clock.now_s() < p.end_s for p in guest.passes):
-            # A withdrawal or a new enrolment has a version of its own. Deleting by age leaves the version as it was.
-            lapsed: Changes = {}
-            for modality, enrolment in saved.enrolments.items():
-                if guest.record.fact(modality) == saved.record.fact(modality)._replace(value=None):
-                    lapsed[modality] = enrolment
-            if lapsed:
-                self.change(guest.key, lapsed, operator, dossier.captures)
 
     def dossier(self, record: Record) -> Dossier:
         return self._store.guests.dossier(record)
@@ -123,8 +114,28 @@ class RosterWriter:
             with self._store.transaction():
                 for theirs in news:
                     ours = self.roster.record(theirs.record.key)
-                    if (merged := merge(ours, theirs.record)) != ours:
+                    merged = merge(ours, theirs.record)
+                    if (operator or self._clock.trusted) and (
+                        kept := self._wrongly_lapsed(merged, ours, theirs.record)
+                    ):
+                        self._save(Dossier(changed(merged, self._author, kept), theirs.captures), operator or RETENTION)
+                    elif merged != ours:
                         self._save(Dossier(merged, theirs.captures), operator)
+
+    def _wrongly_lapsed(self, merged: Record, *copies: Record | None) -> dict[str, Any]:
+        """The enrolments that one copy has deleted by age and the other still holds, of a guest whose pass runs on.
+
+        Deleting by age leaves an enrolment's version as it was. A withdrawal or a new enrolment has one of its own.
+        """
+        lapsed: dict[str, Any] = {
+            modality: fact.value
+            for copy in filter(None, copies)
+            for modality in MODALITIES
+            if (fact := copy.fact(modality)).value and merged.fact(modality) == fact._replace(value=None)
+        }
+        guest = Guest(merged)
+        runs_on = lapsed and any(self._clock.now_s() < each.end_s for each in guest.passes)
+        return lapsed if runs_on and guest.consents_to("recognition") else {}
 
     def _save(self, new: Dossier, operator: str | None) -> None:
         """Store a record. It has an `operator` only if the change was made here, and is then ours to spread."""
