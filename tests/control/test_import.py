@@ -123,7 +123,7 @@ def test_bad_rows_are_named_by_line_and_stop_no_others(unit):
         "C-11,Secret,cc-cc,,never,all,",
         "C-12,Secret,Secret,,,never,all,0",
         "C-13,Secret,,2061-01-01,2060-01-01,all,",
-        "C-14,Secret,,,9999-12-31,all,",
+        "C-14,Secret,,,#N/A,all,",
         "C-15,Secret,,,never,all,Secret",
         "C-16,,,,never,all,",
         ANNA,
@@ -144,6 +144,8 @@ def test_bad_rows_are_named_by_line_and_stop_no_others(unit):
         (f"{HEADER}\n{ANNA}", {"time_zone": "Europe"}, "not a time zone"),
         (f'{HEADER},notes\n{ANNA},"open\n{BEN},"shut"', {}, "line 2.*open quote"),
         ("customer,name,until,Sauna access\nC-1,Anna,never,no", {}, "may limit"),
+        ("customer,name,until,Date of visit\nC-1,Anna,never,2061-06-01", {}, "may limit"),
+        ("customer,name,until,Gesperrt\nC-1,Anna,never,ja", {}, "may limit"),
         ("customer,name,until,expires\nC-1,Anna,never,never", {}, "Both"),
         ("customer,name,from,Last day\nC-1,Anna,2020-01-01,2060-01-01", {}, "when a pass ends"),
         pytest.param(f"{HEADER}\n{ANNA}" + "\n" * (MOST_LINES + 1), {}, "Split it", id="lines"),
@@ -256,3 +258,9 @@ def test_the_command_line_uses_its_own_time_zone_and_fails_on_a_bad_row(site, tm
     assert json.loads(solegate("guests", "--json", *config).stdout)["valid_until"] == "2060-06-30T15:00:00.000Z"
     file.write_text(f"{HEADER}\n{ANNA}", encoding="cp1252")
     assert "line 2: this is not UTF-8" in solegate("guests", "import", file, *config, check=False).stderr
+
+
+@pytest.mark.parametrize("cell", ["31.12.9999", "9999-12-31"])
+def test_a_databases_last_day_is_no_end(unit, cell):
+    run(unit, f"C-1,Anna,,,{cell},all,")
+    assert [each.valid_until for each in guest(unit).passes] == [None]

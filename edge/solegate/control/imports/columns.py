@@ -22,7 +22,7 @@ _HEADINGS: dict[Column, str] = {
     "from": f"{_PASS}?(from|starts?|begins?)(date|on|at)?|datefrom|gu?e?ltig(ab|von)|beginn|startdatum",
     "until": f"{_PASS}?(until|till|to|thru|through|ends?|expiry|expires|expiration)(date|on|at)?|dateto"
     "|gu?e?ltigbis|ende|enddatum|ablaufdatum",
-    "doors": "(access|allowed)?(doors?|gates?|zones?|areas?)|access|tue?ren|bereiche?",
+    "doors": "(access|allowed)?(doors?|gates?|zones?|areas?)|access|tue?ren|bereiche?|zugang|zutritt",
     "companions": "companions?|(extra|additional)guests|plusones|begleitpersonen",
     "status": f"({_PASS}|{_PERSON})?status",
 }
@@ -35,8 +35,8 @@ _SECOND_BEST: list[tuple[Column, str]] = [
 # To pass over a column that may limit a pass would open more than was sold.
 _MAY_LIMIT: dict[Column, str] = {
     "doors": "door|(?<!time)zone|area(?!code)|access|entrance|zutritt|zugang",
-    "from": "start|begin|from|effective|activation",
-    "status": "cancel|refund|active|blocked|suspend|revoked|storn",
+    "from": "start|begin|from|effective|activation|(visit|ticket|entry|arrival)da(te|y)|of(visit|entry)|besuchs",
+    "status": "cancel|refund|active|blocked|suspend|revoked|barred|banned|storn|sperr",
 }
 _KNOWN = [(column, re.compile(pattern)) for column, pattern in _HEADINGS.items()]
 

@@ -14,11 +14,13 @@ from solegate.protocol.arguments import GuestFields
 from solegate.protocol.imports import Column, ImportFields
 from solegate.roster.passes import Pass
 
-_EMPTY = {"", "-", "n/a", "#n/a", "null", "none", "nan", "\\n"}  # what databases and spreadsheets write for no value
+_EMPTY = {"", "-", "n/a", "null", "none", "nan", "\\n"}  # what databases and spreadsheets write for no value
 _VALID = {"active", "valid", "paid", "confirmed", "current", "ok", "aktiv", "gültig", "bezahlt"}
 _VOID = {"cancelled", "canceled", "refunded", "expired", "inactive", "suspended", "frozen", "blocked", "void"}
 _VOID |= {"storniert", "abgelaufen", "inaktiv", "gesperrt"}
 _MADE_A_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0", re.IGNORECASE)
+_FAILED_FORMULA = re.compile(r"#(n/a|nv|ref!|bezug!|value!|wert!|name\?|div/0!)", re.IGNORECASE)
+_NO_END = re.compile(r"never|31\D12\D9999|12\D31\D9999|9999\D12\D31")  # as databases write it
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")
 _ONE_LINE = "It must be printable text on one line, of up to 200 characters."
 _RULES: dict[str, tuple[Column, str]] = {
@@ -63,6 +65,9 @@ class RowReader:
 
     def read(self, line: int, cells: Cells) -> GuestRow:
         """Of a row that has ended, only whose it is matters: it may well name a door that is long gone."""
+        for column, cell in cells.items():
+            if _FAILED_FORMULA.fullmatch(cell):
+                raise BadCell(column, "A spreadsheet's formula has failed here. Put in the value, or leave it empty.")
         if self._is_void(cells) or self._has_ended(cells):
             return GuestRow(line, cells.get("customer"), _name(cells), wristband_if_good(cells), None, ended=True)
         who = _identity(cells)
@@ -97,7 +102,7 @@ class RowReader:
 
     def _moment(self, cells: Cells, column: Column) -> float | None:
         is_end = column == "until"
-        if column not in cells or cells[column].lower() == ("never" if is_end else "now"):
+        if column not in cells or re.fullmatch(_NO_END if is_end else "now", cells[column].lower()):
             return None
         try:
             return read_moment(cells[column], self._zone, self._command.date_order, is_end)
