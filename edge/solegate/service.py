@@ -89,7 +89,8 @@ class Service:
             systemd.notify("STOPPING=1")
 
     def _start(self, core: Core, devices: Devices, stack: ExitStack) -> Housekeeping:
-        config, backlog = self._config, Backlog(dispatcher(core, devices).receive, core.loop)
+        config, backlog = self._config, Backlog(core.loop)
+        backlog.due.subscribe(dispatcher(core, devices, backlog).receive)
         if rules_of(core).model_is_unfit:
             core.faults.note("model", "The model is of simulated feet, and opens no real door. Train on real ones.")
         if devices.mat:

@@ -19,7 +19,8 @@ def test_the_door_goes_before_every_command_and_a_lockdown_before_an_import():
         if len(done) == 2:
             loop.post(partial(done.append, "a tap"))
 
-    waiting = Backlog(do, loop)
+    waiting = Backlog(loop)
+    waiting.due.subscribe(do)
     for verb in ("assign_wristband", "block_wristband", "erase", "lockdown"):
         waiting.add(incoming(verb, verb, []))
     loop.run(lambda: loop.is_idle, lambda: None, print)
@@ -29,7 +30,8 @@ def test_the_door_goes_before_every_command_and_a_lockdown_before_an_import():
 def test_a_command_that_finds_the_backlog_full_is_told_and_an_order_still_gets_in(monkeypatch):
     monkeypatch.setattr(backlog, "MOST_WAITING", 2)
     loop, done, replies = Loop(), [], []
-    waiting = Backlog(done.append, loop)
+    waiting = Backlog(loop)
+    waiting.due.subscribe(done.append)
     for name, verb in enumerate(("pass", "pass", "pass", "lockdown")):
         waiting.add(incoming(verb, str(name), replies))
     loop.run(lambda: loop.is_idle, lambda: None, print)
@@ -38,8 +40,19 @@ def test_a_command_that_finds_the_backlog_full_is_told_and_an_order_still_gets_i
 
 def test_commands_that_come_together_keep_their_order():
     loop, done, soon = Loop(), [], time.monotonic() + 3600
-    waiting = Backlog(lambda command: done.append(command.verb), loop)
+    waiting = Backlog(loop)
+    waiting.due.subscribe(lambda command: done.append(command.verb))
     for number, verb in enumerate(("set_guest", "claim", "erase")):
         waiting.add(Incoming(verb, b"", print, soon + number))
     loop.run(lambda: loop.is_idle, lambda: None, print)
     assert done == ["set_guest", "claim", "erase"]
+
+
+def test_a_command_that_another_unit_has_taken_over_is_not_done():
+    loop, done = Loop(), []
+    waiting = Backlog(loop)
+    waiting.due.subscribe(lambda command: done.append(command.verb))
+    waiting.add(Incoming("erase", b"", print, 0, is_still_ours=lambda: False))
+    waiting.add(Incoming("pass", b"", print, 0))
+    loop.run(lambda: loop.is_idle, lambda: None, print)
+    assert done == ["pass"]

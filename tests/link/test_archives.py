@@ -54,7 +54,7 @@ def test_a_new_unit_gets_everyone_from_the_archive_and_an_erased_guest_neither_s
 
 def test_no_archive_stands_in_for_records_once_a_unit_of_release_one_is_heard_of(spa, door):
     fill(door)
-    wait_for("the loose records to go", lambda: len(spa.retained_roster()) < LOOSE)
+    wait_for("the archive", lambda: archive(spa).records and len(spa.retained_roster()) < LOOSE)
     old = spa.wire("door-2", "nothing")
     old.publish("solegate/spa/door-2/status", door.status.model_dump(exclude={"protocol"}), retain=True)
     old.publish(f"solegate-roster/spa/{door.status.site_key}/digest/ab", b"it lacks them", retain=True)
@@ -63,7 +63,7 @@ def test_no_archive_stands_in_for_records_once_a_unit_of_release_one_is_heard_of
 
 def test_a_new_unit_does_not_unfold_the_archive_for_a_dead_unit_of_which_only_a_last_will_is_left(spa, door):
     fill(door)
-    wait_for("the loose records to go", lambda: len(spa.retained_roster()) < LOOSE)
+    wait_for("the archive", lambda: archive(spa).records and len(spa.retained_roster()) < LOOSE)
     spa.wire("door-2", "nothing").publish("solegate/spa/door-2/status", {"state": "offline"}, retain=True)
     new = spa.start("door-3", model=None)
     wait_for("it to catch up", lambda: new.status.caught_up and new.status.guests == GUESTS + 1)

@@ -77,11 +77,11 @@ def test_a_jump_is_believed_only_after_a_day_and_proven_after_another(machine, y
 
 
 def test_a_jump_is_believed_at_once_if_a_unit_with_a_proven_time_agrees():
-    machine = Machine(error_s=50 * DAY_S)
+    machine = Machine(error_s=-50 * DAY_S)
     machine.error_s = 0
     machine.run()
     machine.clock.hear_peer(machine.true_s, is_proven=False)
-    assert machine.state == (50, False, False)
+    assert machine.state == (-50, False, False)
     machine.clock.hear_peer(machine.true_s, is_proven=True)
     assert machine.state == (0, True, True)
 
@@ -124,3 +124,19 @@ def test_no_leap_moves_the_time_that_a_unit_has_witnessed(machine):
     machine.restart(off_s=0), machine.run(2 * DAY_S)
     assert machine.state == (200, True, True)
     assert machine.clock.witnessed_s(30) == pytest.approx(machine.true_s - 30 * DAY_S)
+
+
+def test_a_unit_that_began_on_a_time_ahead_follows_its_mended_clock_on_any_units_word():
+    machine = Machine(error_s=100 * DAY_S)
+    machine.error_s = 0
+    machine.run()
+    machine.clock.hear_peer(machine.true_s, is_proven=False)
+    assert machine.state == (0, True, False)
+
+
+def test_a_time_that_was_learnt_from_another_unit_outlasts_a_restart(machine):
+    machine.synchronised, machine.error_s = False, -3000 * DAY_S
+    machine.restart(off_s=5 * DAY_S)
+    machine.clock.hear_peer(machine.true_s, is_proven=False)
+    machine.restart()
+    assert machine.state == (0, False, False)

@@ -74,6 +74,7 @@ def test_one_wristband_or_customer_id_given_to_two_guests_works_for_neither_and_
         door.ask(commands.SetGuest(name=name, customer="C-1", wristband="CCCC", passes=[{}]))
     spa.start_broker()
     wait_for("the reports", lambda: len(conflicts(near)) >= 2 <= len(conflicts(far)))
+    assert [sorted(guest.conflicts) for guest in near.client.guests(customer="C-1")] == [["customer", "wristband"]] * 2
     assert sorted(conflicts(near)) == [("Dee", "customer"), ("Dee", "wristband")]
     assert (near.tap("CCCC")["reason"], refusal(near, commands.EditPass(customer="C-1"))) == (
         "ambiguous",
@@ -92,6 +93,7 @@ def test_two_units_under_one_name_say_so(spa):
         return {fault.part: fault.cause for fault in local_socket.ask(load_config(twin), commands.Status()).faults}
 
     assert "Another unit is also called door-1" in wait_for("the cause", lambda: faults().get("name"))
+    assert local_socket.ask(load_config(twin), commands.Lockdown()).unconfirmed == ["door-1"]
 
 
 def test_a_lockdown_that_release_one_still_owed_the_site_is_given_again(spa):
@@ -104,3 +106,36 @@ def test_a_lockdown_that_release_one_still_owed_the_site_is_given_again(spa):
     other = spa.start("door-2", model=None)
     spa.start("door-1", model=None)
     wait_for("the lockdown to spread", lambda: other.status.lockdown)
+
+
+def test_a_command_that_waited_does_not_undo_an_order_that_came_after_it(spa, units):
+    units.start("door-1", "door-2")
+    server, near = spa.wire(), spa.desk("door-2")
+    key = welcome(near, "Ann", "AAAA")
+    near.ask(commands.SetConsent(guest=key, training=True))  # by its reply, door-1 knows her
+    units.freeze("door-1")
+    for number in range(100):
+        server.publish("solegate/spa/door-1/command/set_guest", {"id": str(number), "name": f"guest {number}"})
+    server.publish("solegate/spa/door-1/command/assign_wristband", {"id": "old", "guest": key, "wristband": "AAAA"})
+    near.ask(commands.BlockWristband(guest=key))
+    units.thaw("door-1")
+    (reply,) = wait_for("its reply", lambda: [each for each in server.messages("reply") if each["id"] == "old"])
+    assert reply["code"] == "changed_meanwhile" and near.guest(key).wristband_blocked
+
+
+def test_an_order_outlasts_a_power_cut_of_the_broker_and_of_every_unit_that_had_it(spa):
+    store = spa.site / "broker/mosquitto.db"
+    with spa.unit("door-1", model=None) as door:
+        wait_for("it to catch up", lambda: door.status.caught_up)
+        for name in ("Ann", "Beth"):
+            welcome(door, name, name * 2)
+        wait_for("the broker to have them", lambda: len(spa.retained_roster()) == 2)
+        assert not store.exists()
+        door.ask(commands.Erase(guest="Ann"))
+        wait_for("the broker to save", store.exists)
+        spa.broker.kill()
+    spa.stop_broker()
+    spa.start_broker()
+    new = spa.start("door-2", model=None)
+    wait_for("it to catch up", lambda: new.status.caught_up)
+    assert [guest.guest for guest in new.client.guests()] == ["Beth"]

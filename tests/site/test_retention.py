@@ -116,3 +116,23 @@ def test_a_new_door_that_does_not_know_the_time_opens_on_no_pass_that_has_an_end
     spa.start("door-1", model=None)
     wait_for("the time", lambda: any("another unit's time" in warning for warning in door.status.warnings))
     assert [door.tap(name * 2)["reason"] for name in ("Ann", "Bo")] == ["expired", "wristband"]
+
+
+def test_an_empty_unit_at_an_empty_broker_does_not_prove_a_wrong_time_for_the_site(spa, calendar):
+    spa.stop_broker(keep_store=False)
+    spa.start_broker()
+    calendar.error_s = 100 * DAY_S
+    empty = spa.start("door-2", calendar=calendar)
+    a_round_later(spa, empty)
+    door = spa.start("door-1", calendar=calendar)
+    wait_for("the guests", lambda: empty.status.guests == 3)
+    a_round_later(spa, door)
+    assert all(strides_held(door).values()) and all(strides_held(empty).values())
+
+
+def test_a_new_site_deletes_the_biometrics_of_its_own_guests_without_waiting_a_day(spa):
+    settings = {"model": None, "more": "privacy = { biometrics_days = 0 }"}
+    with spa.unit("door-1", **settings) as door:
+        enrol(door.client, "Ann", 1, add_pass={"valid_until": in_days(-0.1)})
+    door = spa.start("door-1", calendar=Calendar(), **settings)
+    wait_for("the purge", lambda: not strides_held(door)["Ann"])

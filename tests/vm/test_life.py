@@ -158,7 +158,7 @@ def test_the_installer_refuses_what_it_cannot_trust(vm):
 
 def test_installation_and_first_verdict(vm):
     vm.run(PREPARE + START_BROKER + LISTEN)
-    mark_clock(vm, synchronised=True)  # while there are no guests, so the unit's time is proven without a day's wait
+    mark_clock(vm, synchronised=True)  # before any guest is added, so that theirs can be purged without a day's wait
     vm.run("bash /media/install /media/site/door-1.toml")
     assert vm.run("ps -o user= -p $(systemctl show --value -p MainPID solegate)").strip() == "solegate"
     vm.run("solegate enrol ada /media/ada.wav --until never; systemctl stop solegate")

@@ -59,9 +59,19 @@ class AnyUnit:
         verb = message.topic.rpartition("/")[2]
         mark = hashlib.blake2b(message.payload, key=verb.encode()[:64], digest_size=16).digest()
         if not message.retained and mark not in self._held:
-            self._held[mark] = Incoming(verb, message.payload, self._uplink.publish, message.arrived_at)
-            self._bytes += len(message.payload)
+            self._hold(mark, Incoming(verb, message.payload, self._uplink.publish, message.arrived_at))
             self.tick()
+
+    def _hold(self, mark: bytes, incoming: Incoming) -> None:
+        self._release(mark)
+        self._held[mark] = incoming
+        self._bytes += len(incoming.payload)
+
+    def _keeps(self, mark: bytes, incoming: Incoming) -> bool:
+        """Whether we still lead. If not, the command is left to whoever does."""
+        if not (leads := self._heartbeat.leads):
+            self._hold(mark, incoming)
+        return leads
 
     def _release(self, mark: bytes) -> None:
         if incoming := self._held.pop(mark, None):
@@ -70,7 +80,7 @@ class AnyUnit:
     def _take(self, mark: bytes, incoming: Incoming) -> None:
         send = partial(self._send, mark)
         if incoming.verb in VERBS:
-            self._backlog.add(replace(incoming, send=send))
+            self._backlog.add(replace(incoming, send=send, is_still_ours=partial(self._keeps, mark, incoming)))
         else:
             error = Refused(ErrorCode.WRONG_UNIT, "That command is not for any unit. Send it to one by its name.")
             send("reply", error_reply(id_in(incoming.payload), error))

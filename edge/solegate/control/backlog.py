@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from solegate.broadcast import Broadcast
 from solegate.control.call import Send, error_reply
 from solegate.control.screening import id_in
 from solegate.errors import ErrorCode, Refused
@@ -24,14 +25,19 @@ class Incoming:
     send: Send
     arrived_at: float  # on time.monotonic()
     local: bool = False
+    is_still_ours: Callable[[], bool] = lambda: True  # asked when its turn comes
 
 
 class Backlog:
-    def __init__(self, do: Callable[[Incoming], None], loop: Loop) -> None:
-        self._do, self._loop = do, loop
+    def __init__(self, loop: Loop) -> None:
+        self.due: Broadcast[[Incoming]] = Broadcast()
+        self._loop = loop
         self._urgent: deque[Incoming] = deque()
         self._other: deque[Incoming] = deque()
         self._bytes = 0
+
+    def __len__(self) -> int:
+        return len(self._urgent) + len(self._other)
 
     def add_message(self, send: Send, message: MqttMessage) -> None:
         """Take a command from the broker. A retained one gets no reply either: an empty one only clears its topic."""
@@ -55,7 +61,8 @@ class Backlog:
         self._bytes -= len(incoming.payload)
         if self._urgent or self._other:
             self._loop.post_later(self._do_next)
-        self._do(incoming)
+        if incoming.is_still_ours():
+            self.due.send(incoming)
 
     def _is_urgents_turn(self) -> bool:
         if not (self._urgent and self._other):

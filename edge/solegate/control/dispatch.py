@@ -18,6 +18,7 @@ from solegate.protocol.messages import Message
 from solegate.protocol.transit import check_may_cross_broker
 from solegate.runtime.faults import Faults
 from solegate.schema import explain
+from solegate.site.late_orders import LateOrders
 from solegate.site.site_key import SiteKey
 from solegate.site.unstored import Unstored
 from solegate.store.database import StoreFault
@@ -37,7 +38,14 @@ class _Identified(BaseModel):
 
 class Dispatcher:
     def __init__(
-        self, remote: Handlers, local: Handlers, store: Store, faults: Faults, key: SiteKey, unstored: Unstored
+        self,
+        remote: Handlers,
+        local: Handlers,
+        store: Store,
+        faults: Faults,
+        key: SiteKey,
+        unstored: Unstored,
+        late_orders: LateOrders,
     ) -> None:
         """Take two sets of handlers.
 
@@ -45,7 +53,7 @@ class Dispatcher:
         """
         assert remote.keys() == local.keys() == set(COMMANDS.values())
         self._remote, self._local, self._store, self._faults = remote, local, store, faults
-        self._key, self._unstored = key, unstored
+        self._key, self._unstored, self._late_orders = key, unstored, late_orders
         self._under_way: dict[str, Call] = {}
 
     def receive(self, incoming: Incoming) -> None:
@@ -93,7 +101,8 @@ class Dispatcher:
             return
         with suppress(StoreFault):
             self._unstored.retry()  # they came first
-        call.complete(step)
+        with self._late_orders.while_doing(incoming.arrived_at):
+            call.complete(step)
 
     def _keep_order(self, command: Command[Any], step: Step) -> bool:
         """Keep an order that only forbids. Done late, one that allows could undo what was ordered meanwhile."""

@@ -9,6 +9,7 @@ from solegate.control.guests import GuestHandlers
 from solegate.protocol import commands
 from solegate.protocol.results import Confirmed, Ordered
 from solegate.roster.record import SITE
+from solegate.site.broker_save import BrokerSave
 from solegate.site.confirmations import Confirmations
 from solegate.site.writer import RosterWriter
 
@@ -18,6 +19,7 @@ class OrderHandlers:
     guests: GuestHandlers
     writer: RosterWriter
     confirmations: Confirmations
+    broker_save: BrokerSave
     is_apart: Callable[[], bool]
 
     def lockdown(self, command: commands.Lockdown) -> Later:
@@ -44,5 +46,6 @@ class OrderHandlers:
         def start(call: Call) -> None:
             ask = partial(self.confirmations.ask, key, fact, lambda *units: call.answer(with_units(*units)))
             call.store.on_commit(ask)
+            call.store.on_commit(self.broker_save.request)
 
         return Later(start, so_far=with_units(*self.confirmations.so_far()))

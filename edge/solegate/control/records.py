@@ -50,13 +50,13 @@ class RecordHandlers:
             page = list(islice(filter(None, guests), PAGE_GUESTS))
             last = page[-1].key if len(page) == PAGE_GUESTS else None
         now_s = self.clock.now_s()
-        return results.GuestPage(guests=[describe_guest(guest, now_s) for guest in page], next=last)
+        return results.GuestPage(guests=[describe_guest(guest, self.roster, now_s) for guest in page], next=last)
 
     def export(self, command: commands.Export) -> results.Export:
         guest = require(self.roster, who_of(command))
         held = [self.store.guests.captures(guest.key, modality) for modality in MODALITIES]
         return results.Export(
-            guest=describe_guest(guest, self.clock.now_s()),
+            guest=describe_guest(guest, self.roster, self.clock.now_s()),
             models=self.model.trained_on(guest),
             messages=[message for _, message in self.event_log.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
             sealed=self.transit.wrap(command, map(pack, [*held, self.store.observations.of(guest.key)])),

@@ -57,13 +57,16 @@ class JournalHandlers:
 @dataclass(frozen=True)
 class StatusHandlers:
     status: Callable[[], Status]
+    waiting: Callable[[], int]
     database: Database
     state_dir: Path
     faults: Faults
     loop: Loop
 
     def report(self, command: commands.Status) -> Status | Later:
-        return Later(self._check_store) if command.thorough and not self.database.unusable else self.status()
+        if command.thorough and not self.database.unusable:
+            return Later(self._check_store)
+        return self.status().model_copy(update={"waiting": self.waiting()})
 
     def _check_store(self, call: Call) -> None:
         check = partial(find_damage, self.state_dir)

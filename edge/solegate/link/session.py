@@ -19,6 +19,7 @@ from solegate.errors import SolegateError
 from solegate.link.settings import MqttSettings
 
 MOST_BYTES = 16 << 20  # of one message. The broker is told, and drops larger ones rather than send them.
+SAVE_AFTER_CHANGES = 2000  # the site's broker rewrites its file after so many retained or queued messages
 KEEPALIVE_S = 10  # a broker that hangs is given up after one to two of these
 
 Post = Callable[[Callable[[], object]], None]
@@ -110,9 +111,9 @@ class Session:
         elif done:
             self._awaited[sent.mid] = done
 
-    def whisper(self, topic: str, payload: bytes) -> None:
-        """Send a message that may be lost, because another follows soon."""
-        self._client.publish(topic, payload, qos=0)
+    def whisper(self, topic: str, payload: bytes, retain: bool = False) -> None:
+        """Send a message that may be lost."""
+        self._client.publish(topic, payload, qos=0, retain=retain)
 
     def subscribe(self, pattern: str, receive: Callable[[MqttMessage], None], stored: bool = False) -> None:
         """Receive others' messages from now on. `stored` asks for the retained ones too."""

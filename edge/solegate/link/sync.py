@@ -59,6 +59,7 @@ class RosterSync:
     ) -> None:
         self.fault: str | None = None
         self.caught_up = False  # every bucket has been brought in step at some time in this session
+        self.has_mended = False  # the broker lacked something of ours
         self._session, self._cipher, self._replica, self._post = session, cipher, replica, post
         self._old_units = old_units
         self._topic = partial(roster_topic, site, cipher.fingerprint)
@@ -209,6 +210,7 @@ class RosterSync:
             return False
         self._replica.absorb_tombstones(bucket, self._fetched[bucket].archive.tombstones)
         mending = self._fetched.pop(bucket).mending(self._replica.roster, bucket, self._old_units())
+        self.has_mended |= bool(mending.archive or mending.records)
         if mending.archive:
             self._send(self._topic("archive", bucket), mending.archive.to_bytes())
         self._unsent[bucket], self._sent_loose[bucket] = mending.records, 0

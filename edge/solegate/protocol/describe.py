@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from solegate.protocol.messages import ConsentInfo, GuestInfo, PassInfo, iso_time
 from solegate.roster.guest import Consent, Guest
 from solegate.roster.passes import Pass, current
+from solegate.roster.roster import Roster
 from solegate.roster.stricter import conflicts
 
 
-def describe_guest(guest: Guest, now_s: float) -> GuestInfo:
+def describe_guest(guest: Guest, roster: Roster, now_s: float) -> GuestInfo:
     enrolments, wristband, passes = guest.enrolments, guest.wristband, guest.passes
     shown = _describe_pass(current(passes, now_s) or Pass(doors=()))
     return GuestInfo(
@@ -22,7 +23,7 @@ def describe_guest(guest: Guest, now_s: float) -> GuestInfo:
         passes=describe_passes(passes),
         recognition=_describe_consent(guest.consent("recognition")),
         training=_describe_consent(guest.consent("training")),
-        conflicts=conflicts(guest.record),
+        conflicts=list(dict.fromkeys([*conflicts(guest.record), *roster.shared_labels(guest)])),
         **shown.model_dump(exclude={"id"}),
     )
 

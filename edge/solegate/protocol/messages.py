@@ -165,6 +165,7 @@ class Status(Presence):
     guests: int
     caught_up: bool = Field(description="Since it connected, it has got all the guests that the broker holds.")
     lockdown: bool
+    waiting: int = Field(0, description="Commands that wait their turn. It is only in the reply to `status`.")
     missing: list[str] = Field([], description="Units of the site that have been silent for over 5 s.")
     site_key: str | None = Field(description="A fingerprint, equal on all units of a site.")
     mat: MatOutlook | None

@@ -8,6 +8,17 @@ from solegate.roster.passes import Pass, read_passes, write_passes
 from solegate.roster.record import Record
 from solegate.roster.versions import GUARDED, standing
 
+ORDERS = ("lockdown", "wristband", "recognition", "training")  # the facts that an order sets
+
+
+def keeps_out(name: str, value: Any) -> bool:
+    """Whether the value of one of those facts says locked down, blocked or withdrawn."""
+    if name == "wristband":
+        return not value or bool(value["blocked"])
+    if name in ("recognition", "training"):
+        return not (value and value["given"])
+    return bool(value)
+
 
 def stricter(name: str, values: Sequence[Any]) -> Any:
     """The value that lets in nobody whom one of them would not. Where none is stricter, it is the last."""

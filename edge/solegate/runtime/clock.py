@@ -86,22 +86,28 @@ class Clock:
         unseen_s = sum(leap_s for day, leap_s in history.leaps_s.items() if int(day) >= first_day)
         return self.now_s() - days * DAY_S - max(unseen_s, 0)
 
-    def vouch(self) -> None:
-        """Count a trusted time as proven, because another unit has proven it or there is nothing to lose by it."""
-        if self.trusted:
-            self._history.unbroken_s = max(self._history.unbroken_s, PROBATION_S)
+    @property
+    def unbroken_since_s(self) -> float:
+        """When the run of trusted time began that has no leap in it."""
+        return self.now_s() - self._history.unbroken_s
 
     def hear_peer(self, time_s: float, is_proven: bool) -> None:
         """Take note of the time that another unit trusts now."""
         self._peer_offset_s = time_s - self._system.steady_s()
-        if is_proven and abs(time_s - self._system.wall_s()) < JUMP_S:
+        history, agrees = self._history, abs(time_s - self._system.wall_s()) < JUMP_S
+        # Our count may have begun on a wrong clock. If it has been set back since, one unit's word will do.
+        if (
+            not self.trusted
+            and agrees
+            and (is_proven or (history.unbroken_s < PROBATION_S and time_s < self.now_s() - JUMP_S))
+        ):
             self._doubted_since_s = -math.inf
+        if not self.trusted:
             self.check()
-            self.vouch()
-        elif not self.trusted:
-            self.check()
+        if self.trusted and agrees and is_proven:
+            history.unbroken_s = max(history.unbroken_s, PROBATION_S)
         elif not self.is_proven and abs(time_s - self.now_s()) > JUMP_S:
-            self._history.unbroken_s = 0  # a time that is disputed proves nothing by lasting
+            history.unbroken_s = 0  # a time that is disputed proves nothing by lasting
 
     def note_past(self, time_s: float) -> None:
         self._history.past_s = max(self._history.past_s, time_s)
@@ -124,6 +130,8 @@ class Clock:
     def save(self) -> None:
         if self._anchor_s is not None and self._is_anchored:
             self._memory.set("trusted_time", self._anchor_s + self._system.steady_s())
+        elif self._offset_s == self._peer_offset_s:
+            self._memory.set("trusted_time", self.now_s())
         self._memory.set("clock", json.dumps(asdict(self._history)))
 
     def _believes(self, wall_s: float, steady_s: float) -> bool:

@@ -67,6 +67,6 @@ class EventLog:
         if entry.kind == "event":
             has_record = entry.body["type"] in _WITH_RECORD
             message["record"] = (
-                describe_guest(guest, self._clock.now_s()).model_dump() if guest and has_record else None
+                describe_guest(guest, self._roster, self._clock.now_s()).model_dump() if guest and has_record else None
             )
         return message

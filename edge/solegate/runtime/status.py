@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from solegate.entrance.scans import Scans
 
 ENOUGH_ADMITTED_PERCENT = 90
+RETAIN_S = 300  # for a status that has not changed. Each retained message brings the broker's next save nearer.
 NEARLY_FULL = 0.7  # at 600 new guests a day, that leaves seven weeks
 
 
@@ -149,15 +150,19 @@ class StatusPublisher:
 
     def __init__(self, reporter: StatusReporter, event_log: EventLog, uplink: Uplink) -> None:
         self._reporter, self._event_log, self._uplink = reporter, event_log, uplink
-        self._minute, self._for_journal = Every(60), Every(10)
+        self._minute, self._for_journal, self._retaining = Every(60), Every(10), Every(RETAIN_S)
         self._gist: object = None
         self._seq = 0
         uplink.came_online.subscribe(self._publish)
 
     def tick(self) -> None:
         has_grown = self._for_journal.is_due() and self._event_log.last_seq != self._seq
-        if self._uplink.connected and (self._minute.is_due() or has_grown or self._reporter.gist() != self._gist):
+        if not self._uplink.connected:
+            return
+        if has_grown or self._reporter.gist() != self._gist or self._retaining.is_due():
             self._publish()
+        elif self._minute.is_due():
+            self._uplink.publish("status", self._reporter.status().model_dump_json().encode())
 
     def say_goodbye(self) -> None:
         if self._uplink.connected:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from solegate.link.session import MqttMessage, Session
 from solegate.link.topics import units_topic
 from solegate.protocol.messages import Message
-from solegate.roster.record import Record
 from solegate.roster.roster import Roster
+from solegate.roster.stricter import keeps_out
 from solegate.site.known_units import KnownUnits
 from solegate.site.peers import Peers
 from solegate.site.uplink import Uplink
@@ -44,15 +44,17 @@ class Confirmations:
 
     def so_far(self) -> tuple[list[str], list[str]]:
         """How an order stands when only this unit has it."""
-        return [self._unit], self._known.others
+        return self._sorted(set())
 
     def ask(self, key: str, fact: str | None, on_end: OnEnd) -> None:
         """Call `on_end` once every unit that can has stored this fact as we hold it, or after a few seconds."""
         token, record = secrets.token_hex(8), self._roster.record(key)
         self._asked[token] = _Asked(time.monotonic() + WAIT_S, on_end)
         if record and self._uplink.session and self._able():
-            counter, keeps_out = record.fact(fact or "").counter, _keeps_out(record, fact)
-            question = _Question(token=token, key=key, fact=fact, counter=counter, keeps_out=keeps_out)
+            counter, _, value = record.fact(fact or "")
+            question = _Question(
+                token=token, key=key, fact=fact, counter=counter, keeps_out=keeps_out(fact or "", value)
+            )
             self._uplink.session.publish(units_topic(self._site, "ask"), question.model_dump_json().encode())
         self.tick()
 
@@ -63,12 +65,16 @@ class Confirmations:
         for token, asked in list(self._asked.items()):
             if now > asked.deadline or self._able() <= asked.confirmed:
                 del self._asked[token]
-                unconfirmed = [unit for unit in self._known.others if unit not in asked.confirmed]
-                asked.on_end(sorted({self._unit, *asked.confirmed}), unconfirmed)
+                asked.on_end(*self._sorted(asked.confirmed))
 
     def follow(self, key: str, _before: object) -> None:
         if any(question.key == key for _, question in self._owed):
             self.tick()
+
+    def _sorted(self, others: set[str]) -> tuple[list[str], list[str]]:
+        """The units that have confirmed, and the rest. We cannot speak for another unit that has our name."""
+        confirmed = others if self._uplink.has_a_twin else {self._unit, *others}
+        return sorted(confirmed), sorted({self._unit, *self._known.others} - confirmed)
 
     def _able(self) -> set[str]:
         return {unit for unit, peer in self._peers.with_our_key.items() if not peer.is_old}
@@ -89,23 +95,13 @@ class Confirmations:
 
     def _answer(self, question: _Question) -> bool:
         record, session = self._roster.record(question.key), self._uplink.session
-        if record is None or session is None:
+        if record is None or session is None or self._uplink.has_a_twin:
             return False
         has_it = record.erased or (
             question.fact is not None
             and record.fact(question.fact).counter >= question.counter
-            and _keeps_out(record, question.fact) == question.keeps_out
+            and keeps_out(question.fact, record[question.fact]) == question.keeps_out
         )
         if has_it:
             session.publish(units_topic(self._site, "stored", self._unit), question.token.encode())
         return has_it
-
-
-def _keeps_out(record: Record, fact: str | None) -> bool:
-    """Whether a fact says locked down, blocked or withdrawn."""
-    value = record[fact or ""]
-    if fact == "wristband":
-        return not value or bool(value["blocked"])
-    if fact in ("recognition", "training"):
-        return not (value and value["given"])
-    return bool(value)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from solegate.config import Config
 from solegate.roster.guest import Guest
 from solegate.roster.roster import BUCKETS
-from solegate.runtime.clock import DAY_S, WITNESSED_DAYS, Clock
+from solegate.runtime.clock import DAY_S, JUMP_S, WITNESSED_DAYS, Clock
 from solegate.runtime.loop import SLICE_S, Every, Loop
 from solegate.site.heartbeat import Heartbeat
 from solegate.site.known_units import KnownUnits
@@ -28,6 +28,7 @@ class Limits:
     biometrics_s: float = -math.inf
     guests_s: float = -math.inf
     old_guests_too: bool = False  # those whom release 0.1 stored
+    added_after_s: float | None = None  # if set, no guest who was added before it is touched
 
     def forgets(self, guest: Guest) -> bool:
         """Whether a guest is due to be forgotten. One who has never had a pass counts from when they were added."""
@@ -47,6 +48,8 @@ class Limits:
         enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
         if not (enrolled_s or observed) or (ended_s := guest.last_pass_ends_s) is None:
             return False
+        if self.added_after_s is not None and (guest.created_s or -math.inf) < self.added_after_s:
+            return False
         return max([ended_s, *enrolled_s]) < self.biometrics_s
 
 
@@ -62,15 +65,17 @@ class Ageing:
     heartbeat: Heartbeat
 
     def limits(self) -> Limits:
-        if not self.clock.is_proven or self.peers.with_another_time:
+        if not self.clock.trusted or self.peers.with_another_time:
             return Limits()
         privacy, now_s = self.config.privacy, self.clock.now_s()
         journal_s, biometrics_s = now_s - privacy.journal_days * DAY_S, now_s - privacy.biometrics_days * DAY_S
         if self.uplink.is_apart():  # nobody can dispute our time, or tell us of a renewal
-            return Limits(journal_s, min(biometrics_s, self.clock.witnessed_s(WITNESSED_DAYS)))
+            biometrics_s = min(biometrics_s, self.clock.witnessed_s(WITNESSED_DAYS))
+        if not self.clock.is_proven:  # right or wrong, it is the time by which the newest guests got their passes
+            return Limits(biometrics_s=biometrics_s, added_after_s=self.clock.unbroken_since_s - JUMP_S)
         peers = {unit: peer.beat for unit, peer in self.peers.with_our_key.items() if peer.beat.is_ready}
         # Nothing brings back a guest who was forgotten. So no unit may be holding a renewal that we have not heard.
-        if not self.heartbeat.leads or not peers.keys() >= set(self.known.others):
+        if not self.heartbeat.leads or self.uplink.is_apart() or not peers.keys() >= set(self.known.others):
             return Limits(journal_s, biometrics_s)
         days = max([privacy.guest_days, *(beat.guest_days for beat in peers.values())])
         guests_s = min(now_s - days * DAY_S, self.clock.witnessed_s(min(days, WITNESSED_DAYS)))
@@ -90,7 +95,8 @@ class Retention:
         if not self._ageing.uplink.is_in_step():  # a renewal may be on its way
             limits = replace(limits, guests_s=-math.inf)
         has_leapt = limits.biometrics_s > last.biometrics_s + ROUND_S or limits.guests_s > last.guests_s + ROUND_S
-        if not self._is_sweeping and (self._period.is_due() or has_leapt):
+        has_been_proven = limits.journal_s > last.journal_s + ROUND_S
+        if not self._is_sweeping and (self._period.is_due() or has_leapt or has_been_proven):
             self._last, self._is_sweeping = limits, True
             self._loop.post_later(lambda: self._go_on(self._sweep(limits.guests_s)))
 

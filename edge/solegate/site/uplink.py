@@ -61,6 +61,10 @@ class Uplink:
         """Whether we know what the site knows. Under a key that no other unit holds, we have only met ourselves."""
         return bool(self.sync and self.sync.caught_up and not self._peers.outvote_our_key)
 
+    @property
+    def has_a_twin(self) -> bool:
+        return self._name_check.fault is not None
+
     def is_apart(self) -> bool:
         """Whether we belong to a site, and may not know what it knows."""
         return self._config.shares_roster and not self.caught_up

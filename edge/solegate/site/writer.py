@@ -17,6 +17,7 @@ from solegate.roster.roster import Roster
 from solegate.roster.versions import Author, changed
 from solegate.runtime.clock import Clock
 from solegate.site.audit import Audit, RunningModel
+from solegate.site.late_orders import LateOrders
 from solegate.site.unstored import Unstored
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
@@ -42,6 +43,7 @@ class RosterWriter:
         self.roster = roster
         self.changed: Broadcast[[str, Guest | None]] = Broadcast()  # a record's key, and the guest as they were
         self.made_here: Broadcast[[Collection[str]]] = Broadcast()
+        self.late_orders = LateOrders()
         # A store can be put back from a copy, so only one run of a unit is sure to have seen its own earlier changes.
         self._author = Author(unit, secrets.token_urlsafe(6))
         self._store, self._audit, self._clock, self._unstored = store, audit, clock, unstored
@@ -105,6 +107,7 @@ class RosterWriter:
     ) -> Record:
         old = self.roster.record(key)
         assert old is None or not old.erased
+        self.late_orders.check(key, facts)
         record = changed(old or Record(key, {}), self._author, facts)
         self._save(Dossier(record, captures or {}), operator)
         return record
@@ -115,6 +118,7 @@ class RosterWriter:
                 for theirs in news:
                     ours = self.roster.record(theirs.record.key)
                     merged = merge(ours, theirs.record)
+                    self.late_orders.note(ours, merged)
                     if (operator or self._clock.trusted) and (
                         kept := self._wrongly_lapsed(merged, ours, theirs.record)
                     ):

@@ -15,6 +15,7 @@ from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.site.audit import Audit, RunningModel
+from solegate.site.broker_save import BrokerSave
 from solegate.site.confirmations import Confirmations
 from solegate.site.delivery import Delivery
 from solegate.site.known_units import KnownUnits
@@ -65,16 +66,14 @@ class Core:
         self.uplink = Uplink(config, sharing, self.delivery.outbox, self.peers, self.faults, loop)
         self.confirmations = Confirmations(config.site, config.name, self.roster, self.uplink, self.peers, self.known)
         self.writer.changed.subscribe(self.confirmations.follow)
-        self.note_standing()
+        self.broker_save = BrokerSave(config.site, self.uplink, loop)
 
     def note_standing(self) -> None:
-        """Draw the conclusions from having caught up with the site, or from having none."""
+        """Draw the conclusions from having caught up with the site."""
         if self.uplink.caught_up:
             self.membership.note_caught_up()
         if self.uplink.is_in_step():
             self.unstored.note_in_step()
-        if not self.roster and not self.uplink.is_apart():  # every pass to come will be given by this clock
-            self.clock.vouch()
 
     def situation(self) -> Situation:
         return Situation(

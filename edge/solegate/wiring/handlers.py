@@ -1,6 +1,6 @@
 """Which handler takes each command, and what it is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from functools import partial
 
 from solegate.control.dispatch import Dispatcher, Handlers, refusing
@@ -47,10 +47,10 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
     )
 
 
-def dispatcher(core: Core, devices: Devices | None) -> Dispatcher:
+def dispatcher(core: Core, devices: Devices | None, waiting: Sized = ()) -> Dispatcher:
     """Build the dispatcher with every command's handler. With no `devices`, the unit is stopped."""
     others = {
-        **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status),
+        **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status, waiting),
         **_door_handlers(core, devices or Devices()),
     }
     if devices is None:
@@ -59,13 +59,13 @@ def dispatcher(core: Core, devices: Devices | None) -> Dispatcher:
         {**_guest_handlers(core, devices, Transit(keys, core.config.name)), **others}
         for keys in (core.key, core.config)
     )
-    return Dispatcher(remote, local, core.store, core.faults, core.key, core.unstored)
+    return Dispatcher(remote, local, core.store, core.faults, core.key, core.unstored, core.writer.late_orders)
 
 
 def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Handlers:
     passes = PassEditor(core.clock, core.known)
     guests = GuestHandlers(core.writer, passes, core.model, core.clock)
-    orders = OrderHandlers(guests, core.writer, core.confirmations, core.uplink.is_apart)
+    orders = OrderHandlers(guests, core.writer, core.confirmations, core.broker_save, core.uplink.is_apart)
     records = RecordHandlers(core.roster, core.store, core.event_log, core.model, transit, core.clock)
     backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit, core.loop)
     enroller = Enroller(core.store.guests, core.keepers, core.config.risk, core.clock, core.loop)
@@ -92,9 +92,11 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
     }
 
 
-def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status]) -> Handlers:
+def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status], waiting: Sized) -> Handlers:
     journal = JournalHandlers(core.store, core.event_log, core.delivery.outbox)
-    health = StatusHandlers(status, core.store.database, core.config.state_dir, core.faults, core.loop)
+    health = StatusHandlers(
+        status, partial(len, waiting), core.store.database, core.config.state_dir, core.faults, core.loop
+    )
     updates = UpdateHandlers(core.config, core.store, core.event_log, devices.door, core.loop)
     return {
         commands.SetSiteKey: partial(set_site_key, core.key, core.peers),

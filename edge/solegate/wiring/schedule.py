@@ -19,10 +19,13 @@ from solegate.site.shared_labels import SharedLabels
 from solegate.wiring.core import Core
 from solegate.wiring.devices import Devices
 
+_NO_TIME = "This unit does not know the time, and opens on no pass that has a start or an end. Check the time server."
+
 
 def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPublisher) -> Iterator[tuple[Every, Job]]:
     yield Every(1), partial(systemd.notify, "WATCHDOG=1")
     yield Every(1), core.clock.check
+    yield Every(1), lambda: core.faults.note("clock", None if core.clock.is_known else _NO_TIME)
     yield Every(1), core.faults.expire
     yield Every(1), FaultLight(devices.door, core.faults).refresh
     if devices.mat:
@@ -57,5 +60,6 @@ def _with_the_site(core: Core, backlog: Backlog) -> Iterator[tuple[Every, Job]]:
     yield Every(0), AnyUnit(config.site, uplink, heartbeat, backlog).tick
     yield Every(0), core.confirmations.tick
     yield Every(1), KeyRelay(config.site, config.name, core.key, uplink).tick
+    yield Every(0), core.broker_save.tick
     yield Every(1), shared_labels.report
     yield Every(1), Retention(ageing, core.store, core.writer, core.loop).tick

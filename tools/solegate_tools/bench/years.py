@@ -26,6 +26,8 @@ from solegate.roster.passes import Pass
 from solegate.roster.record import Record
 from solegate.roster.versions import Author, changed
 from solegate.runtime.clock import DAY_S
+from solegate.runtime.status import RETAIN_S
+from solegate.site.broker_save import AT_MOST_EVERY_S, PATIENCE_S
 from solegate.store.store import Store
 from solegate_tools.bench.crowd import status_of, unit_process
 from solegate_tools.bench.figures import Figure
@@ -37,6 +39,7 @@ from solegate_tools.site.local_site import free_port, private_broker, wait_for
 from solegate_tools.site.plan import Plan
 
 MEMBERS, GUESTS_A_DAY, REMEMBERED_DAYS = 1560, 600, 90
+UNITS = 4
 IDLE_S = 15
 MB = 1e6
 
@@ -73,7 +76,7 @@ def _measure(days: int) -> Measured:
         with private_broker(folder, port, settings) as broker, unit_process(folder / "door-1.toml") as first:
             guests = _await_caught_up(first)
             _live_a_day(first, oldest)
-            time.sleep(IDLE_S)
+            time.sleep(AT_MOST_EVERY_S + PATIENCE_S)  # for the save that the last erasure brings about
             started = time.perf_counter()
             with unit_process(folder / "door-2.toml") as second:
                 if _await_caught_up(second) != guests:
@@ -130,7 +133,7 @@ def _await_caught_up(unit: Config) -> int:
 
 
 def _file_and_writes(broker: "subprocess.Popen[bytes]", file: Path, settings: str) -> tuple[int, float]:
-    """The size of a save, and an idle day's writes: the saves that its settings ask for, and what we see besides."""
+    """The size of a save, and an idle day's writes: the saves that four units' statuses add up to, and what we see."""
 
     def written() -> int:
         return int(re.findall(r"^write_bytes: (\d+)", Path(f"/proc/{broker.pid}/io").read_text(), re.MULTILINE)[0])
@@ -138,6 +141,7 @@ def _file_and_writes(broker: "subprocess.Popen[bytes]", file: Path, settings: st
     before = written()
     time.sleep(IDLE_S)
     besides = (written() - before) * DAY_S / IDLE_S
+    file.unlink()
     broker.send_signal(signal.SIGUSR1)
     size = wait_for("the broker to save", lambda: file.exists() and file.stat().st_size, 60)
-    return size, besides + size * DAY_S / int(re.findall(r"autosave_interval (\d+)", settings)[0])
+    return size, besides + size * UNITS * DAY_S / RETAIN_S / int(re.findall(r"autosave_interval (\d+)", settings)[0])

@@ -54,12 +54,13 @@ class Confirmation:
         key = statuses[origin].site_key if origin in statuses else None
         deadline = time.monotonic() + SPREAD_S
         deaf = {unit for unit in units if not key or statuses[unit].site_key != key}
+        twins = {unit for unit in units if any(fault.part == "name" for fault in statuses[unit].faults)}
         obeying = set()
         for unit in [*sorted(deaf), *sorted(units - deaf)]:
             with suppress(SolegateError):
                 if self._comes_to_obey(unit, order, 0 if unit in deaf else deadline) or self._give(unit, order, origin):
                     obeying.add(unit)
-        return obeying
+        return obeying - twins  # of two units under one name, only one has answered
 
     def _comes_to_obey(self, unit: str, order: Order, deadline: float) -> bool:
         while not obeys(self._units.client(unit), order):

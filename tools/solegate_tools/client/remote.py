@@ -16,6 +16,7 @@ from solegate_tools.client.unit import UnitClient
 CATCH_UP_S = 10  # for a unit that has just connected
 STRAGGLER_S = 0.5  # for a better unit's answer, when a sound one has answered
 ASK_AGAIN_S = 0.1
+BUSY = 20  # commands that wait at a unit
 
 
 class RemoteUnits:
@@ -67,7 +68,8 @@ class RemoteUnits:
         return self._key in (None, status.site_key), status.working["store"], status.caught_up or not status.site_key
 
     def _merit(self, status: Status) -> tuple[int, ...]:
-        return *self._soundness(status), 0 if status.caught_up else status.guests, status.protocol, bool(status.model)
+        knows_the_site = 0 if status.caught_up else status.guests
+        return *self._soundness(status), knows_the_site, status.protocol, status.waiting < BUSY, bool(status.model)
 
     def _who_is_online(self) -> str:
         living = self.liveness.roll_call(self.names(), lambda answers, s: bool(answers) and s > STRAGGLER_S)

@@ -87,7 +87,7 @@ class SiteClient:
     def _as_replied(self, origin: str, result: results.Confirmed) -> Outcome:
         retired = set(self.config.retired_units)
         return Outcome(
-            confirmed=sorted({origin, *result.confirmed} - retired),
+            confirmed=sorted({origin, *result.confirmed} - retired - set(result.unconfirmed)),
             unconfirmed=sorted(set(result.unconfirmed) - retired),
             guest_key=result.guest_key if isinstance(result, results.Changed) else "",
             models=result.models if isinstance(result, results.Erased) else [],

@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from solegate.files import write_atomically
-from solegate.link.session import MOST_BYTES
+from solegate.link.session import MOST_BYTES, SAVE_AFTER_CHANGES
 from solegate.link.settings import is_loopback
 from solegate.link.topics import ANY_UNIT, roster_topic, unit_topic
 from solegate_tools.site.authority import Authority
@@ -38,7 +38,13 @@ def write_site(folder: Path, plan: Plan) -> None:
 def _broker_settings(plan: Plan) -> str:
     listener = f"{plan.port} {plan.hosts[0]}" if all(map(is_loopback, plan.hosts)) else plan.port
     template = Template((files(__package__) / "mosquitto.conf").read_text())
-    return template.substitute(site=plan.site, listener=listener, folder=plan.broker_folder, most_bytes=MOST_BYTES)
+    return template.substitute(
+        site=plan.site,
+        listener=listener,
+        folder=plan.broker_folder,
+        most_bytes=MOST_BYTES,
+        save_after_changes=SAVE_AFTER_CHANGES,
+    )
 
 
 def _acl(plan: Plan) -> Iterator[str]:
