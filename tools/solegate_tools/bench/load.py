@@ -87,7 +87,7 @@ def _busy_door(site: Crowd, unit: str, copy_of: str | None = None) -> Iterator[C
 def _is_in_step(door: Config, guests: int) -> bool:
     time.sleep(0.1)
     status = status_of(door)
-    return bool(status and status.caught_up and status.guests == guests and status.mat and status.mat.guests == GUESTS)
+    return bool(status and status.caught_up and status.guests >= guests and status.mat and status.mat.guests == GUESTS)
 
 
 def _timed(door: Config, job: Callable[[], object]) -> tuple[float, list[float]]:
