@@ -32,6 +32,8 @@ FETCHES = 2  # at a time. A bucket stays well inside the 1,000 messages that Mos
 TURN = 16  # records merged or published in one turn of the loop
 WINDOW = 64  # messages that the broker has yet to acknowledge
 SETTLE_S = 1.0  # a writer's digest follows its record, so a fresh difference usually mends itself
+FEW = 2  # records that one command changes, as when a wristband is handed on
+GATHER_S = 0.1  # without more, after which many changes are spread
 ECHO_S, RETRY_S = 60, 5
 T = TypeVar("T")
 
@@ -71,6 +73,8 @@ class RosterSync:
         self._fetched: dict[str, Fetched] = {}
         self._arrived: deque[Dossier] = deque()
         self._unsent: OrderedDict[str, dict[str, bool]] = OrderedDict()  # by bucket and key: publish, or else delete
+        self._gathered: set[str] = set()  # keys that an import or a restore has changed
+        self._gathered_at = 0.0
         self._sent_loose = dict.fromkeys(BUCKETS, 0)
         self._echoes: dict[bytes, tuple[float, Callable[[], None]]] = {}
         self._in_flight = 0
@@ -83,17 +87,21 @@ class RosterSync:
 
     @property
     def settled(self) -> bool:
-        return self._listening and not (self._due or self._fetched or self._arrived or self._unsent or self._in_flight)
+        work = self._due, self._fetched, self._arrived, self._gathered, self._unsent, self._in_flight
+        return self._listening and not any(work)
 
     def changed(self, keys: Collection[str]) -> None:
-        """Spread changes that were made here. A few go ahead of the many, for they may be orders."""
+        """Spread changes that were made here. A few go at once, for they may be orders. Many wait for the rest."""
+        if len(keys) > FEW:
+            self._gathered.update(keys)
+            self._gathered_at = time.monotonic()
+            return
         for key in keys:
             bucket = bucket_of(key)
             self._unsent.setdefault(bucket, {})[key] = True
-            if len(keys) <= 2:
-                self._unsent.move_to_end(bucket, last=False)
-                if bucket in self._due and bucket not in self._compared:
-                    self._due.move_to_end(bucket, last=False)
+            self._unsent.move_to_end(bucket, last=False)
+            if bucket in self._due and bucket not in self._compared:
+                self._due.move_to_end(bucket, last=False)
         self._ask_for_turn()
 
     def tick(self) -> None:
@@ -102,6 +110,10 @@ class RosterSync:
             self._start()
         if any(now > deadline for deadline, _ in self._echoes.values()):
             self._give_up("The broker does not pass on the roster. Check its ACL.")
+        if now - self._gathered_at > GATHER_S:
+            while self._gathered:
+                key = self._gathered.pop()
+                self._unsent.setdefault(bucket_of(key), {})[key] = True
         if not (self.settled and self.caught_up):
             self._ask_for_turn()
 
