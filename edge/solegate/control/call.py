@@ -2,7 +2,6 @@
 
 import json
 import logging
-import time
 from collections.abc import Callable, Generator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.protocol.commands import Command
 from solegate.protocol.messages import Message, Progress, Reply
 from solegate.runtime.faults import Faults
-from solegate.runtime.loop import SLICE_S, Loop
+from solegate.runtime.loop import Loop
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
 
@@ -36,13 +35,14 @@ Step = Callable[[], Message | Later]
 def in_slices(loop: Loop, work: Generator[None, None, Message]) -> Later:
     """Do long work without holding up the door. It yields often, and returns the result.
 
-    What it does in a few milliseconds is one transaction. If it raises, the earlier transactions stand.
+    What it does in one turn is one transaction. If it raises, the earlier transactions stand.
     """
 
     def do_slice() -> Message | Later:
-        until = time.monotonic() + SLICE_S
+        may_go_on = loop.begin_slice()
         try:
-            while time.monotonic() < until:
+            next(work)
+            while may_go_on():
                 next(work)
         except StopIteration as end:
             result: Message = end.value

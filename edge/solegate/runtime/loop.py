@@ -12,7 +12,7 @@ from typing import TypeVar
 from solegate.store.database import StoreFault
 
 TICK_S = 0.25
-SLICE_S = 0.004  # how long one turn of a long job may keep a guest waiting
+SLICE_S = 0.016  # the longest turn of a long job. It ends sooner if the door has work.
 T = TypeVar("T")
 Job = Callable[[], object]
 
@@ -39,6 +39,11 @@ class Loop:
         """As `post`, for a job that is done only when no guest waits. It must take no more than a few milliseconds."""
         self._other.append(job)
         self._waiting.put(None)
+
+    def begin_slice(self) -> Callable[[], bool]:
+        """Begin a turn of a long job. The call that is returned says whether the turn may go on."""
+        until = time.monotonic() + SLICE_S
+        return lambda: not self._urgent and time.monotonic() < until
 
     def run_in_worker(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
         """Do `work` on the lane's own thread, after its earlier work, and hand the outcome to `then` on the loop."""

@@ -1,7 +1,6 @@
 """Deleting what has been kept long enough: biometrics, guests, and the journal's oldest rows."""
 
 import math
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,7 +8,7 @@ from solegate.config import Config
 from solegate.roster.guest import Guest
 from solegate.roster.roster import BUCKETS
 from solegate.runtime.clock import DAY_S, JUMP_S, WITNESSED_DAYS, Clock
-from solegate.runtime.loop import SLICE_S, Every, Loop
+from solegate.runtime.loop import Every, Loop
 from solegate.site.heartbeat import Heartbeat
 from solegate.site.known_units import KnownUnits
 from solegate.site.peers import Peers
@@ -101,9 +100,9 @@ class Retention:
             self._loop.post_later(lambda: self._go_on(self._sweep(limits.guests_s)))
 
     def _go_on(self, sweep: Iterator[None]) -> None:
-        self._is_sweeping, until = False, time.monotonic() + SLICE_S
+        self._is_sweeping, may_go_on = False, self._loop.begin_slice()
         for _ in sweep:
-            if time.monotonic() > until:
+            if not may_go_on():
                 self._is_sweeping = True
                 self._loop.post_later(lambda: self._go_on(sweep))
                 return

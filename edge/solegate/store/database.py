@@ -11,6 +11,7 @@ from solegate.errors import ErrorCode, SolegateError
 from solegate.store.schema import MIGRATIONS
 
 BUSY_MS = 2000  # for `solegate prepare`, which writes beside the unit
+_CACHE = "cache_size=-16000"  # KB. Keys are random, so each new guest touches the indexes somewhere else.
 DAMAGED = "Stop the unit, move its state files aside and start it: the guests come back from the site or a backup."
 _CURES = {
     sqlite3.SQLITE_FULL: "Free some space on the disk.",
@@ -39,7 +40,7 @@ class Database:
         self._wipe_due = True  # an earlier run may have died between an erasure and its wipe
         with self._explained():
             self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=BUSY_MS / 1000)
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON"):
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON", _CACHE):
             self.run(f"PRAGMA {pragma}")
         self._migrate()
 
