@@ -114,7 +114,7 @@ def test_an_odd_crossing_gets_its_reason_and_is_no_stride_and_no_fault(scene, fl
             assert crossing.flaw in flaws & ADVICE.keys()
             assert crossing.direction == ("out" if leaving else "in")
             assert crossing.stride is None
-            assert crossing.on_foot == (crossing.flaw != "wheels")
+            assert crossing.began_s < crossing.ended_s
         assert not detector.faults()
     assert outcomes(detect(door.walk(Walker(0)), detector=detector)) == GOOD
 
