@@ -29,7 +29,7 @@ from solegate.roster.record import Record
 from solegate.roster.roster import BUCKETS, Roster, bucket_of
 
 FETCHES = 2  # at a time. A bucket stays well inside the 1,000 messages that Mosquitto queues by default.
-TURN = 16  # records merged or published in one turn of the loop
+TURN = 8  # records merged or published in one turn of the loop
 WINDOW = 64  # messages that the broker has yet to acknowledge
 SETTLE_S = 1.0  # a writer's digest follows its record, so a fresh difference usually mends itself
 FEW = 2  # records that one command changes, as when a wristband is handed on

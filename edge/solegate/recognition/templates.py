@@ -15,7 +15,7 @@ from solegate.roster.roster import Roster
 from solegate.runtime.loop import Loop
 from solegate.store.store import Store
 
-BATCH = 32  # guests whose templates share one sync
+BATCH = 16  # guests whose templates share one sync
 
 
 @dataclass(frozen=True)
