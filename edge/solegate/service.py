@@ -159,4 +159,6 @@ def prepare_model(config: Config) -> int:
             TemplateKeeper(modality, recognisers.of(modality), store, roster, config.name, Loop())
             for modality in recognisers.modalities
         ]
+        for keeper in keepers:
+            keeper.fill()
     return sum(len(keeper.gallery.keys) for keeper in keepers)

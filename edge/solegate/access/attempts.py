@@ -64,6 +64,9 @@ class Attempts:
     def end_retry(self) -> None:
         self._retry, self._retry_since_s = Attempt(), -math.inf
 
+    def forget_probe(self) -> None:
+        self._retry = replace(self._retry, probe=None)
+
     def _claims_at(self, at_s: float) -> dict[str, float]:
         return {guest: since_s for guest, since_s in self._claims if since_s <= at_s <= since_s + CLAIM_S}
 

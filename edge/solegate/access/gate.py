@@ -33,9 +33,8 @@ class Rules:
 
 class Gate:
     def __init__(self, rules: Rules) -> None:
-        self._rules = rules
-        self._feet = FeetJudge(rules.door, rules.risks, has_scanner="sole" in rules.recognises)
         self._attempts, self._openings, self._tapped = Attempts(), Openings(), TappedStrides()
+        self.change_model(rules)
 
     def decide(self, happening: Happening, situation: Situation) -> Outcome:
         if situation.closure:
@@ -59,6 +58,12 @@ class Gate:
                 strides = self._tapped.release(happening.at_s)
                 return Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
         assert_never(happening)
+
+    def change_model(self, rules: Rules) -> None:
+        """Take the rules of another model. A refused stride is forgotten, as the two models describe it differently."""
+        self._rules = rules
+        self._feet = FeetJudge(rules.door, rules.risks, has_scanner="sole" in rules.recognises)
+        self._attempts.forget_probe()
 
     def forget_openings(self) -> None:
         """Drop every place, because an outcome could not be carried out and the door did not open after all."""
@@ -116,14 +121,15 @@ class Gate:
             decision = Decision("retry", walk.flaw or Reason.NO_MODEL, attempt.claimant)
         else:
             decision, going_on = self._feet.judge_stride(walk.look, attempt, situation)
+        strides = (*attempt.strides, walk.stride)
         if decision.answer == "accept":
-            outcome = self._admit(decision, walk.began_s, walk.ended_s, situation)
+            outcome = replace(self._admit(decision, walk.began_s, walk.ended_s, situation), strides=strides)
             if decision.reason == Reason.VERIFIED and decision.guest and self._may_keep(decision.guest, situation):
                 outcome = replace(outcome, keep=[(decision.guest, walk.stride)])
         else:
             outcome = self._without_admission(walk, decision)
         if outcome.decision and going_on:
-            self._attempts.note_stride(attempt, decision, going_on, walk.ended_s)
+            self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
         return outcome
 
     def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
@@ -150,7 +156,7 @@ class Gate:
         if decision.answer == "retry":
             return Outcome(scan=replace(attempt, looks=attempt.looks + 1))
         if decision.answer == "accept":
-            return self._admit(decision, scan.at_s, scan.at_s, situation)
+            return replace(self._admit(decision, scan.at_s, scan.at_s, situation), strides=attempt.strides)
         return Outcome(decision)
 
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:

@@ -65,6 +65,7 @@ class Attempt:
     looks: int = 0
     leads: Mapping[str, float] = field(default_factory=dict)  # the rarity that its strides reached, for the best few
     probe: Floats | None = None
+    strides: tuple[object, ...] = ()  # that were refused
 
     @property
     def claimant(self) -> str | None:
@@ -104,7 +105,7 @@ class Walk:
     ended_s: float
     look: Look | None = None
     flaw: Reason | None = None
-    stride: object = None  # only ever handed back, to be kept for training
+    stride: object = None  # only ever handed back, to be learnt from
     people: int = 1
     leaving: bool = False
     waited_s: float = 0

@@ -44,3 +44,4 @@ class Outcome:
     refusal: Refusal | None = None
     scan: Attempt | None = None  # take a scan, and hand this back with it
     keep: Sequence[tuple[str, object]] = ()  # strides for training, each with its guest's key
+    strides: Sequence[object] = ()  # of the attempt that let a guest in, oldest first

@@ -45,7 +45,7 @@ class DoorHandlers:
         return Changed(guest_key=guest.key)
 
     def scan(self, _command: commands.Scan) -> Done:
-        if self.scan_judge is None:
+        if self.scan_judge is None or not self.scan_judge.has_model:
             raise Refused(ErrorCode.WRONG_UNIT, "This unit has no scanner, or no model that knows soles.")
         _raise_on(self.scan_judge.start())
         return Done()

@@ -46,7 +46,7 @@ class LiveEnrolment:
 class Reception:
     """Takes one live enrolment at a time. With no model, another person's stride is noticed only if it is heavier."""
 
-    def __init__(self, recogniser: Recogniser | None, has_mat: bool, scans: "Scans | None") -> None:
+    def __init__(self, recogniser: Callable[[], Recogniser | None], has_mat: bool, scans: "Scans | None") -> None:
         self._recogniser, self._has_mat, self._scans = recogniser, has_mat, scans
         self._enrolment: LiveEnrolment | None = None
 
@@ -107,9 +107,9 @@ class Reception:
         offered = enrolment.kept = [*enrolment.kept, stride]
         # Until there are five, too few strides could vote, and a stranger's might outvote the guest's.
         if enrolment.enrolled or len(offered) == NEEDED["mat"]:
-            vetted = vet_strides(self._recogniser, offered, enrolment.enrolled, enrolment.names)
+            vetted = vet_strides(self._recogniser(), offered, enrolment.enrolled, enrolment.names)
         else:
-            vetted = drop_poor(self._recogniser, offered, enrolment.names)
+            vetted = drop_poor(self._recogniser(), offered, enrolment.names)
         enrolment.kept = list(vetted.kept.values())
         return next(map(_advice, vetted.skipped.values()), "Good.")
 

@@ -1,17 +1,19 @@
 """Asking the gate, and carrying out its answer: the journal first, and then the relay and the lights."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol
+from typing import Protocol, cast
 
 from solegate.access.gate import Gate
 from solegate.access.happenings import Happening, Situation
 from solegate.access.outcome import Decision, Outcome
 from solegate.access.reasons import Reason
+from solegate.broadcast import Broadcast
 from solegate.door.lights import Signal
 from solegate.mat.stride import Stride
 from solegate.protocol.messages import Method, VerdictBody
+from solegate.recognition.running import Recognition
 from solegate.runtime.event_log import EventLog
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
@@ -48,10 +50,12 @@ class Doorkeeper:
         door: Actuator,
         store: Store,
         event_log: EventLog,
-        model: str | None,
+        recognition: Recognition,
     ) -> None:
         self._gate, self._situation, self._door = gate, situation, door
-        self._store, self._event_log, self._model = store, event_log, model
+        self._store, self._event_log, self._recognition = store, event_log, recognition
+        # A guest whose feet let them in, and the strides of that attempt. All but the last may be another person's.
+        self.admitted: Broadcast[[str, Sequence[Stride], Decision]] = Broadcast()
 
     def handle(self, happening: Happening, method: Method = "wristband", read_at: float | None = None) -> Outcome:
         """Decide, and carry that out. `method` and `read_at` are for a verdict, whose latency starts there."""
@@ -64,6 +68,8 @@ class Doorkeeper:
             except StoreFault:  # also one that kept the transaction from beginning
                 self._gate.forget_openings()
                 raise
+        if (decision := outcome.decision) and decision.guest and outcome.strides:
+            self.admitted.send(decision.guest, cast("Sequence[Stride]", outcome.strides), decision)
         return outcome
 
     def _carry_out(self, outcome: Outcome, method: Method, latency_s: float, wall_s: float) -> None:
@@ -90,5 +96,5 @@ class Doorkeeper:
             rarity=None if decision.rarity is None else round(decision.rarity, 2),
             latency_ms=round(1000 * latency_s, 3),
             method=method,
-            model=None if method == "wristband" else self._model,
+            model=None if method == "wristband" else self._recognition.recognisers.version,
         )

@@ -25,7 +25,7 @@ _DISABLING = ("store", "model", "mat", "door")  # faults that a guest at the doo
 def on_switch(event_log: EventLog, door: Actuator, scan_judge: "ScanJudge | None", name: str) -> None:
     if name != "scan_button":
         event_log.event(cast("EventType", name))
-    elif scan_judge and not scan_judge.is_busy and scan_judge.start():
+    elif scan_judge and scan_judge.has_model and not scan_judge.is_busy and scan_judge.start():
         door.signal("deny")
 
 

@@ -14,9 +14,9 @@ from solegate.entrance.doorkeeper import Actuator, Doorkeeper
 from solegate.entrance.scans import Scanned, Scans
 from solegate.errors import PoorCapture
 from solegate.evidence import Evidence
-from solegate.models.sole import SoleModel
-from solegate.recognition.gallery import Gallery, Snapshot
+from solegate.recognition.gallery import Snapshot
 from solegate.recognition.looks import search_soles
+from solegate.recognition.running import Recognition
 from solegate.runtime.clock import Clock
 from solegate.runtime.loop import Loop
 from solegate.sole.scanner import ScannerFault
@@ -25,8 +25,7 @@ from solegate.sole.scanner import ScannerFault
 @dataclass(frozen=True)
 class ScanJudge:
     scans: Scans
-    model: SoleModel
-    gallery: Gallery
+    recognition: Recognition
     doorkeeper: Doorkeeper
     door: Actuator
     door_time: DoorTime
@@ -37,20 +36,26 @@ class ScanJudge:
     def is_busy(self) -> bool:
         return self.scans.busy
 
+    @property
+    def has_model(self) -> bool:
+        return "sole" in self.recognition.keepers
+
     def start(self) -> Refusal | None:
         self.scans.check_free()
         outcome = self.doorkeeper.handle(ScanBegun(self.door_time.now_s()))
         if outcome.scan:
             self.door.signal("busy")
-            self._look(outcome.scan, self.scans.quick, self.scans.sees_ridges and self.model.reads_ridges)
+            reads_ridges = self.recognition.recognisers.sole.reads_ridges
+            self._look(outcome.scan, self.scans.quick, self.scans.sees_ridges and reads_ridges)
         return outcome.refusal
 
     def _look(self, attempt: Attempt, scan: Callable[[], Scanned], ball_is_left: bool) -> None:
-        guests, valid = self.gallery.snapshot(), self.gallery.valid(self.clock.now_s())
+        model, gallery = self.recognition.recognisers.sole, self.recognition.keepers["sole"].gallery
+        guests, valid = gallery.snapshot(), gallery.valid(self.clock.now_s())
 
         def search() -> tuple[Scanned, Evidence]:
             scanned = scan()
-            return scanned, search_soles(self.model, self.model.describe(scanned.soles), guests, valid, attempt.claims)
+            return scanned, search_soles(model, model.describe(scanned.soles), guests, valid, attempt.claims)
 
         self.scans.take()
         self.loop.run_in_worker("scanner", search, partial(self._judge, attempt, guests, ball_is_left))
@@ -66,7 +71,11 @@ class ScanJudge:
             flaw = Reason(failure.reason) if isinstance(failure, PoorCapture) else Reason.SCANNER_FAULT
             self.doorkeeper.handle(ScanEnded(now_s, attempt, flaw=flaw), "scan", time.monotonic())
             return
-        look = Look(guests.keys, self.gallery.valid_among(guests.keys, self.clock.now_s()), evidence)
+        if not self.has_model:  # it was switched during the scan
+            self.doorkeeper.handle(ScanEnded(now_s, attempt, flaw=Reason.NO_MODEL), "scan", scanned.read_at)
+            return
+        gallery = self.recognition.keepers["sole"].gallery
+        look = Look(guests.keys, gallery.valid_among(guests.keys, self.clock.now_s()), evidence)
         outcome = self.doorkeeper.handle(ScanEnded(now_s, attempt, look, None, ball_is_left), "scan", scanned.read_at)
         if outcome.scan:
             self._look(outcome.scan, partial(self.scans.ball, scanned.soles), ball_is_left=False)

@@ -11,8 +11,8 @@ from solegate.mat.crossing import Crossing
 from solegate.mat.stride import Stride
 from solegate.mat.weight import is_laden
 from solegate.models.mat import MatModel
-from solegate.recognition.gallery import Gallery
 from solegate.recognition.looks import look_at_stride
+from solegate.recognition.running import Recognition
 from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
 from solegate.store.guests import Guests
@@ -22,8 +22,7 @@ USUAL_STRIDES = 5
 
 @dataclass(frozen=True)
 class WalkJudge:
-    model: MatModel | None
-    gallery: Gallery
+    recognition: Recognition
     doorkeeper: Doorkeeper
     clock: Clock
     stored: Guests
@@ -48,14 +47,20 @@ class WalkJudge:
             leaving=leaving,
             waited_s=0 if self.replays else time.monotonic() - read_at,
         )
-        decision = self.doorkeeper.handle(walk, self.model.method if self.model else "stride", read_at).decision
+        model = self._model
+        decision = self.doorkeeper.handle(walk, model.method if model else "stride", read_at).decision
         if stride and decision and decision.answer == "accept" and decision.guest:
             self._report_extra_weight(decision.guest, stride)
 
+    @property
+    def _model(self) -> MatModel | None:
+        return self.recognition.recognisers.mat if "mat" in self.recognition.keepers else None
+
     def _look_at(self, stride: Stride | None) -> Look | None:
-        if self.model is None or stride is None:
+        if (model := self._model) is None or stride is None:
             return None
-        return look_at_stride(self.model, self.model.describe(stride), self.gallery, self.clock.now_s())
+        gallery = self.recognition.keepers["mat"].gallery
+        return look_at_stride(model, model.describe(stride), gallery, self.clock.now_s())
 
     def _report_extra_weight(self, guest: str, stride: Stride) -> None:
         """Send `carrying` if the guest is much heavier than when enrolled. A carried child has no stride of its own."""

@@ -29,7 +29,7 @@ class TemplateKeeper:
     def __init__(
         self, modality: Modality, recogniser: Recogniser, store: Store, roster: Roster, door: str, loop: Loop
     ) -> None:
-        """Fill the gallery. A new model makes every template afresh here, so no guest has to enrol again."""
+        """Fill the gallery from the cache. `fill` or `build_in_worker` makes the rest, so nobody enrols again."""
         self.modality, self.recogniser, self.gallery = modality, recogniser, Gallery()
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
         self._store, self._roster, self._door, self._loop = store, roster, door, loop
@@ -38,6 +38,13 @@ class TemplateKeeper:
             if guest := roster.guest(key):
                 self._show(guest, template)
         self._wanted = {g.key: None for g in roster if g.key not in self.gallery and self._enrolment(g)}
+
+    @property
+    def is_complete(self) -> bool:
+        return not self._wanted and not self._building
+
+    def fill(self) -> None:
+        """Make every missing template now, on this thread."""
         while orders := self._take_orders():
             self._file(orders, self._build(orders))
 

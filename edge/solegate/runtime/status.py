@@ -1,6 +1,6 @@
 """How the unit is."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,8 @@ from solegate.access.happenings import Situation
 from solegate.config import Config
 from solegate.entrance.doorkeeper import CLOSURES
 from solegate.entrance.matwatch import MatWatch
-from solegate.evidence import Modality
 from solegate.protocol.messages import PROTOCOL, MatOutlook, Status, iso_time
-from solegate.recognition.recognisers import Recognisers
-from solegate.recognition.templates import TemplateKeeper
+from solegate.recognition.running import Recognition
 from solegate.roster.roster import MAX_GUESTS, Roster
 from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
@@ -40,8 +38,7 @@ class StatusReporter:
     journal: Journal
     roster: Roster
     situation: Callable[[], Situation]
-    recognisers: Recognisers
-    keepers: Mapping[Modality, TemplateKeeper]
+    recognition: Recognition
     event_log: EventLog
     delivery: Delivery
     faults: Faults
@@ -60,8 +57,8 @@ class StatusReporter:
             version=__version__,
             protocol=PROTOCOL,
             release=config.release_dir.name if config.release_dir else None,
-            model=self.recognisers.version,
-            simulated=self.recognisers.simulated,
+            model=self.recognition.recognisers.version,
+            simulated=self.recognition.recognisers.simulated,
             time=iso_time(self.clock.now_s()),
             clock_trusted=self.clock.trusted,
             journal=self.journal.id,
@@ -84,7 +81,7 @@ class StatusReporter:
     def gist(self) -> object:
         """What a server should hear of at once when it changes."""
         site = self.uplink.caught_up, self._missing(), self.key.fingerprint, len(self.roster)
-        return self.faults.all, self.situation().closure, self.clock.doubt, site
+        return self.faults.all, self.situation().closure, self.clock.doubt, site, self.recognition.recognisers.version
 
     def _missing(self) -> list[str]:
         return self.peers.missing if self.uplink.caught_up else []
@@ -93,7 +90,7 @@ class StatusReporter:
         """Whether each part works, for the parts that the unit has and has tried."""
         ready = {
             "store": True,
-            "model": True if self.recognisers.folder else None,
+            "model": True if self.recognition.recognisers.folder else None,
             "mat": self.mat.has_samples if self.mat else None,
             "scanner": self.scans.checked if self.scans else None,
             "door": True if self.running and self.config.door else None,
@@ -103,10 +100,10 @@ class StatusReporter:
         return {part: works and part not in self.faults for part, works in ready.items() if works is not None}
 
     def _outlook(self) -> MatOutlook | None:
-        if "mat" not in self.keepers:
+        if "mat" not in self.recognition.keepers:
             return None
-        model, risks = self.recognisers.mat, self.config.risk
-        guests = int(self.keepers["mat"].gallery.valid(self.clock.now_s()).sum())
+        model, risks = self.recognition.recognisers.mat, self.config.risk
+        guests = int(self.recognition.keepers["mat"].gallery.valid(self.clock.now_s()).sum())
         needed = risks.needed_among(guests)
         return MatOutlook(
             guests=guests,
@@ -119,7 +116,7 @@ class StatusReporter:
         if (closure := self.situation().closure) and self.config.role == "door":
             yield CLOSURES[closure]
         for sensor, modality, noun in ((self.mat, "mat", "strides"), (self.scans, "sole", "soles")):
-            if sensor and self.recognisers.folder and modality not in self.keepers:
+            if sensor and self.recognition.recognisers.folder and modality not in self.recognition.keepers:
                 yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."
         if doubt := self.clock.doubt:
             yield f"The clock {doubt}, and nothing is deleted by age. Check the time server."
@@ -138,7 +135,7 @@ class StatusReporter:
                 f"The site has {len(self.roster):,} guests, and the limit is {MAX_GUESTS:,}. Give passes an end, and "
                 "see privacy.guest_days and privacy.forget_old_guests. No guest is forgotten while a unit is missing."
             )
-        for keeper in self.keepers.values():
+        for keeper in self.recognition.keepers.values():
             for key, cause in list(keeper.unusable.items())[:1]:
                 yield f"The model cannot recognise {len(keeper.unusable)} enrolled guests. For {key}: {cause}"
         if self.config.mqtt and self.delivery.waiting > MOST_ROWS // 2:

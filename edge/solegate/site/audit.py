@@ -22,7 +22,7 @@ _SHOWN = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class RunningModel:
     version: str | None
     subjects: set[str]  # the labels of those whom it was trained on: keys or names

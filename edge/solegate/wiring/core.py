@@ -6,8 +6,10 @@ from functools import partial
 
 from solegate.access.happenings import Situation
 from solegate.config import Config
+from solegate.evidence import Modality
 from solegate.link.topics import unit_topic
 from solegate.recognition.recognisers import Recognisers
+from solegate.recognition.running import Recognition
 from solegate.recognition.templates import TemplateKeeper
 from solegate.roster.roster import Roster
 from solegate.runtime.clock import Clock, SystemTime
@@ -31,7 +33,7 @@ from solegate.store.store import Store, owning
 
 class Core:
     def __init__(self, config: Config, store: Store, recognisers: Recognisers, system: SystemTime, loop: Loop) -> None:
-        self.config, self.store, self.recognisers, self.loop = config, store, recognisers, loop
+        self.config, self.store, self.loop = config, store, loop
         self.roster = Roster(store.guests.records(), store.guests.tombstones)
         self.clock = Clock(system, store.database)
         self.event_log = EventLog(store, self.roster, self.clock)
@@ -49,12 +51,11 @@ class Core:
             with store.transaction():
                 self.writer.set_lockdown(True, config.name)
                 store.database.set("lockdown_is_owed", False)
-        self.keepers = {
-            modality: TemplateKeeper(modality, recognisers.of(modality), store, self.roster, config.name, loop)
-            for modality in recognisers.modalities
-        }
-        for keeper in self.keepers.values():
-            self.writer.changed.subscribe(keeper.follow)
+        self.recognition = Recognition(recognisers, self.keepers_for(recognisers))
+        for keeper in self.recognition.keepers.values():
+            keeper.fill()
+        self.writer.changed.subscribe(self.recognition.follow)
+        self.recognition.switched.subscribe(self._note_model)
 
         self.key = SiteKey(config, store.database)
         self.known = KnownUnits(store.database, config.name if config.role == "door" else None)
@@ -67,6 +68,13 @@ class Core:
         self.confirmations = Confirmations(config.site, config.name, self.roster, self.uplink, self.peers, self.known)
         self.writer.changed.subscribe(self.confirmations.follow)
         self.broker_save = BrokerSave(config.site, self.uplink, loop)
+
+    def keepers_for(self, recognisers: Recognisers) -> dict[Modality, TemplateKeeper]:
+        store, door = self.store, self.config.name
+        return {
+            modality: TemplateKeeper(modality, recognisers.of(modality), store, self.roster, door, self.loop)
+            for modality in recognisers.modalities
+        }
 
     def note_standing(self) -> None:
         """Draw the conclusions from having caught up with the site."""
@@ -85,6 +93,11 @@ class Core:
             has_unstored_order=bool(self.unstored),
             knows_the_time=self.clock.is_known,
         )
+
+    def _note_model(self) -> None:
+        recognisers = self.recognition.recognisers
+        self.model.version, self.model.subjects = recognisers.version, recognisers.subjects
+        self.writer.note_trained(self.model)
 
 
 @contextmanager

@@ -17,7 +17,6 @@ from solegate.entrance.matwatch import MatWatch
 from solegate.entrance.walks import WalkJudge
 from solegate.mat.detection import Detector
 from solegate.mat.stream import Source
-from solegate.recognition.gallery import Gallery
 from solegate.wiring.core import Core
 
 if TYPE_CHECKING:
@@ -45,8 +44,7 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     mat = MatWatch(source, detector, door_time, core.loop, core.event_log, core.faults) if source else None
     scans = _open_scanner(core, flatbed, stack)
     if config.role == "reception":
-        recogniser = core.keepers["mat"].recogniser if "mat" in core.keepers else None
-        reception = Reception(recogniser, mat is not None, scans)
+        reception = Reception(partial(core.recognition.recogniser, "mat"), mat is not None, scans)
         if mat:
             mat.crossed.subscribe(reception.on_crossing)
         return Devices(door_time, mat=mat, scans=scans, reception=reception)
@@ -56,35 +54,32 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     if config.door:
         door = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
     gate = Gate(rules_of(core))
-    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognisers.version)
+    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition)
+    core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
-        mat.crossed.subscribe(_walk_judge(core, doorkeeper).on_crossing)
+        walks = WalkJudge(core.recognition, doorkeeper, core.clock, core.store.guests, core.event_log, config.replays)
+        mat.crossed.subscribe(walks.on_crossing)
     scan_judge = None
-    if scans and "sole" in core.keepers:
+    if scans:
         from solegate.entrance.scan_judge import ScanJudge
 
-        model, gallery = core.recognisers.sole, core.keepers["sole"].gallery
-        scan_judge = ScanJudge(scans, model, gallery, doorkeeper, door, door_time, core.clock, core.loop)
+        scan_judge = ScanJudge(scans, core.recognition, doorkeeper, door, door_time, core.clock, core.loop)
     switched.subscribe(partial(on_switch, core.event_log, door, scan_judge))
     return Devices(door_time, door, mat, scans, doorkeeper=doorkeeper, scan_judge=scan_judge)
 
 
 def rules_of(core: Core) -> Rules:
     config, times = core.config, core.config.door or DoorSettings()
+    recognisers = core.recognition.recognisers
     return Rules(
         door=config.name,
         risks=config.risk,
-        recognises=core.recognisers.modalities,
+        recognises=recognisers.modalities,
         open_s=times.open_s,
         longer_open_s=times.longer_open_s,
-        keeps_strides="mat" not in core.keepers if config.privacy.observe is None else config.privacy.observe,
-        model_is_unfit=core.recognisers.simulated and config.has_real_sensors,
+        keeps_strides="mat" not in recognisers.modalities if config.privacy.observe is None else config.privacy.observe,
+        model_is_unfit=recognisers.simulated and config.has_real_sensors,
     )
-
-
-def _walk_judge(core: Core, doorkeeper: Doorkeeper) -> WalkJudge:
-    model, gallery = (core.recognisers.mat, core.keepers["mat"].gallery) if "mat" in core.keepers else (None, Gallery())
-    return WalkJudge(model, gallery, doorkeeper, core.clock, core.store.guests, core.event_log, core.config.replays)
 
 
 def _open_scanner(core: Core, flatbed: "Flatbed | None", stack: ExitStack) -> "Scans | None":

@@ -34,8 +34,7 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
         journal=core.store.journal,
         roster=core.roster,
         situation=core.situation,
-        recognisers=core.recognisers,
-        keepers=core.keepers,
+        recognition=core.recognition,
         event_log=core.event_log,
         delivery=core.delivery,
         faults=core.faults,
@@ -68,7 +67,7 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
     orders = OrderHandlers(guests, core.writer, core.confirmations, core.broker_save, core.uplink.is_apart)
     records = RecordHandlers(core.roster, core.store, core.event_log, core.model, transit, core.clock)
     backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit, core.loop)
-    enroller = Enroller(core.store.guests, core.keepers, core.config.risk, core.clock, core.loop)
+    enroller = Enroller(core.store.guests, core.recognition.keepers, core.config.risk, core.clock, core.loop)
     is_a_door = Refused(ErrorCode.WRONG_UNIT, "This unit is a door. Enrol live at a reception, or give files.")
     reception = (devices.reception or is_a_door) if devices else Refused(ErrorCode.NOT_RUNNING, _STOPPED)
     enrolment = EnrolmentHandlers(enroller, reception, core.writer, passes, core.event_log, transit, core.loop)

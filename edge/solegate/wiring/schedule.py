@@ -43,9 +43,9 @@ def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPubli
     yield Every(600), core.clock.save
     yield Every(10), core.store.database.wipe
     yield Every(10), core.delivery.save_mark
-    yield Every(10), partial(retry_store, core.store.database, core.faults, core.keepers.values())
-    for keeper in core.keepers.values():  # not at the start: for a day, a rollback finds its templates
-        yield Every(DAY_S, at_first=False), keeper.drop_other_models
+    yield Every(10), partial(retry_store, core.store.database, core.faults, core.recognition.keepers.values())
+    # Not at the start: for a day, a rollback finds its templates.
+    yield Every(DAY_S, at_first=False), core.recognition.drop_other_models
 
 
 def _with_the_site(core: Core, backlog: Backlog) -> Iterator[tuple[Every, Job]]:
