@@ -17,18 +17,20 @@ def mat(
     config: ConfigOption = INSTALLED,
 ) -> None:
     """Show the live pressure on the mat, its bad sensors and the last crossing, until Ctrl-C."""
+    from rich.console import Group
     from rich.live import Live
 
     from solegate.config import load_config
-    from solegate_tools.client.live_mat import live_samples
+    from solegate_tools.client.live_mat import live_samples, mat_of
     from solegate_tools.display.mat_view import MatView
 
     settings = load_config(config)
-    stream, view, drawn_at = live_samples(settings), MatView(settings.geometry), -math.inf
-    with suppress(KeyboardInterrupt), Live(view, auto_refresh=False) as screen:
+    stream, pairs, drawn_at = live_samples(settings), mat_of(settings).pairs, -math.inf
+    views = [MatView(settings.geometry, pair, is_in_lane=pairs > 1) for pair in range(pairs)]
+    with suppress(KeyboardInterrupt), Live(Group(*reversed(views)), auto_refresh=False) as screen:
         for samples in stream:
-            view.feed(samples)
-            if seconds is not None and view.now_s >= seconds:
+            views[samples.pair].feed(samples)
+            if seconds is not None and min(view.now_s for view in views) >= seconds:
                 break
             if time.monotonic() - drawn_at >= REDRAW_S:
                 screen.refresh()

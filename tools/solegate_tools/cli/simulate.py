@@ -27,11 +27,13 @@ def simulate(
     scans: Annotated[int, typer.Option(min=0, help="Scans of each person's soles.")] = 0,
     dpi: Annotated[int, typer.Option(min=100, max=600, help="Of the scans.")] = 150,
     scene: Annotated[str, typer.Option(help="What crosses the mat: sandals, two_people, trolley, ...")] = "barefoot",
+    lane: Annotated[bool, typer.Option("--lane", help="Record both pairs of a lane: two strides a file.")] = False,
     seed: SeedOption = 0,
     config: GeometryOption = None,
     denser: DenserOption = 1,
 ) -> None:
     """Write recordings and scans of invented people, and their manifest. All are marked as simulated."""
+    from solegate.config import load_config
     from solegate_tools.simulator.odd import SCENES
     from solegate_tools.simulator.spa import Spa
 
@@ -40,7 +42,8 @@ def simulate(
     if not strides + scans:
         raise SolegateError("There is nothing to write. Ask for --strides or --scans.")
     check_empty(out)
-    finish(out, Spa(out, mat_of(config, denser), strides, scans, scene, dpi).invent(people, seed))
+    lane = lane or bool(config and (settings := load_config(config).mat) and settings.second_pair)
+    finish(out, Spa(out, mat_of(config, denser), strides, scans, scene, dpi, lane).invent(people, seed))
 
 
 def mat_of(config: Path | None, denser: float) -> "Geometry":

@@ -2,9 +2,11 @@
 
 from collections.abc import Generator, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
-from queue import Queue
-from threading import Event, Thread
+from threading import Event
+
+import numpy as np
 
 from solegate.config import Config
 from solegate.errors import SolegateError
@@ -12,10 +14,9 @@ from solegate.kernel.bridge import ADC_INPUTS
 from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
-from solegate.mat.stream import Block, Gap, Source
+from solegate.mat.sources.threaded import read_on_threads
+from solegate.mat.stream import PAIR_NAMES, Block, Gap, Source
 from solegate_tools.client.local_socket import NotRunning, stream_samples
-
-BACKLOG_BLOCKS = 2400  # a minute
 
 
 def mat_of(config: Config) -> MatSettings:
@@ -34,32 +35,44 @@ def live_samples(config: Config) -> Iterator[Block | Gap]:
 
 def read_ahead(source: Source) -> Generator[Block | Gap, None, None]:
     """Read the source on a thread, because an SD card or a terminal can stall for longer than the bridge waits."""
-    waiting: Queue[Block | Gap | Exception | None] = Queue(BACKLOG_BLOCKS)
     stop = Event()
-
-    def read() -> None:
-        try:
-            for samples in source.read(stop):
-                waiting.put(samples)
-            waiting.put(None)
-        except Exception as error:
-            waiting.put(error)
-
-    Thread(target=read, daemon=True).start()
     try:
-        while samples := waiting.get():
-            if isinstance(samples, Exception):
-                raise samples
-            yield samples
+        yield from read_on_threads([source.read(stop)])
     finally:
         stop.set()
 
 
+def side_by_side(stream: Iterator[Block | Gap], settings: MatSettings) -> Iterator[Block | Gap]:
+    """Join a lane's blocks into blocks with the channels of both pairs, as a recording has them. Gaps pass through.
+
+    Two bridges do not start at once, so what one of them scanned before the other is left out.
+    """
+    held = [np.empty((0, settings.geometry.channels), np.int16)] * settings.pairs
+    began_at: dict[int, float] = {}
+    skipped = [0] * settings.pairs
+    for samples in stream:
+        if isinstance(samples, Gap):
+            yield samples
+            continue
+        rate_hz, pair = settings.geometry.rate_hz, samples.pair
+        held[pair] = np.concatenate([held[pair], samples.counts])
+        began_at.setdefault(pair, samples.read_at - len(samples.counts) / rate_hz)
+        if len(began_at) < settings.pairs:
+            continue
+        for pair, counts in enumerate(held):
+            early = min(round((max(began_at.values()) - began_at[pair]) * rate_hz) - skipped[pair], len(counts))
+            held[pair], skipped[pair] = counts[early:], skipped[pair] + early
+        if scans := min(map(len, held)):
+            yield replace(samples, counts=np.hstack([counts[:scans] for counts in held]), pair=0)
+            held = [counts[scans:] for counts in held]
+
+
 def locate(channel: int, geometry: Geometry) -> str:
-    """Where a technician finds that sensor, and its wire."""
-    mat, sensor = divmod(channel, geometry.per_mat)
+    """Where a technician finds that sensor, and its wire. The channels of a lane's second pair follow the first's."""
+    pair, on_bridge = divmod(channel, geometry.channels)
+    mat, sensor = divmod(on_bridge, geometry.per_mat)
     column, row = divmod(int(geometry.places[sensor]), geometry.rows)
-    adc, adc_input = divmod(channel, ADC_INPUTS)
-    return (
-        f"channel {channel} ({('outer', 'inner')[mat]} mat, column {column}, row {row}; ADC {adc}, input {adc_input})"
-    )
+    adc, adc_input = divmod(on_bridge, ADC_INPUTS)
+    where = f"{PAIR_NAMES[pair]}, " if pair else ""
+    where += f"{('outer', 'inner')[mat]} mat, column {column}, row {row}"
+    return f"channel {channel} ({where}; ADC {adc}, input {adc_input})"

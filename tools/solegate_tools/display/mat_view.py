@@ -6,7 +6,7 @@ from rich.text import Text
 
 from solegate.mat.detection import ADVICE, Crossing, Detector
 from solegate.mat.geometry import Geometry
-from solegate.mat.stream import Block, Gap
+from solegate.mat.stream import PAIR_NAMES, Block, Gap
 from solegate_tools.client.live_mat import locate
 from solegate_tools.display.heatmap import heat_map
 from solegate_tools.display.terminal import printable
@@ -18,7 +18,11 @@ FAULTS_SHOWN = 6
 
 
 class MatView:
-    def __init__(self, geometry: Geometry) -> None:
+    """One pair of mats."""
+
+    def __init__(self, geometry: Geometry, pair: int = 0, is_in_lane: bool = False) -> None:
+        self._first_channel = pair * geometry.channels
+        self._title = f"The {PAIR_NAMES[pair]}: its outer mat and its" if is_in_lane else "The outer mat and the"
         self._geometry, self._detector = geometry, Detector(geometry)
         self._trace_n = np.zeros(geometry.channels, np.float32)
         self._pressed = self._crossing = "none yet"
@@ -35,21 +39,24 @@ class MatView:
         force_n = self._detector.force_n
         self._trace_n = np.maximum(force_n, self._trace_n * np.exp((before_s - self.now_s) / FADE_S, dtype=np.float32))
         if force_n.max() >= max(TOUCH_N, self._trace_n.max()):
-            self._pressed = f"{force_n.max():.0f} N on {locate(int(force_n.argmax()), self._geometry)}"
+            self._pressed = f"{force_n.max():.0f} N on {self._locate(int(force_n.argmax()))}"
         if isinstance(samples, Gap):
             self._trouble = f"At {self.now_s:.0f} s: {printable(samples.cause)}"
 
     def __rich__(self) -> Group:
         faults = sorted(self._detector.faults().items())
-        troubles = [f"{kind:<9} {locate(channel, self._geometry)}" for channel, kind in faults[:FAULTS_SHOWN]]
+        troubles = [f"{kind:<9} {self._locate(channel)}" for channel, kind in faults[:FAULTS_SHOWN]]
         if len(faults) > FAULTS_SHOWN:
             troubles.append(f"and {len(faults) - FAULTS_SHOWN} more")
         return Group(
-            Text("The outer mat and the inner mat. Guests enter upwards.", style="dim"),
+            Text(f"{self._title} inner mat. Guests enter upwards.", style="dim"),
             heat_map(self._trace_n, self._geometry, FULL_N),
             Text(f"hardest   {self._pressed}\ncrossing  {self._crossing}"),
             *(Text(line, style="red") for line in (*troubles, self._trouble) if line),
         )
+
+    def _locate(self, channel: int) -> str:
+        return locate(self._first_channel + channel, self._geometry)
 
 
 def _describe(crossing: Crossing) -> str:

@@ -1,6 +1,7 @@
 """Recordings and scans of invented people, as files."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from solegate.mat.recording import write_recording
 from solegate_tools.dataset.manifest import Row
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.lane import SimulatedLane, one_after_the_other
 from solegate_tools.simulator.mark import mark_recording
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.walker import Walker
@@ -25,6 +27,7 @@ class Spa:
     scans: int
     scene: str = "barefoot"
     dpi: float = 150
+    lane: bool = False
 
     def invent(self, people: int, seed: int) -> list[Row]:
         numbers = range(seed * MAX_PEOPLE + 1, seed * MAX_PEOPLE + people + 1)
@@ -41,8 +44,12 @@ class Spa:
 
     def _record(self, path: Path, person: int, rng: np.random.Generator) -> Path:
         """Record a person on a doorway of its own, so that the sensors' gains cannot tell who walked."""
-        door = Doorway(int(rng.integers(1 << 32)), self.geometry)
-        write_recording(path, door.play(SCENES[self.scene](Walker(person), rng, self.geometry)), self.geometry)
+        seed, scene = int(rng.integers(1 << 32)), partial(SCENES[self.scene], Walker(person), rng, self.geometry)
+        if self.lane:
+            counts = SimulatedLane(seed, self.geometry).play(one_after_the_other(scene(), scene()))
+        else:
+            counts = Doorway(seed, self.geometry).play(scene())
+        write_recording(path, counts, self.geometry)
         mark_recording(path)
         return path
 

@@ -7,7 +7,7 @@ from queue import Empty, Queue, SimpleQueue
 from threading import Event
 
 from solegate.arrays import Counts
-from solegate.mat.stream import Block, Gap
+from solegate.mat.stream import Block, Gap, split_by_pair
 from solegate.sole.scan import Scan
 from solegate.sole.settings import Area
 
@@ -17,7 +17,8 @@ BLOCK_SCANS = 40
 class StagedMat:
     """A source of samples. Time stands still between the scenes, as the gate's clock follows the samples."""
 
-    def __init__(self) -> None:
+    def __init__(self, pairs: int = 1) -> None:
+        self._pairs = pairs
         self._scenes: Queue[Counts | Gap] = Queue()
 
     def play(self, scene: Counts | Gap) -> None:
@@ -35,7 +36,8 @@ class StagedMat:
                 yield scene
             else:
                 for start in range(0, len(scene), BLOCK_SCANS):
-                    yield Block(scene[start : start + BLOCK_SCANS], time.monotonic())
+                    block = Block(scene[start : start + BLOCK_SCANS], time.monotonic())
+                    yield from split_by_pair(block, scene.shape[1] // self._pairs)
             self._scenes.task_done()
 
     def health(self) -> dict[str, str | int]:

@@ -16,7 +16,6 @@ from serial import Serial
 
 from solegate.errors import SolegateError
 from solegate.gpio import GpioFault, Pins
-from solegate.mat.bridge.links import device_of
 from solegate.mat.bridge.settings import BridgeSettings
 from solegate.mat.bridge.uf2 import read_firmware
 from solegate.mat.settings import MatSettings
@@ -54,8 +53,7 @@ def flash(uf2: Path, settings: MatSettings, ask_unit: Callable[[], BridgeHealth 
 
 
 def _enter_bootloader(settings: MatSettings, patience_s: float) -> Path:
-    bridge = settings.bridge
-    port = device_of(settings) if settings.source == "serial" else bridge.usb_port
+    bridge, port = settings.bridge, settings.usb_port
     drive = _find_drive(bridge)
     if not drive and port.exists():
         # The running unit's lock is advisory, so it need not let go. The port vanishes in the middle of this.

@@ -7,6 +7,8 @@ from pydantic import Field
 from solegate.gpio import Pin
 from solegate.schema import SettingsPath, Strict
 
+USB_PORT = Path("/dev/serial/by-id/usb-Solegate_Bridge-if00")  # of any bridge: they have no serial number
+
 
 class BridgeSettings(Strict):
     # The stream is 3.44 Mbit/s, and the firmware needs 11 of its own cycles for each bit.
@@ -15,7 +17,7 @@ class BridgeSettings(Strict):
     # Together these force a bridge whose firmware hangs into its bootloader.
     run_pin: Pin = 23
     bootsel_pin: Pin = 24
-    usb_port: SettingsPath = Path("/dev/serial/by-id/usb-Solegate_Bridge-if00")
+    usb_port: SettingsPath = USB_PORT
     boot_drive: SettingsPath = Path("/dev/disk/by-id/usb-RPI_RP2_*-part1")  # the name may be a pattern
 
     @property

@@ -1,4 +1,4 @@
-"""Where samples come from: the bridge over SPI or USB, or a recording."""
+"""Where samples come from: the bridge over SPI or USB, the two bridges of a lane, or a recording."""
 
 from solegate.mat.settings import MatSettings
 from solegate.mat.stream import Source
@@ -10,7 +10,12 @@ def open_source(settings: MatSettings) -> Source:
         from solegate.mat.sources.replay import Replay
 
         assert settings.path is not None
-        return Replay(settings.path, settings.geometry, settings.speed)
+        return Replay(settings.path, settings.geometry, settings.speed, settings.pairs)
+
+    if settings.second_pair:
+        from solegate.mat.sources.two_bridges import TwoBridges
+
+        return TwoBridges(settings)
 
     from solegate.mat.sources.bridge import Bridge
 

@@ -5,18 +5,21 @@ from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
 
+from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
-from solegate.mat.recording import open_recording, stream_counts
-from solegate.mat.stream import Block, Gap
+from solegate.mat.recording import pairs_in, stream_counts
+from solegate.mat.stream import Block, Gap, split_by_pair
 
 _BLOCK_S = 0.025  # adds at most this to the time from toe-off to verdict
 _HURRIED_BLOCK_S = 0.1
 
 
 class Replay:
-    def __init__(self, path: Path, geometry: Geometry, speed: float = 1) -> None:
+    def __init__(self, path: Path, geometry: Geometry, speed: float = 1, pairs: int = 1) -> None:
         """Check that the file is a recording of this mat. A `speed` of 0 plays it as fast as possible."""
-        open_recording(path, geometry)
+        if (recorded := pairs_in(path, geometry)) != pairs:
+            kind, cure = ("a lane", "Add") if recorded > pairs else ("one pair of mats", "Remove")
+            raise SolegateError(f"{path}: is a recording of {kind}. {cure} [mat.second_pair] to replay it.")
         self._path, self._geometry, self._speed = path, geometry, speed
         self._scans = 0
 
@@ -29,7 +32,8 @@ class Replay:
             due = began + self._scans / rate_hz / self._speed if self._speed else began
             if stop.wait(max(0, due - time.monotonic())):
                 return
-            yield Block(counts, time.monotonic())
+            block = Block(counts, time.monotonic())
+            yield from split_by_pair(block, self._geometry.channels)
 
     def health(self) -> dict[str, str | int]:
         return {"recording": self._path.name, "played_s": self._scans // self._geometry.rate_hz}
