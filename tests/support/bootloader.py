@@ -18,9 +18,9 @@ def firmware_file(folder, version):
 class Bootloader:
     """A `hung` bridge ignores USB, and one with `worn` flash keeps its old firmware."""
 
-    def __init__(self, bridge, hung=False, worn=False):
+    def __init__(self, bridge, hung=False, worn=False, drive=None):
         self._bridge, self._hung, self._worn = bridge, hung, worn
-        self._drive, self._stop = bridge.usb.path.with_name("bootloader-1"), Event()
+        self._drive, self._stop = drive or bridge.usb.path.with_name("bootloader-1"), Event()
         self._thread = Thread(target=self._run)
 
     def __enter__(self):

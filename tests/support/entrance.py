@@ -41,6 +41,14 @@ class Entrance:
         self.path.write_text(f'site = "spa"\nunit = "door"\n{before}\n{self.bridge.settings}{after}')
         self.config = load_config(self.path)
 
+    def add_second_pair(self) -> VirtualBridge:
+        """Make it a lane. Call this before anything is started."""
+        (folder := self.path.with_name("second")).mkdir()
+        second = VirtualBridge(folder, "serial", Doorway(1).idle(2))
+        self.path.write_text(f'{self.path.read_text()}\n[mat.second_pair]\nusb_port = "{second.usb.path}"\n')
+        self.config = load_config(self.path)
+        return second
+
     def start(self, *arguments: object, **options: Any) -> subprocess.Popen[str]:
         command = [*SOLEGATE, *map(str, arguments), "--config", str(self.path)]
         return subprocess.Popen(command, env=os.environ | self.bridge.environment, text=True, **options)

@@ -3,7 +3,19 @@
 import numpy as np
 
 from solegate.access.gate import Gate, Rules
-from solegate.access.happenings import Claim, Look, Open, Quiet, ScanBegun, ScanEnded, Situation, Tap, Walk
+from solegate.access.happenings import (
+    Claim,
+    HalfWalk,
+    Look,
+    Open,
+    Quiet,
+    ScanBegun,
+    ScanEnded,
+    Situation,
+    Tap,
+    Walk,
+    as_one_walk,
+)
 from solegate.access.passes import holding
 from solegate.evidence import Evidence
 from solegate.roster.guest import Consent, Enrolment, Guest, Wristband, to_facts
@@ -64,6 +76,15 @@ class Door:
 
     def walk(self, look, began_s, ended_s=None, **how):
         return self.decide(Walk(began_s, began_s if ended_s is None else ended_s, look, **how))
+
+    def walk_lane(self, first, second, began_s):
+        """The outcome that ends a walk along a lane. `second` may be None, for a flaw."""
+        parts = [
+            Walk(began_s, began_s + 1.2, first, stride="1st"),
+            Walk(began_s + 1.1, began_s + 2.3, second, stride="2nd"),
+        ]
+        early = self.decide(HalfWalk(parts[0]))
+        return early if early.decision else self.decide(as_one_walk(parts))
 
     def begin_scan(self, at_s):
         return self.decide(ScanBegun(at_s)).scan

@@ -27,10 +27,12 @@ class Attempts:
         self._claims.append((guest, at_s))
         return 0
 
-    def of_stride(self, began_s: float) -> Attempt:
+    def of_stride(self, began_s: float, on_lane: bool = False) -> Attempt:
         """The attempt that a crossing belongs to. A claim applies only to one that began after it."""
         if claims := self._claims_at(began_s):
             return Attempt(tuple(claims))
+        if on_lane and began_s < self._retry_since_s:  # the two were on the lane at once, so this is someone else
+            return Attempt()
         retry = self._retry_at(began_s)
         return retry if retry.looks < STRIDES else Attempt()
 

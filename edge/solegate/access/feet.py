@@ -5,13 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from solegate.access.happenings import Attempt, Look, Situation
-from solegate.access.matching import alone_or_together, find_match, join_independent, two_strides
+from solegate.access.matching import (
+    alone_or_together,
+    both_pairs,
+    find_match,
+    first_pair_alone,
+    join_independent,
+    two_strides,
+)
 from solegate.access.outcome import Answer, Decision
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
 from solegate.arrays import Floats
 
-STRIDES = 2  # in one attempt
+STRIDES = 2  # in one attempt. On a lane they are whole walks.
 LEADS = 32  # guests whose stride evidence is kept for a scan; for the rest it counts as nothing
 BALL_RARITY = 1.0  # a quick scan that nobody matches this well is not worth a second, slow one
 
@@ -22,11 +29,20 @@ class FeetJudge:
     risks: Risks
     has_scanner: bool
 
-    def judge_stride(self, look: Look, attempt: Attempt, situation: Situation) -> tuple[Decision, Attempt]:
-        """The decision, and the attempt to go on with after a `retry`."""
+    def judge_first_pair(self, look: Look, attempt: Attempt, situation: Situation) -> Decision:
+        """Decide on the first stride of a lane, with the second still to come."""
+        return self._decide(look, first_pair_alone(look.evidence.rarity), attempt, situation, "retry")
+
+    def judge_stride(
+        self, look: Look, attempt: Attempt, situation: Situation, first_pair: Look | None = None
+    ) -> tuple[Decision, Attempt]:
+        """The decision, and the attempt to go on with after a `retry`. `first_pair` is of the same walk, on a lane."""
         alone = look.evidence.rarity
-        joint = two_strides(look, attempt.probe, self.risks)
-        rarity = alone_or_together(alone, joint, self.risks) if attempt.looks else alone
+        joint = two_strides(look, first_pair.probe if first_pair else attempt.probe, self.risks)
+        if first_pair:
+            rarity = both_pairs(alone, joint, self.risks)
+        else:
+            rarity = alone_or_together(alone, joint, self.risks) if attempt.looks else alone
         has_more = attempt.looks + 1 < STRIDES or self.has_scanner
         decision = self._decide(look, rarity, attempt, situation, "retry" if has_more else "deny")
         leads = _leads(look, joint) if decision.answer == "retry" else {}
@@ -40,6 +56,12 @@ class FeetJudge:
             rarity = alone_or_together(rarity, join_independent(strides, rarity), self.risks)
         ball_may_help = ball_is_left and bool((rarity[look.valid] >= BALL_RARITY).any())
         return self._decide(look, rarity, attempt, situation, "retry" if ball_may_help else "deny")
+
+    def is_of(self, look: Look, guest: str) -> bool:
+        """Whether the capture would by itself pass on that guest's claim."""
+        if guest not in look.guests:
+            return False
+        return bool(look.evidence.rarity[look.guests.index(guest)] >= self.risks.needed_with_claim())
 
     def _decide(self, look: Look, rarity: Floats, attempt: Attempt, situation: Situation, unsure: Answer) -> Decision:
         def at(row: int | None, answer: Answer, reason: Reason, guest: str | None) -> Decision:

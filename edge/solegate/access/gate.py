@@ -1,13 +1,26 @@
 """Who comes in. `Gate.decide` takes what happened at a door, and returns the decision and all that follows from it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from solegate.access.attempts import Attempts
 from solegate.access.feet import FeetJudge
-from solegate.access.happenings import Claim, Happening, Open, Quiet, ScanBegun, ScanEnded, Situation, Tap, Walk
+from solegate.access.happenings import (
+    Claim,
+    HalfWalk,
+    Happening,
+    Open,
+    Quiet,
+    RestOfWalk,
+    ScanBegun,
+    ScanEnded,
+    Situation,
+    Tap,
+    Walk,
+)
 from solegate.access.openings import Opening, Openings
-from solegate.access.outcome import Decision, Notice, Outcome, Refusal
+from solegate.access.outcome import Admission, Decision, Notice, Outcome, Refusal
 from solegate.access.passes import holding
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
@@ -29,6 +42,7 @@ class Rules:
     longer_open_s: float = 10
     keeps_strides: bool = False  # of guests who agreed to training
     model_is_unfit: bool = False  # it comes from simulated feet, and the sensors are real
+    is_lane: bool = False  # it has two pairs of mats
 
 
 class Gate:
@@ -48,6 +62,10 @@ class Gate:
                 return self._on_open(happening, situation)
             case Walk():
                 return self._on_walk(happening, situation)
+            case HalfWalk():
+                return self._on_half_walk(happening.first, situation)
+            case RestOfWalk():
+                return self._on_rest_of_walk(happening, situation)
             case ScanBegun() if situation.closure:
                 return Outcome(refusal=Refusal(situation.closure))
             case ScanBegun():
@@ -62,7 +80,8 @@ class Gate:
     def change_model(self, rules: Rules) -> None:
         """Take the rules of another model. A refused stride is forgotten, as the two models describe it differently."""
         self._rules = rules
-        self._feet = FeetJudge(rules.door, rules.risks, has_scanner="sole" in rules.recognises)
+        risks = rules.risks.on_lane() if rules.is_lane else rules.risks
+        self._feet = FeetJudge(rules.door, risks, has_scanner="sole" in rules.recognises)
         self._attempts.forget_probe()
 
     def forget_openings(self) -> None:
@@ -109,8 +128,9 @@ class Gate:
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
         if walk.leaving:
             return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
-        attempt = self._attempts.of_stride(walk.began_s)
-        going_on = None
+        if walk.is_through and self._openings.standing(walk.ended_s):
+            return Outcome()
+        attempt, going_on = self._attempts.of_stride(walk.began_s, self._rules.is_lane), None
         if reason := situation.closure or self._unfit_model():
             decision = Decision("deny", reason, attempt.claimant)
         elif "mat" not in self._rules.recognises:
@@ -120,17 +140,50 @@ class Gate:
         elif walk.look is None:  # a bad capture spends none of the risk, and does not prolong the attempt
             decision = Decision("retry", walk.flaw or Reason.NO_MODEL, attempt.claimant)
         else:
-            decision, going_on = self._feet.judge_stride(walk.look, attempt, situation)
-        strides = (*attempt.strides, walk.stride)
+            first_pair = walk.first.look if walk.first else None
+            decision, going_on = self._feet.judge_stride(walk.look, attempt, situation, first_pair)
+        strides = (*attempt.strides, *([walk.first.stride] if walk.first else []), walk.stride)
         if decision.answer == "accept":
-            outcome = replace(self._admit(decision, walk.began_s, walk.ended_s, situation), strides=strides)
-            if decision.reason == Reason.VERIFIED and decision.guest and self._may_keep(decision.guest, situation):
-                outcome = replace(outcome, keep=[(decision.guest, walk.stride)])
+            outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
         else:
             outcome = self._without_admission(walk, decision)
         if outcome.decision and going_on:
             self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
         return outcome
+
+    def _on_half_walk(self, first: Walk, situation: Situation) -> Outcome:
+        """Let in a guest of whom the first pair is sure. Every other answer waits for the whole walk."""
+        if first.look is None or first.waited_s > STALE_S or situation.closure or self._unfit_model():
+            return Outcome()
+        attempt = self._attempts.of_stride(first.began_s, on_lane=True)
+        decision = self._feet.judge_first_pair(first.look, attempt, situation)
+        if decision.answer != "accept":
+            return Outcome()
+        self._attempts.note_stride(attempt, decision, attempt, first.ended_s)
+        admission = Admission(decision, (*attempt.strides, first.stride))
+        return replace(self._admit_walker(decision, first, situation), admission=admission)
+
+    def _on_rest_of_walk(self, rest: RestOfWalk, situation: Situation) -> Outcome:
+        """Hand back the strides of an admitted walk. The second joins them if it would pass on the guest's claim."""
+        decision, strides, second = rest.admission.decision, rest.admission.strides, rest.second
+        if not decision.guest or not situation.guests.guest(decision.guest):
+            return Outcome()
+        if second and second.look and self._feet.is_of(second.look, decision.guest):
+            return Outcome(
+                keep=self._to_keep(decision, second, situation),
+                strides=(*strides, second.stride),
+                accepted_earlier=decision,
+            )
+        return Outcome(strides=strides, accepted_earlier=decision)
+
+    def _admit_walker(self, decision: Decision, walk: Walk, situation: Situation) -> Outcome:
+        outcome = self._admit(decision, walk.began_s, max(walk.ended_s, walk.decided_s), situation)
+        return replace(outcome, keep=self._to_keep(decision, walk, situation))
+
+    def _to_keep(self, decision: Decision, walk: Walk, situation: Situation) -> Sequence[tuple[str, object]]:
+        if decision.reason == Reason.VERIFIED and decision.guest and self._may_keep(decision.guest, situation):
+            return [(decision.guest, walk.stride)]
+        return ()
 
     def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
         """Tell a passage from tailgating and from a plain refusal, for people whose feet did not let them in."""

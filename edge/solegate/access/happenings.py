@@ -1,14 +1,18 @@
 """What the gate is told. Times are on one steady clock, except for `Situation.wall_s`."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Protocol
 
 from solegate.access.passes import why_not
 from solegate.access.reasons import Reason
 from solegate.arrays import Floats, Indices, Mask
 from solegate.evidence import Evidence
 from solegate.roster.guest import Guest
+
+if TYPE_CHECKING:
+    from solegate.access.outcome import Admission
 
 
 class Guests(Protocol):
@@ -109,6 +113,31 @@ class Walk:
     people: int = 1
     leaving: bool = False
     waited_s: float = 0
+    # Only on a lane:
+    first: "Walk | None" = None  # the crossing of the first pair, if both pairs gave a look
+    decided_s: float = -math.inf  # it may have waited for a second crossing, or for those ahead
+    is_through: bool = False  # they were let in or counted before they stopped between the pairs
+
+
+def as_one_walk(parts: Sequence[Walk]) -> Walk:
+    """Join the crossings of a lane. A flaw on one pair leaves the other's stride to stand alone."""
+    *earlier, last = [part for part in parts if part.look] or [min(parts, key=lambda part: part.flaw is not None)]
+    return replace(last, began_s=parts[0].began_s, ended_s=parts[-1].ended_s, first=earlier[0] if earlier else None)
+
+
+@dataclass(frozen=True)
+class HalfWalk:
+    """Someone has crossed the first pair of a lane. Unless that lets them in, it leaves no trace."""
+
+    first: Walk
+
+
+@dataclass(frozen=True)
+class RestOfWalk:
+    """The walk of a guest whom a `HalfWalk` let in is over, with or without a crossing of the second pair."""
+
+    admission: "Admission"
+    second: Walk | None
 
 
 @dataclass(frozen=True)
@@ -134,4 +163,4 @@ class Quiet:
     at_s: float
 
 
-Happening = Tap | Claim | Open | Walk | ScanBegun | ScanEnded | Quiet
+Happening = Tap | Claim | Open | Walk | HalfWalk | RestOfWalk | ScanBegun | ScanEnded | Quiet

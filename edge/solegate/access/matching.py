@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from solegate.access.happenings import Attempt, Look
-from solegate.access.risk import Risks
+from solegate.access.risk import BOTH_STRIDES, FIRST_ALONE, SECOND_ALONE, Risks
 from solegate.arrays import Floats, Mask
 from solegate.evidence import Evidence
 
@@ -67,8 +67,30 @@ def alone_or_together(alone: Floats, joint: Floats, risks: Risks) -> Floats:
     The earlier ones may be another person's. So they count only as much as a claim would: the new capture must
     still pass as that guest by itself.
     """
-    together = np.where(alone >= risks.needed_with_claim(), joint, np.float32(0))
-    rarity: Floats = np.maximum(alone, together) - HALF
+    rarity: Floats = np.maximum(alone, _if_also_alone(alone, joint, risks)) - HALF
+    return rarity
+
+
+def first_pair_alone(first: Floats) -> Floats:
+    """The rarity of a lane's first stride, on the small part of the walk's share that it has."""
+    return _on_part(first, FIRST_ALONE)
+
+
+def both_pairs(second: Floats, joint: Floats, risks: Risks) -> Floats:
+    """The rarity of a lane's second stride, alone or together with the first, each on its part of the walk's share.
+
+    Only their timing says that the two are one person's. So, as in `alone_or_together`, the first counts only as
+    much as a claim would.
+    """
+    together = _if_also_alone(second, joint, risks)
+    rarity: Floats = np.maximum(_on_part(second, SECOND_ALONE), _on_part(together, BOTH_STRIDES))
+    return rarity
+
+
+def whole_walk(first: Look, second: Look, risks: Risks) -> Floats:
+    """The best that a walk along a lane reaches in any of its looks."""
+    both = both_pairs(second.evidence.rarity, two_strides(second, first.probe, risks), risks)
+    rarity: Floats = np.maximum(first_pair_alone(first.evidence.rarity), both)
     return rarity
 
 
@@ -77,6 +99,16 @@ def join_independent(first: Floats, second: Floats) -> Floats:
     total = first + second
     rarity: Floats = total - np.log10(1 + total * math.log(10))
     return rarity
+
+
+def _if_also_alone(alone: Floats, joint: Floats, risks: Risks) -> Floats:
+    return np.where(alone >= risks.needed_with_claim(), joint, np.float32(0))
+
+
+def _on_part(rarity: Floats, part: float) -> Floats:
+    """Lower a rarity by what it costs to have only this part of a share of the risk."""
+    lowered: Floats = np.maximum(rarity + math.log10(part), 0)
+    return lowered
 
 
 def _best(rarity: Floats, rivals: Mask, needed: float) -> Match | None:

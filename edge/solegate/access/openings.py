@@ -38,14 +38,16 @@ class Openings:
 
     def cross(self, began_s: float, people: int) -> Crossed | None:
         """Use up places, oldest first. None unless the door stood open when the crossing began."""
-        standing = [each for each in self._openings if each.from_s <= began_s < each.until_s]
-        if not standing:
+        if not (standing := self.standing(began_s)):
             return None
         guests = {each.guest for each in standing if each.places} or {standing[-1].guest}
         for each in standing:
             taken = min(people, each.places)
             each.places, people = each.places - taken, people - taken
         return Crossed(guests.pop() if len(guests) == 1 else None, people)
+
+    def standing(self, at_s: float) -> list[Opening]:
+        return [each for each in self._openings if each.from_s <= at_s < each.until_s]
 
     def clear(self) -> None:
         self._openings.clear()

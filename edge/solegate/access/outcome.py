@@ -20,6 +20,14 @@ class Decision:
 
 
 @dataclass(frozen=True)
+class Admission:
+    """A guest whom the first pair of a lane let in, and the strides of their attempt so far."""
+
+    decision: Decision
+    strides: Sequence[object]
+
+
+@dataclass(frozen=True)
 class Notice:
     """An event for the journal."""
 
@@ -45,3 +53,5 @@ class Outcome:
     scan: Attempt | None = None  # take a scan, and hand this back with it
     keep: Sequence[tuple[str, object]] = ()  # strides for training, each with its guest's key
     strides: Sequence[object] = ()  # of the attempt that let a guest in, oldest first
+    admission: Admission | None = None  # hand this back with the rest of the walk
+    accepted_earlier: Decision | None = None  # the verdict that `strides` belong to, if it is not `decision`

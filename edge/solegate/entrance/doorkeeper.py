@@ -68,7 +68,7 @@ class Doorkeeper:
             except StoreFault:  # also one that kept the transaction from beginning
                 self._gate.forget_openings()
                 raise
-        if (decision := outcome.decision) and decision.guest and outcome.strides:
+        if (decision := outcome.decision or outcome.accepted_earlier) and decision.guest and outcome.strides:
             self.admitted.send(decision.guest, cast("Sequence[Stride]", outcome.strides), decision)
         return outcome
 

@@ -3,7 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from solegate.access.happenings import Look, Walk
+from solegate.access.happenings import HalfWalk, Look, RestOfWalk, Walk
+from solegate.access.outcome import Outcome
 from solegate.access.reasons import Reason
 from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.errors import PoorCapture
@@ -30,14 +31,17 @@ class WalkJudge:
     replays: bool  # and so nobody is kept waiting
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
-        """Compare a stride and hand it to the gate. Those who leave are compared with nobody."""
+        self.submit(self.look_at(crossing, read_at), crossing.stride, read_at)
+
+    def look_at(self, crossing: Crossing, read_at: float) -> Walk:
+        """Compare a crossing's stride with the gallery. Those who leave are compared with nobody."""
         leaving, stride = crossing.direction == "out", crossing.stride
         look, flaw = None, crossing.flaw
         try:
-            look = None if leaving else self._look_at(stride)
+            look = None if leaving else self._compare(stride)
         except PoorCapture as poor:
             flaw = poor.reason
-        walk = Walk(
+        return Walk(
             began_s=crossing.began_s,
             ended_s=crossing.ended_s,
             look=look,
@@ -47,16 +51,20 @@ class WalkJudge:
             leaving=leaving,
             waited_s=0 if self.replays else time.monotonic() - read_at,
         )
+
+    def submit(self, walk: Walk | HalfWalk | RestOfWalk, stride: object, read_at: float) -> Outcome:
+        """Hand a walk to the gate. If that lets a guest in, their stride is weighed."""
         model = self._model
-        decision = self.doorkeeper.handle(walk, model.method if model else "stride", read_at).decision
-        if stride and decision and decision.answer == "accept" and decision.guest:
-            self._report_extra_weight(decision.guest, stride)
+        outcome = self.doorkeeper.handle(walk, model.method if model else "stride", read_at)
+        if isinstance(stride, Stride) and outcome.unlock and outcome.decision and outcome.decision.guest:
+            self._report_extra_weight(outcome.decision.guest, stride)
+        return outcome
 
     @property
     def _model(self) -> MatModel | None:
         return self.recognition.recognisers.mat if "mat" in self.recognition.keepers else None
 
-    def _look_at(self, stride: Stride | None) -> Look | None:
+    def _compare(self, stride: Stride | None) -> Look | None:
         if (model := self._model) is None or stride is None:
             return None
         gallery = self.recognition.keepers["mat"].gallery
