@@ -89,3 +89,16 @@ def test_a_guests_stride_carries_a_follower_only_if_they_would_pass_on_a_claim(l
     rarities = own_rarities(9, 9)
     rarities[0, :, 1] = likeness
     assert values(door_of(rarities).behind_a_guest(50)) == [let_in, let_in]
+
+
+def test_a_lane_admits_on_its_first_pair_or_on_both():
+    assert values(door_of(own_rarities(4, 4)).among(2000, lane=True).guests) == [0, 1]
+    assert values(door_of(own_rarities(7, 1)).among(2000, lane=True).guests) == [0.5, 1]
+    assert values(door_of(own_rarities(5.4, np.nan)).among(2000, lane=True).guests) == [0, 1]
+    assert values(door_of(own_rarities(2.9, 2.9)).among(2000, lane=True).guests) == [0, 0]
+
+
+def test_a_lane_counts_the_strangers_whom_both_strides_let_in():
+    rarities = own_rarities(9, 9)
+    rarities[0, :, 1] = 3.5
+    assert values(door_of(rarities).among(9, lane=True).intruders) == [0, 0.1]

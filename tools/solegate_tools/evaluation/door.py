@@ -3,12 +3,23 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from solegate.access.gate import Gate, Rules
-from solegate.access.happenings import Attempt, Claim, Look, ScanBegun, ScanEnded, Situation, Walk
+from solegate.access.happenings import (
+    Attempt,
+    Claim,
+    HalfWalk,
+    Happening,
+    Look,
+    ScanBegun,
+    ScanEnded,
+    Situation,
+    Walk,
+    as_one_walk,
+)
 from solegate.arrays import Floats, Indices
 from solegate.evidence import Evidence
 from solegate.roster.guest import Enrolment, Guest, to_facts
@@ -51,7 +62,7 @@ class Visit:
 
 @dataclass(frozen=True)
 class Admitted:
-    """Shares let in at the first capture, and by the second."""
+    """Shares let in at the first capture, and by the second. On a lane, those are the two pairs of one walk."""
 
     guests: tuple[Estimate, Estimate]
     intruders: tuple[Estimate, Estimate]
@@ -68,15 +79,15 @@ class DoorTrials:
         self.comparisons = self._impostors.shape[1]
         self.real_guests = min(len(visit.others) for visit in self._visits)
 
-    def with_claim(self) -> Admitted:
+    def with_claim(self, lane: bool = False) -> Admitted:
         claims = [(visit, column) for visit in self._visits for column in range(len(visit.others))]
         claims = [claims[index] for index in np.random.default_rng(0).permutation(len(claims))[:MAX_TRIALS]]
-        guests = [self._enter(visit.own_rarities, ["own"], claim=True)[0] for visit in self._visits]
-        impostors = [self._enter(visit.other_rarities[:, [n]], ["other"], claim=True)[0] for visit, n in claims]
+        guests = [self._enter(visit.own_rarities, ["own"], lane, claim=True)[0] for visit in self._visits]
+        impostors = [self._enter(visit.other_rarities[:, [n]], ["other"], lane, claim=True)[0] for visit, n in claims]
         pairs = np.array([(visit.walker, visit.others[column]) for visit, column in claims]).T
         return Admitted(_by_capture(guests, self._walkers), _by_capture(impostors, *pairs))
 
-    def among(self, guests: int) -> Admitted:
+    def among(self, guests: int, lane: bool = False) -> Admitted:
         """Attempts with no claim. Beyond `real_guests`, the gallery is filled with real impostor comparisons."""
         rng = np.random.default_rng(guests)
         keys = ["own", *map(str, range(1, guests))]
@@ -84,27 +95,31 @@ class DoorTrials:
         for visit in self._visits:
             drawn = rng.integers(self.comparisons, size=max(0, guests - len(visit.others)))
             crowd = np.hstack([rng.permutation(visit.other_rarities, axis=1), self._impostors.take(drawn, axis=1)])
-            as_guest.append(self._enter(np.hstack([visit.own_rarities, crowd[:, : guests - 1]]), keys))
-            as_stranger.append(self._enter(crowd[:, :guests], keys)[0])
+            as_guest.append(self._enter(np.hstack([visit.own_rarities, crowd[:, : guests - 1]]), keys, lane))
+            as_stranger.append(self._enter(crowd[:, :guests], keys, lane)[0])
         named = [captures if guest == "own" else NEVER for captures, guest in as_guest]
         misnamed = share(np.array([guest not in ("own", None) for _, guest in as_guest]), self._walkers)
         first, second = (self._with_doubt(rate, guests) for rate in _by_capture(as_stranger, self._walkers))
         return Admitted(_by_capture(named, self._walkers), (first, second), self._with_doubt(misnamed, guests))
 
-    def behind_a_guest(self, guests: int) -> tuple[Estimate, ...]:
+    def behind_a_guest(self, guests: int, lane: bool = False) -> tuple[Estimate, ...]:
         """How often another person's second stride opens the door as the guest: on a claim, and among so many.
 
         At worst, the guest's own stride was a good one and is refused all the same. So the gate is not shown its score.
         """
-        rows = [row for fold in self._folds for row in _followers(fold, MAX_TRIALS // len(self._folds))]
+        rows = self._followers
         keys, claimed, unclaimed = [str(number) for number in range(guests)], [], []
         for _, _, second, joint in rows:
             rarities = np.zeros((3, guests), np.float32)
             rarities[[SECOND, JOINT], 0] = second, joint
-            claimed.append(self._enter(rarities[:, :1], keys[:1], claim=True)[1] == keys[0])
-            unclaimed.append(self._enter(rarities, keys)[1] == keys[0])
+            claimed.append(self._enter(rarities[:, :1], keys[:1], lane, claim=True)[1] == keys[0])
+            unclaimed.append(self._enter(rarities, keys, lane)[1] == keys[0])
         pairs = np.array([row[:2] for row in rows]).T
         return tuple(share(np.array(opened), *pairs) for opened in (claimed, unclaimed) if opened)
+
+    @cached_property
+    def _followers(self) -> list[tuple[int, int, float, float]]:
+        return [row for fold in self._folds for row in _followers(fold, MAX_TRIALS // len(self._folds))]
 
     def _with_doubt(self, errors: Estimate, guests: int) -> Estimate:
         """Widen the interval for false matches that the real comparisons missed: up to 3 in their number."""
@@ -113,18 +128,22 @@ class DoorTrials:
         unseen = 1 - math.exp(-3 * guests / self.comparisons)
         return Estimate(errors.value, 0, errors.high + (1 - errors.high) * unseen)
 
-    def _enter(self, rarities: Floats, keys: Sequence[str], claim: bool = False) -> tuple[int, str | None]:
+    def _enter(self, rarities: Floats, keys: Sequence[str], lane: bool, claim: bool = False) -> tuple[int, str | None]:
         """How many captures it took to open the door, and for whom it opened."""
-        gate = Gate(Rules("door", recognises=frozenset({"sole" if self._scanner else "mat"})))
+        gate = Gate(Rules("door", recognises=frozenset({"sole" if self._scanner else "mat"}), is_lane=lane))
         if claim:
             gate.decide(Claim(0, _EVERYONE.guest(keys[0])), _SITUATION)
-        for captures, alone in enumerate(rarities[:JOINT], 1):
-            if np.isnan(alone[0]):
-                continue
-            look = Look(keys, np.ones(len(keys), np.bool_), Evidence(alone, alone), alone, partial(_joint, rarities))
-            happening: Walk | ScanEnded = Walk(0, 0, look)
-            if self._scanner:
-                happening = ScanEnded(0, gate.decide(ScanBegun(0), _SITUATION).scan or Attempt(), look)
+        valid, joint = np.ones(len(keys), np.bool_), partial(_joint, rarities)
+        first, second = (
+            None if np.isnan(alone[0]) else Look(keys, valid, Evidence(alone, alone), alone, joint)
+            for alone in rarities[:JOINT]
+        )
+        happenings: Sequence[Happening] = [Walk(0, 0, first), Walk(0, 0, second)]
+        if self._scanner:
+            happenings = [ScanEnded(0, gate.decide(ScanBegun(0), _SITUATION).scan or Attempt(), first)]
+        elif lane:
+            happenings = [HalfWalk(Walk(0, 0, first)), as_one_walk([Walk(0, 0, first), Walk(0, 0, second)])]
+        for captures, happening in enumerate(happenings, 1):
             if (decision := gate.decide(happening, _SITUATION).decision) and decision.answer == "accept":
                 return captures, decision.guest
         return NEVER, None

@@ -1,6 +1,7 @@
 """What the report says, a function for each section."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -10,10 +11,11 @@ from solegate_tools.evaluation.door import Admitted, DoorTrials
 from solegate_tools.evaluation.experiments import Result
 from solegate_tools.evaluation.metrics import Estimate, equal_error_rate, match_curve, percent, ranks, share
 from solegate_tools.evaluation.protocol import Fold, Study, comparisons
-from solegate_tools.evaluation.report import Section
+from solegate_tools.evaluation.report import Chart, Section
 from solegate_tools.parallel import each
 
-GALLERIES = (50, 400, 5000)
+GALLERIES = (50, 400, 2000, 5000)
+LANE_LOOKS = ("1st pair", "by the 2nd pair")
 
 
 def errors(study: Study, folds: Sequence[Fold], capture: str) -> Section:
@@ -55,21 +57,25 @@ def with_claim(door: DoorTrials, looks: Sequence[str]) -> Section:
 
 
 def with_no_claim(door: DoorTrials, looks: Sequence[str]) -> Section:
-    sizes = sorted({door.real_guests, *GALLERIES})
-    results = each(door.among, sizes, "Walking through the gate")
-    series = {name: [_columns(result, looks)[name] for result in results] for name in _columns(results[0], looks)}
-    table: list[Sequence[object]] = [("Gallery", *series, "Guests named wrongly", "Basis")]
-    for size, result in zip(sizes, results, strict=True):
-        basis = "measured" if size <= door.real_guests else "extrapolated"
-        table.append((f"{size:,}", *_columns(result, looks).values(), result.misnamed, basis))
+    table, chart = _by_gallery(door, looks, "Identification against gallery size", lane=False)
     text = (
         f"The gate is set to admit {Risks().stranger_percent:g}% of strangers, and tightens with the number of guests. "
         f"Each probe met {door.real_guests} other real guests or more. Larger galleries are filled with draws from the "
         f"{door.comparisons:,} real impostor comparisons. That gives the share of guests well, but says little of "
         "strangers, as their intervals show: there the stated risk rests on the model's fitted tail."
     )
-    chart = charts.by_gallery("Identification against gallery size", sizes, series, door.real_guests)
     return Section("admitted with no claim", text, table, [chart])
+
+
+def on_a_lane(door: DoorTrials) -> Section:
+    table, chart = _by_gallery(door, LANE_LOOKS, "One walk along a lane", lane=True)
+    table.append(("With a claim", *_columns(door.with_claim(lane=True), LANE_LOOKS).values(), "", "measured"))
+    text = (
+        "One walk along two pairs of mats, through a lane's gate. The first pair lets in those of whom it is sure, and "
+        "the rest are judged on both strides. A walk is made of a probe and the same person's next, which may be less "
+        "alike than two strides in a row. Galleries are filled as above. With a claim, the strangers are impostors."
+    )
+    return Section("admitted on a lane, at the first try", text, table, [chart])
 
 
 def behind_a_guest(door: DoorTrials) -> Section:
@@ -78,8 +84,9 @@ def behind_a_guest(door: DoorTrials) -> Section:
         "This is the worst case: the guest's stride is an ordinary one, which the gate is made to refuse."
     )
     cases = ("with the guest's claim", f"among {GALLERIES[0]} guests")
-    rows = zip(cases, door.behind_a_guest(GALLERIES[0]), strict=False)
-    return Section("the second stride is another person's", text, [("", "Let in as that guest"), *rows])
+    rows = zip(cases, *(door.behind_a_guest(GALLERIES[0], lane) for lane in (False, True)), strict=False)
+    header = ("", "Let in as that guest", "The same on a lane, if the two are taken for one walk")
+    return Section("the second stride is another person's", text, [header, *rows])
 
 
 def matchers(folds: Sequence[Fold], names: Iterable[str]) -> Section:
@@ -103,6 +110,17 @@ def experiment(title: str, text: str, results: Sequence[Result]) -> Section:
         table.append((result.label, *filter(None, figures)))
     rates = {result.label: result.eer for result in results if result.eer}
     return Section(title, text, table, [charts.error_rates(title.capitalize(), rates)] if rates else [])
+
+
+def _by_gallery(door: DoorTrials, looks: Sequence[str], title: str, lane: bool) -> tuple[list[Sequence[object]], Chart]:
+    sizes = sorted({door.real_guests, *GALLERIES})
+    results = each(partial(door.among, lane=lane), sizes, "Walking through the gate")
+    series = {name: [_columns(result, looks)[name] for result in results] for name in _columns(results[0], looks)}
+    table: list[Sequence[object]] = [("Gallery", *series, "Guests named wrongly", "Basis")]
+    for size, result in zip(sizes, results, strict=True):
+        basis = "measured" if size <= door.real_guests else "extrapolated"
+        table.append((f"{size:,}", *_columns(result, looks).values(), result.misnamed, basis))
+    return table, charts.by_gallery(title, sizes, series, door.real_guests)
 
 
 def _columns(admitted: Admitted, looks: Sequence[str]) -> dict[str, Estimate]:
