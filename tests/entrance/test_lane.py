@@ -8,11 +8,12 @@ import pytest
 from solegate.access.risk import Risks
 from solegate.config import load_config
 from solegate.entrance.doorkeeper import Doorkeeper
-from solegate.mat.recording import read_walks
+from solegate.mat.recording import read_walks, write_recording
 from solegate.mat.stream import Block, Gap
 from solegate.mat.stride import Stride
 from solegate.models.folder import write_model
-from solegate.service import Hardware, Service
+from solegate.protocol import commands
+from solegate.service import Hardware, Service, stopped_unit
 from solegate_tools.simulator.lane import Route, SimulatedLane, one_after_the_other
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.stage import StagedMat
@@ -178,6 +179,18 @@ def test_bad_sensors_of_the_second_pair_follow_those_of_the_first(start):
         doorway.break_sensor(channel, "stuck")
     door.pause(3)
     assert door.status.sensors == {5: "stuck", CHANNELS + 7: "stuck"}
+
+
+def test_a_replay_judges_the_walk_that_its_end_cuts_short(tmp_path):
+    lane = SimulatedLane(0)
+    counts = lane.play(lane.route(ANN), Route(lane.route(BO).near, []).later(2))
+    write_recording(tmp_path / "walks.wav", counts, lane.geometry)
+    mat = '[mat]\nsource = "replay"\npath = "walks.wav"\nspeed = 0\n[mat.second_pair]'
+    (tmp_path / "unit.toml").write_text(f'site = "spa"\nunit = "door"\n{mat}')
+    Service(config := load_config(tmp_path / "unit.toml")).run()
+    with stopped_unit(config, command := commands.ReadJournal(from_seq=1)) as execute:
+        messages = execute(command).result["messages"]
+    assert [each["reason"] for each in messages if "decision" in each] == ["no_model"] * 2
 
 
 def test_two_bridges_are_read_recorded_flashed_and_survive_each_other(tmp_path):
