@@ -18,6 +18,7 @@ from solegate.schema import ANY_CASE, Label, SettingsPath, Strict, explain
 from solegate.sole.settings import ScannerSettings
 
 MOST_BYTES = 1 << 20
+LANE_OPEN_S = 4  # the way from the reader to the door is a stride longer
 
 
 class Privacy(Strict):
@@ -63,6 +64,10 @@ class Config(Strict):
         return self.mat.geometry if self.mat else Geometry()
 
     @property
+    def pairs(self) -> int:
+        return self.mat.pairs if self.mat else 1
+
+    @property
     def replays(self) -> bool:
         return self.mat is not None and self.mat.source == "replay"
 
@@ -86,6 +91,14 @@ class Config(Strict):
     def socket(self) -> Path:
         return self.state_dir / "control.sock"
 
+    @model_validator(mode="before")
+    @classmethod
+    def _open_longer_on_a_lane(cls, settings: Any) -> Any:
+        match settings:
+            case {"mat": {"second_pair": dict()}, "door": dict(door)}:
+                return settings | {"door": {"open_s": LANE_OPEN_S} | door}
+        return settings
+
     @model_validator(mode="after")
     def _is_safe(self) -> Self:
         if self.door is None:
@@ -94,8 +107,9 @@ class Config(Strict):
             raise ValueError("A replay or a virtual scanner may not drive a real relay. Remove the [door] section")
         if self.role == "reception":
             raise ValueError("A reception opens nothing. Remove the [door] section, or the role")
-        if self.mat and (shared := set(self.door.pins.values()) & set(self.mat.bridge.pins.values())):
-            raise ValueError(f"GPIO {min(shared)} is in both [door] and [mat.bridge]. Move one of them")
+        if self.mat and (shared := set(self.door.pins.values()) & set(self.mat.pins)):
+            section = "mat.bridge" if min(shared) in self.mat.bridge.pins.values() else "mat.second_pair"
+            raise ValueError(f"GPIO {min(shared)} is in both [door] and [{section}]. Move one of them")
         return self
 
 

@@ -10,7 +10,7 @@ from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
 from solegate.entrance.door_time import DoorTime
 from solegate.entrance.doorkeeper import Actuator, Doorkeeper
-from solegate.entrance.matwatch import FAULT_LAPSES_S
+from solegate.entrance.mats import FAULT_LAPSES_S
 from solegate.protocol.messages import EventType
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults

@@ -31,16 +31,17 @@ def short_address(path: Path) -> Iterator[str]:
 
 def encode_samples(samples: Block | Gap) -> bytes:
     if isinstance(samples, Gap):
-        return json.dumps({"cause": samples.cause, "lost_s": samples.lost_s}).encode() + b"\n"
+        return json.dumps({"cause": samples.cause, "lost_s": samples.lost_s, "pair": samples.pair}).encode() + b"\n"
     header = {"shape": samples.counts.shape, "read_at": samples.read_at, "failed": sorted(samples.failed_channels)}
-    return json.dumps(header).encode() + b"\n" + samples.counts.tobytes()
+    return json.dumps(header | {"pair": samples.pair}).encode() + b"\n" + samples.counts.tobytes()
 
 
 def decode_samples(header_line: bytes, stream: BufferedIOBase) -> Block | Gap | None:
     """Read one block or gap, or None if the stream ends first."""
     header = json.loads(header_line)
+    pair = header.get("pair", 0)
     if "cause" in header:
-        return Gap(header["cause"], header["lost_s"])
+        return Gap(header["cause"], header["lost_s"], pair)
     counts = np.empty(header["shape"], np.int16)
     whole = stream.readinto(counts.data) == counts.nbytes
-    return Block(counts, header["read_at"], frozenset(header["failed"])) if whole else None
+    return Block(counts, header["read_at"], frozenset(header["failed"]), pair) if whole else None

@@ -8,7 +8,7 @@ from solegate import __version__
 from solegate.access.happenings import Situation
 from solegate.config import Config
 from solegate.entrance.doorkeeper import CLOSURES
-from solegate.entrance.matwatch import MatWatch
+from solegate.entrance.mats import Mats
 from solegate.protocol.messages import PROTOCOL, MatOutlook, Status, iso_time
 from solegate.recognition.running import Recognition
 from solegate.roster.roster import MAX_GUESTS, Roster
@@ -45,7 +45,7 @@ class StatusReporter:
     key: SiteKey
     peers: Peers
     uplink: Uplink
-    mat: MatWatch | None
+    mat: Mats | None
     scans: "Scans | None"
 
     def status(self) -> Status:
@@ -75,7 +75,7 @@ class StatusReporter:
             faults=self.faults.all,
             warnings=list(self._warnings(outlook)),
             source=self.mat.source.health() if self.mat else {},
-            sensors=self.mat.detector.faults() if self.mat else {},
+            sensors=self.mat.bad_sensors() if self.mat else {},
         )
 
     def gist(self) -> object:
@@ -92,6 +92,7 @@ class StatusReporter:
             "store": True,
             "model": True if self.recognition.recognisers.folder else None,
             "mat": self.mat.has_samples if self.mat else None,
+            "lane": self.mat.lane_has_samples if self.mat else None,
             "scanner": self.scans.checked if self.scans else None,
             "door": True if self.running and self.config.door else None,
             "wristband": True if self.running and self.config.wristband else None,
@@ -104,11 +105,11 @@ class StatusReporter:
             return None
         model, risks = self.recognition.recognisers.mat, self.config.risk
         guests = int(self.recognition.keepers["mat"].gallery.valid(self.clock.now_s()).sum())
-        needed = risks.needed_among(guests)
+        needed = risks.needed_on_lane(guests) if self.config.pairs > 1 else risks.needed_among(guests)
         return MatOutlook(
             guests=guests,
             stranger_percent=risks.stranger_percent,
-            admitted_percent=round(100 * model.share_admitted(needed), 1),
+            admitted_percent=round(100 * model.share_admitted(needed, self.config.pairs), 1),
             extrapolated=needed > model.calibration.measured_rarity,
         )
 

@@ -13,7 +13,8 @@ from solegate.enrolment.live import Reception
 from solegate.entrance.door_time import DoorTime
 from solegate.entrance.doorkeeper import Actuator, Doorkeeper, NoDoor
 from solegate.entrance.inputs import on_switch
-from solegate.entrance.matwatch import MatWatch
+from solegate.entrance.lane_judge import LaneJudge
+from solegate.entrance.mats import Mats
 from solegate.entrance.walks import WalkJudge
 from solegate.mat.detection import Detector
 from solegate.mat.stream import Source
@@ -30,7 +31,7 @@ class Devices:
 
     door_time: DoorTime = field(default_factory=DoorTime)
     door: Actuator = field(default_factory=NoDoor)
-    mat: MatWatch | None = None
+    mat: Mats | None = None
     scans: "Scans | None" = None
     reception: Reception | None = None
     doorkeeper: Doorkeeper | None = None
@@ -39,14 +40,15 @@ class Devices:
 
 def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", stack: ExitStack) -> Devices:
     """Build them all. The mat is read only once it is started."""
-    config, detector = core.config, Detector(core.config.geometry)
-    door_time = DoorTime(detector if config.replays else None)
-    mat = MatWatch(source, detector, door_time, core.loop, core.event_log, core.faults) if source else None
+    config = core.config
+    detectors = [Detector(config.geometry) for _ in range(config.pairs)]
+    door_time = DoorTime(detectors[0] if config.replays else None)
+    mat = Mats(source, detectors, door_time, core.loop, core.event_log, core.faults) if source else None
     scans = _open_scanner(core, flatbed, stack)
     if config.role == "reception":
         reception = Reception(partial(core.recognition.recogniser, "mat"), mat is not None, scans)
-        if mat:
-            mat.crossed.subscribe(reception.on_crossing)
+        for pair in mat.pairs if mat else ():
+            pair.crossed.subscribe(reception.on_crossing)
         return Devices(door_time, mat=mat, scans=scans, reception=reception)
 
     switched: Broadcast[[str]] = Broadcast()
@@ -58,7 +60,10 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
         walks = WalkJudge(core.recognition, doorkeeper, core.clock, core.store.guests, core.event_log, config.replays)
-        mat.crossed.subscribe(walks.on_crossing)
+        if config.pairs > 1:
+            LaneJudge(mat, walks, door_time).listen()
+        else:
+            mat.pairs[0].crossed.subscribe(walks.on_crossing)
     scan_judge = None
     if scans:
         from solegate.entrance.scan_judge import ScanJudge
@@ -79,6 +84,7 @@ def rules_of(core: Core) -> Rules:
         longer_open_s=times.longer_open_s,
         keeps_strides="mat" not in recognisers.modalities if config.privacy.observe is None else config.privacy.observe,
         model_is_unfit=recognisers.simulated and config.has_real_sensors,
+        is_lane=config.pairs > 1,
     )
 
 

@@ -21,17 +21,18 @@ def record(
     from solegate.config import load_config
     from solegate.mat.recording import recording_to
     from solegate.mat.stream import Gap
-    from solegate_tools.client.live_mat import live_samples
+    from solegate_tools.client.live_mat import live_samples, mat_of, side_by_side
 
     if out.exists():
         raise SolegateError(f"{out} exists. Name a new file.")
     settings = load_config(config)
-    stream, rate_hz, scans = live_samples(settings), settings.geometry.rate_hz, 0
+    stream = side_by_side(live_samples(settings), mat_of(settings))
+    rate_hz, scans = settings.geometry.rate_hz, 0
     if isinstance(first := next(stream, Gap("The replay holds no samples.", 0)), Gap):
         raise SolegateError(first.cause)
     out.touch(mode=0o600, exist_ok=False)  # strides are biometric data
     typer.echo(f"Recording for {seconds:g} s.", err=True)
-    with suppress(KeyboardInterrupt), recording_to(out, settings.geometry) as append:
+    with suppress(KeyboardInterrupt), recording_to(out, settings.geometry, settings.pairs) as append:
         for samples in chain([first], stream):
             if isinstance(samples, Gap):  # a WAV file cannot show one, and a stride across it would look whole
                 raise SolegateError(f"{out} ends after {scans / rate_hz:.1f} s, at a gap. {samples.cause}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Modality
 from solegate.mat.geometry import Geometry
-from solegate.mat.recording import read_strides
+from solegate.mat.recording import pairs_in, read_walks
 from solegate.mat.stride import Stride
 from solegate_tools.parallel import each
 
@@ -25,6 +25,7 @@ class Capture:
 
     strides: tuple[Stride, ...] = ()
     soles: "tuple[Sole, ...]" = ()
+    on_lane: int = 0  # in a recording of a lane, how many of the strides are of its first walk
 
     @staticmethod
     def of_all(captures: Sequence["Capture"]) -> "Capture":
@@ -48,7 +49,9 @@ def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Ca
         if path.suffix.lower() == STORED_STRIDE:
             with path.open("rb") as file:
                 return Capture(strides=(Stride.from_bytes(file.read(MAX_STRIDE_BYTES)),))
-        return Capture(strides=tuple(read_strides(path, geometry)))
+        walks = read_walks(path, geometry)
+        on_lane = len(walks[0]) if pairs_in(path, geometry) > 1 else 0
+        return Capture(strides=tuple(stride for walk in walks for stride in walk), on_lane=on_lane)
     except OSError as error:
         raise SolegateError(f"{path}: {error.strerror}. Check the path.") from None
     except SolegateError as error:

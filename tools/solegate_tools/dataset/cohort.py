@@ -71,4 +71,4 @@ def _samples(row: Row, capture: Capture | SolegateError) -> list[Sample]:
         return [Sample(row, row.given, None, str(capture))]
     if len(capture.strides) > 1:
         return [Sample(row, f"{row.given}#{n}", Capture((stride,))) for n, stride in enumerate(capture.strides, 1)]
-    return [Sample(row, row.given, capture)]
+    return [Sample(row, row.given, replace(capture, on_lane=0))]

@@ -13,7 +13,8 @@ from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
-from solegate.mat.stream import Gap
+from solegate.mat.sources.two_bridges import health_by_bridge
+from solegate.mat.stream import PAIR_NAMES, Gap
 from solegate.sole.settings import ScannerSettings
 from solegate_tools.client.broker import BrokerClient
 from solegate_tools.client.live_mat import locate
@@ -35,7 +36,8 @@ BRIDGE_HISTORY = {
 
 def try_all(config: Config) -> Findings:
     if config.mat:
-        yield from guarded("mat", _mat(config.mat))
+        for pair in range(config.pairs):
+            yield from guarded("mat", _mat(config.mat, pair))
     if config.scanner:
         yield from guarded("scanner", _scanner(config.scanner))
     if config.door:
@@ -47,46 +49,57 @@ def try_all(config: Config) -> Findings:
 
 
 def describe_source(health: Mapping[str, str | int]) -> str:
-    return (
-        f"samples arrive over {health['link']}, from firmware {health['firmware']}"
-        if "firmware" in health
-        else "a replay"
-    )
+    bridges = [each for each in health_by_bridge(health) if "firmware" in each]
+    sources = ", and ".join(f"over {each['link']}, from firmware {each['firmware']}" for each in bridges)
+    return f"samples arrive {sources}" if bridges else "a replay"
 
 
 def bridge_history(health: Mapping[str, str | int]) -> Findings:
-    return (
-        Finding("note", "mat", text.format(health[name])) for name, text in BRIDGE_HISTORY.items() if health.get(name)
-    )
+    for pair, bridge in enumerate(health_by_bridge(health)):
+        for name, text in BRIDGE_HISTORY.items():
+            if bridge.get(name):
+                yield Finding("note", "mat", _of(pair, text.format(bridge[name])))
 
 
-def sensors(faults: Mapping[int, str], geometry: Geometry) -> Findings:
-    if not faults:
-        yield Finding("ok", "sensors", f"none of {geometry.channels} is known to be bad")
+def sensors(faults: Mapping[int, str], geometry: Geometry, pair: int = 0) -> Findings:
+    """Report one pair's sensors. `faults` is by the unit's channels, in which a second pair follows the first."""
+    own = range(pair * geometry.channels, (pair + 1) * geometry.channels)
+    if not (faults := {channel: kind for channel, kind in faults.items() if channel in own}):
+        yield Finding("ok", "sensors", _of(pair, f"none of {geometry.channels} is known to be bad"))
     singles = dict(sorted(faults.items()))
     for adc, first in enumerate(range(0, geometry.channels, ADC_INPUTS)):
-        channels = range(geometry.channels)[first : first + ADC_INPUTS]
+        channels = own[first : first + ADC_INPUTS]
         if all(faults.get(channel) == "dead" for channel in channels):
             singles = {channel: kind for channel, kind in singles.items() if channel not in channels}
-            yield Finding("FAULT", "sensors", f"ADC {adc} does not answer. Check its power and its wire to GP{adc}.")
+            cause = f"ADC {adc} does not answer. Check its power and its wire to GP{adc}."
+            yield Finding("FAULT", "sensors", _of(pair, cause))
     for channel, kind in list(singles.items())[:SENSORS_NAMED]:
         yield Finding("FAULT", "sensors", f"The sensor on {locate(channel, geometry)} is {kind}. {SENSOR_CURES[kind]}")
     if (more := len(singles) - SENSORS_NAMED) > 0:
         yield Finding("FAULT", "sensors", f"{more} more are bad. With so many, check the front end's supply first.")
 
 
-def _mat(settings: MatSettings) -> Findings:
+def _of(pair: int, text: str) -> str:
+    return f"The {PAIR_NAMES[pair]}: {text}" if pair else text
+
+
+def _mat(settings: MatSettings, pair: int) -> Findings:
+    """Listen to one pair. A bridge is opened alone, and a replay holds both pairs."""
+    replays = settings.source == "replay"
+    settings = settings if replays else settings.by_bridge()[pair]
     source, detector = open_source(settings.model_copy(update={"speed": 0})), Detector(settings.geometry)
     for samples in source.read(Event()):
         if isinstance(samples, Gap):
-            yield Finding("FAULT", "mat", samples.cause)
+            yield Finding("FAULT", "mat", _of(pair, samples.cause))
             return
-        detector.feed(samples)
+        if not replays or samples.pair == pair:
+            detector.feed(samples)
         if detector.now_s >= LISTEN_S:
             break
-    yield Finding("ok", "mat", describe_source(source.health()))
+    yield Finding("ok", "mat", _of(pair, describe_source(source.health())))
     yield from bridge_history(source.health())
-    yield from sensors(detector.faults(), settings.geometry)
+    first = pair * settings.geometry.channels
+    yield from sensors({first + channel: kind for channel, kind in detector.faults().items()}, settings.geometry, pair)
 
 
 def _scanner(settings: ScannerSettings) -> Findings:

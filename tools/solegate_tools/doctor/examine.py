@@ -68,7 +68,8 @@ def _detailed(status: Status, config: Config) -> Findings:
     """Report a status on the unit itself, where the model has been checked and each sensor's place is known."""
     yield from (finding for finding in _reported(status) if finding.part not in ("model", "sensors"))
     if status.working.get("mat"):
-        yield from devices.sensors(status.sensors, config.geometry)
+        for pair in range(config.pairs):
+            yield from devices.sensors(status.sensors, config.geometry, pair)
     if status.missing:
         yield Finding("note", "site", f"It does not hear {', '.join(status.missing)}. Check their power and network.")
     if config.mqtt and status.state != "online" and status.last_seq > status.delivered_seq:

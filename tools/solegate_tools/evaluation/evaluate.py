@@ -71,7 +71,7 @@ def _door(study: Study, folds: Sequence[Fold], capture: str) -> list[Section]:
         sections.errors(study, folds, capture),
         sections.with_claim(door, looks),
         sections.with_no_claim(door, looks),
-        *([sections.behind_a_guest(door)] if capture == "stride" else []),
+        *([sections.on_a_lane(door), sections.behind_a_guest(door)] if capture == "stride" else []),
     ]
 
 

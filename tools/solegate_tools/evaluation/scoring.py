@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from solegate.access.matching import first_look, two_strides
+from solegate.access.matching import first_look, two_strides, whole_walk
 from solegate.access.risk import Risks
 from solegate.arrays import Floats
-from solegate.errors import SolegateError
+from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import MODALITIES, Evidence, Modality
 from solegate.mat.stride import Stride
 from solegate.recognition.gallery import Gallery
@@ -28,6 +28,7 @@ class Scores:
     guests: Sequence[str] = ()
     evidence: Evidence = field(default_factory=lambda: Evidence(np.empty(0, np.float32), np.empty(0, np.float32)))
     matchers: Mapping[str, Floats] = field(default_factory=dict)  # NaN where one abstains
+    on_lane: bool = False
 
     def column(self, name: str, guests: int) -> Floats:
         """The values of `score`, `rarity` or a matcher. They are all NaN if the capture failed."""
@@ -59,11 +60,13 @@ class Scorer:
         self._described: WeakKeyDictionary[Stride, Floats] = WeakKeyDictionary()  # `evaluate` pairs a stride many ways
 
     def score(self, *captures: Capture) -> Scores:
-        """Score one capture, or the second stride of an attempt with the first. Of a file, the first stride counts."""
+        """Score one capture, or the second stride of an attempt with the first. Of a file, the first walk counts."""
         *earlier, capture = captures
         if capture.soles:
             sole, gallery = self._recognisers.sole, self._galleries["sole"]
             return Scores(gallery.keys, *sole.compare_fully(sole.describe(capture.soles), list(gallery.templates)))
+        if capture.on_lane:
+            return self._score_on_lane(capture.strides[: capture.on_lane])
         look = look_at_stride(self._recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)
         rarity = two_strides(look, self._describe(earlier[0]) if earlier else None, Risks())
         return Scores(look.guests, Evidence(look.evidence.score, rarity))
@@ -71,6 +74,19 @@ class Scorer:
     def score_feet(self, capture: Capture) -> Floats:
         """(2, guests): the score of the left foot alone, and of the right."""
         return self._recognisers.mat.compare_feet(self._describe(capture), self._galleries["mat"].templates)
+
+    def _score_on_lane(self, strides: Sequence[Stride]) -> Scores:
+        """As at the door, a stride that the model cannot use leaves the other to stand alone."""
+        model, looks = self._recognisers.mat, []
+        for stride in strides:
+            try:
+                looks.append(look_at_stride(model, model.describe(stride), self._galleries["mat"], now_s=0))
+            except PoorCapture:
+                if not looks and stride is strides[-1]:
+                    raise
+        *first, last = looks
+        rarity = whole_walk(first[0], last, Risks().on_lane()) if first else last.evidence.rarity
+        return Scores(last.guests, Evidence(last.evidence.score, rarity), on_lane=True)
 
     def _describe(self, capture: Capture) -> Floats:
         if (stride := capture.strides[0]) not in self._described:
@@ -94,9 +110,10 @@ def score_table(
     labels = {guest: as_text(guest) for guest in guests}
     failed = ["", "0", "0", "", *("" for _ in matchers)]
     for probe, scores in probes.items():
+        rules = risks.on_lane() if scores.on_lane else risks
         columns = [
             _numbers(scores.evidence.score),
-            *(np.where(opens, "1", "0").tolist() for opens in first_look(scores.evidence, risks)),
+            *(np.where(opens, "1", "0").tolist() for opens in first_look(scores.evidence, rules)),
             _numbers(scores.evidence.rarity),
             *(_numbers(scores.column(matcher, len(scores.guests))) for matcher in matchers),
         ]
