@@ -1,11 +1,23 @@
 """From a method's own scores to how rarely an impostor reaches them."""
 
+import math
+
 import numpy as np
 
 from solegate.arrays import Floats
 from solegate.evidence import Evidence
 from solegate.kernel.polyline import polyline
 from solegate.schema import Strict
+
+MAX_RARITY = 12.0
+
+
+def measured_rarity(pairs: float) -> float:
+    """The rarity that trials among so many pairs of people vouch for.
+
+    Scores of one pair go together, so it is the pairs that count. By the rule of three, that is three in their number.
+    """
+    return math.log10(max(pairs / 3, 1))
 
 
 class Calibration(Strict):

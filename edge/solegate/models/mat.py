@@ -18,6 +18,7 @@ from solegate.models.plda import Plda, score_feet
 from solegate.models.svm import Svm
 
 MethodName = Literal["plda", "svm"]
+TEMPLATE_LAYOUT = 2  # it is part of the digest, so no release reads a cached template that another laid out
 
 
 class Method(Protocol):
@@ -25,7 +26,9 @@ class Method(Protocol):
 
     def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats: ...
 
-    def score(self, probes: Sequence[Floats], templates: Floats) -> Floats: ...
+    def query(self, description: Floats) -> Floats: ...
+
+    def score(self, queries: Floats, templates: Floats) -> Floats: ...
 
 
 _METHODS: dict[MethodName, Callable[[Part], Method]] = {"plda": Plda, "svm": Svm}
@@ -50,14 +53,14 @@ class MatModel:
         try:
             details = MatDetails.model_validate(part.details)
             self._method = _METHODS[details.method](part)
-        except (ValidationError, KeyError):
+        except (ValidationError, KeyError, TypeError):
             raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
         self._path = folder.path
         self._calibrations = {1: details.calibration, 2: details.joint_calibration}
         self.method = details.method
         self.geometry = details.geometry
         self.calibration = details.calibration
-        self.digest = part.digest
+        self.digest = f"{part.digest}-{TEMPLATE_LAYOUT}"
         self.simulated = part.simulated
         self.subjects = part.subjects
 
@@ -71,6 +74,13 @@ class MatModel:
 
         Only `svm` needs `names`, to find the guest among those whom it was trained on.
         """
+        return self.template_of(self.describe_usable(strides), names)
+
+    def template_of(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
+        return self._method.template(descriptions, names)
+
+    def describe_usable(self, strides: Sequence[Stride]) -> list[Floats]:
+        """Describe those strides that the model can use. Raises PoorCapture if there is none."""
         descriptions = []
         for stride in strides:
             with suppress(PoorCapture):
@@ -79,18 +89,27 @@ class MatModel:
             raise PoorCapture(
                 "unfamiliar", "The model can use none of the guest's strides. Enrol them again, barefoot."
             )
-        return self._method.template(descriptions, names)
+        return descriptions
+
+    def query(self, probes: Sequence[Floats]) -> Floats:
+        """What scoring needs of one stride, or of two that are scored together."""
+        return self._method.query(np.mean(probes, axis=0))
+
+    def compare_queries(self, queries: Floats, templates: Floats, strides: int) -> Evidence:
+        """Score many queries, each of so many strides, as (queries, guests)."""
+        scores = self._method.score(queries, templates) if len(templates) else np.empty((len(queries), 0), np.float32)
+        return self._calibrations[strides].evidence(scores)
 
     def compare(self, probes: Sequence[Floats], templates: Floats) -> Evidence:
         """Score one stride, or two of one attempt, against each guest. No guest's score depends on another's."""
-        scores = self._method.score(probes, templates) if len(templates) else np.empty(0, np.float32)
-        return self._calibrations[len(probes)].evidence(scores)
+        evidence = self.compare_queries(self.query(probes)[None], templates, len(probes))
+        return Evidence(evidence.score[0], evidence.rarity[0])
 
     def compare_feet(self, probe: Floats, templates: Floats) -> Floats:
         """(2, guests): what the left and the right foot score alone. These scores are not calibrated."""
         if not isinstance(self._method, Plda):
             raise SolegateError(f"The {self.method} method scores only whole strides. Use plda.")
-        return score_feet(probe[None], templates)[:, 0]
+        return score_feet(self.query([probe])[None], templates)[:, 0]
 
     def share_admitted(self, rarity: float, strides: int = 1) -> float:
         """The share of guests expected to reach this rarity with one stride, or with two scored jointly."""

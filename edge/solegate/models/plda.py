@@ -12,7 +12,7 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.errors import PoorCapture
-from solegate.mat.features import measure
+from solegate.mat.features import Features
 from solegate.mat.stride import Stride
 from solegate.models.folder import Part
 from solegate.models.repair import REPAIR_GRAPH, repaired_prints
@@ -25,7 +25,7 @@ USUAL_STRIDES = 5  # the enrolment that scores are calibrated for
 NEAR = 0.07  # what is added to each, so that no match is infinitely good
 USUAL_SCATTER = 0.3  # steps that lie this near the mean of an enrolment count much alike
 MAX_CREDIT = 8  # an odder foot earns no more for it
-UNFAMILIAR = 12  # no real pair of bare feet lay this far out, even for a cohort of 15
+UNFAMILIAR = 12  # a stride that lies this far out is refused, unless the model's card has a limit of its own
 PROBE_CREDIT, GUEST_CREDIT = 0.84, 0.12  # for being unusual. Fitted by logistic regression on real feet.
 
 
@@ -40,21 +40,26 @@ class View(IntEnum):
 
 class Plda:
     def __init__(self, part: Part) -> None:
+        self._features = Features(**part.details.get("features", {}))
+        self._unfamiliar = float(part.details.get("unfamiliar", UNFAMILIAR))
         self._repair = Graph(part.files[REPAIR_GRAPH])
         self._project = Graph(part.files[PLDA_GRAPH])
 
     def describe(self, stride: Stride) -> Floats:
         prints = repaired_prints(stride.steps, stride.geometry, self._repair)
-        description = self._project(measure(prints))
-        if not _squared(description[View.PROBE_ODDITY]).mean() < UNFAMILIAR:
+        description = self._project(self._features.measure(prints))
+        if not _squared(description[View.PROBE_ODDITY]).mean() < self._unfamiliar:
             raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
         return description
 
     def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
         return make_template(np.array(descriptions))
 
-    def score(self, probes: Sequence[Floats], templates: Floats) -> Floats:
-        left, right = score_feet(np.mean(probes, axis=0)[None], templates)[:, 0]
+    def query(self, description: Floats) -> Floats:
+        return make_queries(description).ravel()
+
+    def score(self, queries: Floats, templates: Floats) -> Floats:
+        left, right = score_feet(queries, templates)
         return np.asarray(left + right)
 
 
@@ -65,16 +70,26 @@ def make_template(descriptions: Floats) -> Floats:
     return np.column_stack([views[View.GUEST], _squared(views[View.GUEST]), credit]).ravel()
 
 
-def score_feet(probes: Floats, templates: Floats) -> Floats:
-    """Score each foot of each probe against each guest, as (2 feet, probes, guests).
+def make_queries(descriptions: Floats) -> Floats:
+    """What scoring needs of one description or of many. For each foot: where it lies, and its credit."""
+    credit = PROBE_CREDIT * _credit(descriptions[..., View.PROBE_ODDITY, :, :])
+    return np.concatenate([descriptions[..., View.PROBE, :, :], credit[..., None]], axis=-1)
+
+
+def score_feet(queries: Floats, templates: Floats) -> Floats:
+    """Score each foot of each query against each guest, as (2 feet, queries, guests).
 
     The distance is multiplied out, so that the gallery is read once and never copied.
     """
     guests = templates.reshape(len(templates), 2, -1).transpose(1, 2, 0)
     expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
-    views = probes.transpose(1, 2, 0, 3)
-    distance = (-2 * views[View.PROBE]) @ expected + square + (NEAR + _squared(views[View.PROBE]))[..., None]
-    scores: Floats = credit - np.log(distance) + PROBE_CREDIT * _credit(views[View.PROBE_ODDITY])[..., None]
+    feet = queries.reshape(len(queries), 2, -1).swapaxes(0, 1)
+    place, own_credit = feet[..., :-1], feet[..., -1:]
+    scores: Floats = (-2 * place) @ expected
+    scores += square
+    scores += (NEAR + _squared(place))[..., None]
+    np.subtract(credit, np.log(scores, out=scores), out=scores)
+    scores += own_credit
     return scores
 
 

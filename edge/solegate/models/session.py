@@ -18,6 +18,11 @@ class Graph:
         self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
 
+    @property
+    def output_size(self) -> int:
+        """The length of the output's last axis."""
+        return int(self._session.get_outputs()[0].shape[-1])
+
     def __call__(self, *inputs: NDArray[Any]) -> Floats:
         """Run the graph and return its one output. Inputs are float32, in the graph's order."""
         output: Floats = self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))[0]

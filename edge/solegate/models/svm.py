@@ -33,6 +33,8 @@ class Svm:
                 return np.array([self._numbers[name]], np.float32)
         raise SolegateError("This svm model was not trained on the guest. Add their strides and retrain, or use plda.")
 
-    def score(self, probes: Sequence[Floats], templates: Floats) -> Floats:
-        answers: Floats = np.mean(probes, axis=0)
-        return answers[templates[:, 0].astype(np.intp)]
+    def query(self, description: Floats) -> Floats:
+        return description
+
+    def score(self, queries: Floats, templates: Floats) -> Floats:
+        return queries[:, templates[:, 0].astype(np.intp)]

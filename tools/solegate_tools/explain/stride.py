@@ -10,7 +10,8 @@ from matplotlib.collections import EllipseCollection
 
 from solegate.arrays import Counts, Floats
 from solegate.errors import SolegateError
-from solegate.mat import features, paper
+from solegate.mat import paper
+from solegate.mat.features import Features
 from solegate.mat.crossing import ADVICE, Crossing
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import FRAME_HZ, Geometry
@@ -48,7 +49,8 @@ def explain_stride(path: Path, geometry: Geometry, number: int) -> Story:
 
 def films(steps: Sequence[Step], geometry: Geometry) -> Floats:
     """(steps, frames, along, across): the default method's images of each step. The last frame holds the peaks."""
-    shape = features.FRAMES + 1, len(features.ACROSS_MM), len(features.ALONG_MM)
+    features = Features()  # fewer and sharper frames than a model measures, to be looked at
+    shape = features.frames + 1, features.across, features.along
     return features.measure(prints_of(steps, geometry))[:, : np.prod(shape)].reshape(-1, *shape).swapaxes(2, 3)
 
 

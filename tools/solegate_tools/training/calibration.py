@@ -9,9 +9,8 @@ from scipy.special import ndtri
 
 from solegate.arrays import Doubles, Floats
 from solegate.errors import SolegateError
-from solegate.models.calibration import Calibration
+from solegate.models.calibration import MAX_RARITY, Calibration, measured_rarity
 
-MAX_RARITY = 12.0
 _RARITIES = np.r_[0:3:0.125, 3 : MAX_RARITY + 0.1 : 0.25]  # where the line has its corners
 _GENUINE_QUANTILES = np.linspace(0.0025, 0.9975, 200)
 
@@ -45,25 +44,21 @@ def exponential_tail(trials: Trials, rarities: Doubles) -> Doubles:
 def normal_tail(trials: Trials, rarities: Doubles) -> Doubles:
     """Each rarity's score on a normal tail. It suits PLDA's scores, but for the few pairs of people who walk alike.
 
-    A small cohort misses kinds of feet, and strangers of one such kind look alike to its model. So the tail is widened:
-    by 60% for 15 people, which held for each of 20 real cohorts of that size, and by 4% for 56. Past one in 100,000,
-    lookalikes outnumber what a normal tail allows, so each further tenfold costs 60% more.
+    It is fitted to the scores that one impostor in 10 to 100 reaches, which no single pair decides. A door finds
+    such pairs in its own gallery, and from about 900 guests it measures the very rate that it needs.
+
+    A small cohort vouches for less, so the tail is widened: by 60% for 15 people, and by 4% for 56.
     """
-    chances = np.array([0.05, 0.005])
-    low, high = np.quantile(trials.impostor, 1 - chances)
-    near, far = -ndtri(chances)
-    deviation = (high - low) / (far - near) * (1 + 60 / trials.pairs)
-    deviations = -ndtri(10 ** -(rarities + 0.6 * (rarities - 5).clip(0))) - near
-    return np.where(deviations >= 0, low + deviation * deviations.clip(0), -np.inf)
+    chances = np.geomspace(0.1, 0.01, 8)
+    deviation, centre = np.polyfit(-ndtri(chances), np.quantile(trials.impostor, 1 - chances), 1)
+    near = -ndtri(0.05)
+    beyond = -ndtri(10**-rarities) - near
+    return np.where(beyond >= 0, centre + deviation * (near + beyond.clip(0) * (1 + 60 / trials.pairs)), -np.inf)
 
 
 def fit_calibration(trials: Trials, tail: Callable[[Trials, Doubles], Doubles] = exponential_tail) -> Calibration:
-    """Fit the line from score to rarity. Each rarity takes the higher of the tail's score and the measured one.
-
-    Scores of one pair of people go together, so it is the pairs that limit what was measured. By the rule of three,
-    they vouch for a rate of three in their number.
-    """
-    measured = float(np.log10(max(trials.pairs / 3, 1)))
+    """Fit the line from score to rarity. Each rarity takes the higher of the tail's score and the measured one."""
+    measured = measured_rarity(trials.pairs)
     fitted = tail(trials, _RARITIES)
     trusted = max(measured, _RARITIES[np.isfinite(fitted)][0])
     scores = np.maximum(fitted, np.quantile(trials.impostor, 1 - 10 ** -np.minimum(_RARITIES, trusted)))

@@ -9,11 +9,12 @@ from scipy.linalg import eigh
 from solegate.arrays import Floats
 from solegate.models.plda import USUAL_STRIDES, View
 
-DIMENSIONS = 128
-UNSEEN = 2.0  # new people differ in ways that the cohort does not: assume twice as much as one person's steps do
-OTHER_PACES = 0.6  # the weight of a simulated change of pace beside a step's own variation
-OVERSTATED = 2.5  # the cohort lies this much further apart on axes that were fitted to it than new people will
-LIKENESS = 0.65  # the correlation between a person's left and right foot
+# Chosen by cross-validation on real feet. docs/accuracy.md says whose.
+DIMENSIONS = 240
+UNSEEN = 0.7  # new people differ in ways that the cohort does not: by this much of what one person's steps do
+OTHER_PACES = 0.4  # the weight of a simulated change of pace beside a step's own variation
+OVERSTATED = 1.6  # the cohort lies this much further apart on axes that were fitted to it than new people will
+LIKENESS = 0.5  # the correlation between a person's left and right foot
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +50,7 @@ def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
     within = scatter([person.sizes - person.sizes.mean(axis=1, keepdims=True) for person in people])
     paces = scatter([person.changes for person in people])
     mean = means.mean(axis=(0, 1))
-    between = scatter([means - mean]) + UNSEEN * within + paces
+    between = scatter([means - mean]) + UNSEEN * within
     nuisance = within + OTHER_PACES * paces + damping * np.eye(len(within), dtype=np.float32)
     spread, axes = eigh(between, nuisance)
     same, other = _views(spread[-DIMENSIONS:].clip(0) / OVERSTATED)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from solegate.arrays import Floats
-from solegate.models.plda import USUAL_STRIDES, make_template, score_feet
+from solegate.models.plda import USUAL_STRIDES, make_queries, make_template, score_feet
 from solegate_tools.parallel import each
 from solegate_tools.training.calibration import Trials
 from solegate_tools.training.discriminant import Person, fit_discriminant
@@ -48,7 +48,8 @@ def _scores(ours: list[Floats], theirs: list[Floats], strides: int) -> tuple[Flo
     templates = np.array([make_template(own[:count]) for own, count in zip(everyone, enrolled, strict=True)])
     genuine, impostor = [], []
     for number, own in enumerate(everyone):
-        scores = score_feet(sliding_window_view(own, strides, axis=0).mean(axis=-1), templates).sum(axis=0)
+        queries = make_queries(sliding_window_view(own, strides, axis=0).mean(axis=-1))
+        scores = score_feet(queries, templates).sum(axis=0)
         genuine.append(scores[enrolled[number] :, number])
         impostor.append(scores[:, is_ours != is_ours[number]].ravel())
     return np.concatenate(genuine), np.concatenate(impostor)

@@ -9,15 +9,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from solegate.arrays import Doubles, Floats
-from solegate.mat.features import STANCE, STANCE_SCALE, WIDTH
+from solegate.mat.features import STANCE, STANCE_SCALE
 from solegate.mat.prints import PHASES, Prints, locate
 
-# Standard deviations, for a pace that is about a fifth off. Those with no unit are of a logarithm.
-DURATION = 0.2
-LOAD_PEAKS = ((0.17, 0.12, 0.16), (0.5, 0.11, 0.23), (0.8, 0.1, 0.05))  # when in the stance, how wide, how much
-REGIONS_MM = ((0, 35, 0.23), (120, 25, 0.18))  # midfoot and toes: where along the foot, how wide, how much
-SIDEWAYS_PER_MM = 0.003
-ROLL_STANCES = (0.03, 0.012)  # how much sooner the foot rolls through its middle, and its first half against its second
+# The times, places and widths are chosen: they are those of a walk's two load peaks and the dip between them, of the
+# midfoot and of the toes. The nine sizes are measured. They were fitted by least squares to the change from the usual
+# pace to the slow and to the fast one, for three walkers of Pataky et al. 2008 (P0, P4 and P8), and explain 74 to 83%
+# of it. Each is the root mean square of those six fits, and serves as a standard deviation. With no unit, it is of a
+# logarithm.
+DURATION = 0.17
+LOAD_PEAKS = ((0.17, 0.12, 0.21), (0.5, 0.11, 0.28), (0.8, 0.1, 0.11))  # when in the stance, how wide, how much
+REGIONS_MM = ((0, 35, 0.38), (120, 25, 0.58))  # midfoot and toes: where along the foot, how wide, how much
+SIDEWAYS_PER_MM = 0.012
+ROLL_STANCES = (0.042, 0.02)  # how much sooner the foot rolls through its middle, and its first half against its second
 
 _TIME = (np.arange(PHASES) + 0.5) / PHASES
 
@@ -39,10 +43,10 @@ def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
 
 
 def seen_in(cohort: Sequence[Floats]) -> Floats:
-    """How features change when the pace is about a fifth off, judged by each person's own quicker and slower steps."""
+    """How features change at a slow or a fast pace, judged by each person's own quicker and slower steps."""
     slopes = []
     for feet in cohort:
-        changes = (feet - feet.mean(axis=0)).reshape(-1, WIDTH)
+        changes = (feet - feet.mean(axis=0)).reshape(-1, feet.shape[-1])
         slower = changes[:, STANCE] / STANCE_SCALE
         slopes.append(slower @ changes / (slower @ slower + 1e-3))  # someone whose pace never varies says nothing
     return np.asarray(DURATION * np.mean(slopes, axis=0))

@@ -1,14 +1,14 @@
 """Training the default method."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 from scipy.linalg import eigh
 
 from solegate.arrays import Floats, Mask
 from solegate.errors import SolegateError
-from solegate.mat.features import MIRROR_ORDER, MIRROR_SIGN, WIDTH, measure
+from solegate.mat.features import Features
 from solegate.mat.prints import Prints, prints_of
 from solegate.mat.stride import Stride
 from solegate.models.plda import PLDA_GRAPH, View
@@ -24,8 +24,11 @@ from solegate_tools.training.sides import as_right_feet, left_leads
 
 MIN_PEOPLE, MIN_STRIDES = 6, 3
 SIZES = (1, 0.9, 1.1)  # a cohort has few very small or large feet, so everyone also walks in other sizes
-COMPONENTS = 400
-DAMPING = 0.1  # times the mean variance of a feature between one person's steps
+# Chosen by cross-validation on real feet. docs/accuracy.md says whose.
+FEATURES = Features(frames=20, rolls=8, across=5, along=11, blur_mm=27, load_scale=1.5)
+UNFAMILIAR = 25  # the oddest real stride lay 20 out, for a cohort of 15 who all had healthy feet
+COMPONENTS = 320
+DAMPING = 0.025  # times the mean variance of a feature between one person's steps
 
 
 def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
@@ -44,19 +47,24 @@ def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
     people = [Person(person.sizes @ basis, person.changes @ basis) for person in people]
     single, joint = held_out_trials(people, damping)
     projection = _graph(basis, fit_discriminant(people, damping))
-    return Trained({REPAIR_GRAPH: repair, PLDA_GRAPH: projection}, {}, single, joint)
+    details = {"features": asdict(FEATURES), "unfamiliar": UNFAMILIAR}
+    return Trained({REPAIR_GRAPH: repair, PLDA_GRAPH: projection}, details, single, joint)
+
+
+def _measure(prints: Prints) -> Floats:
+    return FEATURES.measure(prints).reshape(-1, 2, FEATURES.width)
 
 
 def _measure_people(prints: Sequence[Prints], rng: np.random.Generator) -> list[Person]:
-    usual = [measure(own).reshape(-1, 2, WIDTH) for own in prints]
-    sides = np.split(left_leads(np.concatenate(usual)), np.cumsum([len(own) for own in usual[:-1]]))
-    seen = pace.seen_in([as_right_feet(own, left_first) for own, left_first in zip(usual, sides, strict=True)])
+    usual = [_measure(own) for own in prints]
+    sides = np.split(left_leads(np.concatenate(usual), FEATURES), np.cumsum([len(own) for own in usual[:-1]]))
+    seen = pace.seen_in([as_right_feet(own, first, FEATURES) for own, first in zip(usual, sides, strict=True)])
     return [_measure_person(own, left_first, seen, rng) for own, left_first in zip(prints, sides, strict=True)]
 
 
 def _measure_person(prints: Prints, left_first: Mask, pace_seen: Floats, rng: np.random.Generator) -> Person:
     def feet(prints: Prints) -> Floats:
-        return as_right_feet(measure(prints).reshape(-1, 2, WIDTH), left_first)
+        return as_right_feet(_measure(prints), left_first, FEATURES)
 
     sizes = [
         feet(replace(prints, place_mm=prints.place_mm * size, pressure_kpa=prints.pressure_kpa * size**2))
@@ -71,11 +79,11 @@ def _principal_axes(people: Sequence[Person]) -> tuple[Floats, float]:
 
     Blurred films are redundant, so fewer columns lose nothing, and make the many fits that follow quick.
     """
-    spread = scatter([person.sizes for person in people]) + scatter([person.changes for person in people])
+    spread = scatter([person.feet for person in people]) + scatter([person.changes for person in people])
     variance = np.mean([person.feet.var(axis=0) for person in people])
     if variance < 1e-6:
         raise SolegateError("Each person's strides are all the same. List each recording once.")
-    return eigh(spread, driver="evd")[1][:, -COMPONENTS:], DAMPING * float(variance)
+    return eigh(spread, subset_by_index=(len(spread) - COMPONENTS, len(spread) - 1))[1], DAMPING * float(variance)
 
 
 def _graph(basis: Floats, discriminant: Discriminant) -> bytes:
@@ -84,8 +92,8 @@ def _graph(basis: Floats, discriminant: Discriminant) -> bytes:
     It tries each step as the left foot, and keeps the reading that is less odd.
     """
     graph = GraphBuilder()
-    steps = graph.input("features", 2, WIDTH)
-    mirrored = graph.op("Mul", graph.op("Gather", steps, MIRROR_ORDER, axis=1), MIRROR_SIGN)
+    steps = graph.input("features", 2, FEATURES.width)
+    mirrored = graph.op("Mul", graph.op("Gather", steps, FEATURES.mirror_order, axis=1), FEATURES.mirror_sign)
     centred = graph.op("Sub", graph.op("Concat", steps, mirrored, axis=0), basis @ discriminant.mean)
     places = graph.op("MatMul", centred, basis @ discriminant.axes)
     feet = np.array([[[2, 1]], [[3, 0]]])  # the first step is the mirrored one, or else the second
