@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
-from solegate.access.happenings import Attempt, Look, ScanBegun, ScanEnded
+from solegate.access.happenings import Attempt, ScanBegun, ScanEnded
 from solegate.access.outcome import Refusal
 from solegate.access.reasons import Reason
 from solegate.entrance.door_time import DoorTime
@@ -15,7 +15,7 @@ from solegate.entrance.scans import Scanned, Scans
 from solegate.errors import PoorCapture
 from solegate.evidence import Evidence
 from solegate.recognition.gallery import Snapshot
-from solegate.recognition.looks import search_soles
+from solegate.recognition.looks import look_at_scan, search_soles
 from solegate.recognition.running import Recognition
 from solegate.runtime.clock import Clock
 from solegate.runtime.loop import Loop
@@ -75,7 +75,7 @@ class ScanJudge:
             self.doorkeeper.handle(ScanEnded(now_s, attempt, flaw=Reason.NO_MODEL), "scan", scanned.read_at)
             return
         gallery = self.recognition.keepers["sole"].gallery
-        look = Look(guests.keys, gallery.valid_among(guests.keys, self.clock.now_s()), evidence)
+        look = look_at_scan(evidence, guests.keys, gallery, self.clock.now_s())
         outcome = self.doorkeeper.handle(ScanEnded(now_s, attempt, look, None, ball_is_left), "scan", scanned.read_at)
         if outcome.scan:
             self._look(outcome.scan, partial(self.scans.ball, scanned.soles), ball_is_left=False)

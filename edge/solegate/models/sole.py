@@ -23,6 +23,7 @@ from solegate.sole.template import (
     compare_feet,
     describe_foot,
     from_template,
+    sketch_bytes,
     sketch_distances,
     to_template,
 )
@@ -52,9 +53,11 @@ class SoleModel:
         part = folder.parts["sole"]
         try:
             details = SoleDetails.model_validate(part.details)
-            self._matchers = {**UNTRAINED, "eigenfeet": Eigenfeet(Graph(part.files[EIGENFEET_FILE]))}
+            eigenfeet = Graph(part.files[EIGENFEET_FILE])
         except (ValidationError, KeyError):
             raise SolegateError(f"{folder.path} is damaged or from another version. Train it again.") from None
+        self._matchers = {**UNTRAINED, "eigenfeet": Eigenfeet(eigenfeet)}
+        self._sketch_bytes = sketch_bytes(eigenfeet.output_size)
         self.scales = details.scales
         self.calibration = details.calibration
         self.reads_ridges = "minutiae" in details.scales  # if not, a fine scan of the ball adds nothing
@@ -71,6 +74,10 @@ class SoleModel:
             raise SolegateError("There is no sole to make a template from. Enrol the guest again.")
         by_side = ([sole for sole in soles if sole.side == side] for side in SIDES)
         return to_template(self.describe([sole for scans in by_side for sole in scans[-MAX_SCANS_PER_FOOT:]]))
+
+    def probe_of(self, template: bytes) -> Probe:
+        """The last scan of each foot of a template, to be tried against other guests."""
+        return tuple({foot.side: foot for foot in from_template(template, self._sketch_bytes)}.values())
 
     def search(self, probe: Probe, templates: Sequence[bytes]) -> Evidence:
         """Score a probe with every matcher, against the few guests who pass two cheaper rounds."""
@@ -122,9 +129,8 @@ class SoleModel:
         fused = fuse(scores, self.scales)
         return np.array([fused, *scores.values()])[:, fused.argmax()]
 
-    @staticmethod
-    def _pairs(probe: Probe, template: bytes) -> list[tuple[Foot, list[Foot]]]:
+    def _pairs(self, probe: Probe, template: bytes) -> list[tuple[Foot, list[Foot]]]:
         """Each foot of the probe that the guest has enrolled, with the scans of it."""
-        enrolled = from_template(template, probe)
+        enrolled = from_template(template, self._sketch_bytes)
         pairs = ((foot, [scan for scan in enrolled if scan.side == foot.side]) for foot in probe)
         return [(foot, scans) for foot, scans in pairs if scans]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from solegate.arrays import Mask
+from solegate.arrays import Indices, Mask
 
 Windows = Sequence[tuple[float, float]]
 ALWAYS: Windows = ((-math.inf, math.inf),)
@@ -44,7 +44,17 @@ class Gallery:
 
     def valid_among(self, keys: Sequence[str], now_s: float) -> Mask:
         """As `valid`, for a snapshot's guests. One who has gone since is not valid."""
-        return np.append(self.valid(now_s), False)[[self._rows.get(key, -1) for key in keys]]
+        return np.append(self.valid(now_s), False)[self.rows_of(keys)]
+
+    def may_enter(self, key: str, now_s: float) -> bool | None:
+        """As `valid`, for one guest. None if they are not here."""
+        if (row := self._rows.get(key)) is None:
+            return None
+        return any(begins <= now_s < ends for begins, ends in self._windows[..., row].tolist())
+
+    def rows_of(self, keys: Sequence[str]) -> Indices:
+        """The rows of a snapshot's guests, with -1 for one who has gone since."""
+        return np.array([self._rows.get(key, -1) for key in keys], np.intp)
 
     def snapshot(self) -> Snapshot:
         return Snapshot(tuple(self.keys), self.templates.copy())

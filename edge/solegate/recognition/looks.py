@@ -1,6 +1,6 @@
 """Comparing one capture with a gallery, in the form that the gate takes."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,19 +9,29 @@ from solegate.access.happenings import Look
 from solegate.arrays import Floats, Indices, Mask
 from solegate.evidence import Evidence
 from solegate.models.mat import MatModel
-from solegate.recognition.gallery import Gallery, Snapshot
+from solegate.recognition.calibrated import CalibratedGallery
+from solegate.recognition.gallery import Snapshot
 
 if TYPE_CHECKING:
     from solegate.models.sole import Probe, SoleModel
 
 
-def look_at_stride(model: MatModel, probe: Floats, gallery: Gallery, now_s: float) -> Look:
+def look_at_stride(model: MatModel, probe: Floats, gallery: CalibratedGallery, now_s: float) -> Look:
     templates = gallery.templates
 
     def with_earlier(earlier: Floats, rows: Indices) -> Floats:
-        return model.compare([earlier, probe], templates[rows]).rarity
+        return gallery.correct(model.compare([earlier, probe], templates[rows]).rarity, now_s, captures=2, rows=rows)
 
-    return Look(gallery.keys, gallery.valid(now_s), model.compare([probe], templates), probe, with_earlier)
+    found = model.compare([probe], templates)
+    evidence = Evidence(found.score, gallery.correct(found.rarity, now_s))
+    return Look(gallery.keys, gallery.valid(now_s), evidence, probe, with_earlier)
+
+
+def look_at_scan(found: Evidence, keys: Sequence[str], gallery: CalibratedGallery, now_s: float) -> Look:
+    """The look for a scan that was compared with a snapshot's guests. One who has gone since matches nothing."""
+    rows, rarity = gallery.rows_of(keys), np.zeros_like(found.rarity)
+    rarity[rows >= 0] = gallery.correct(found.rarity[rows >= 0], now_s, rows=rows[rows >= 0])
+    return Look(keys, gallery.valid_among(keys, now_s), Evidence(found.score, rarity))
 
 
 def search_soles(

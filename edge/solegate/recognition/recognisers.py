@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,16 +21,38 @@ if TYPE_CHECKING:
     from solegate.models.sole import SoleModel
     from solegate.sole.sole import Sole
 
+SAMPLED_STRIDES = 3  # the fewest that an enrolment has
+
 
 @dataclass(frozen=True)
 class StrideRecogniser:
+    """Its template is a row of the gallery, and samples of the guest's first strides to try against other guests."""
+
     model: MatModel
+    is_quick: ClassVar = True  # one guest can be tried against all the others while the door waits
 
     def template(self, captures: Sequence[bytes], names: Collection[str]) -> bytes:
-        return self.model.template([Stride.from_bytes(capture) for capture in captures], names).astype("<f4").tobytes()
+        return self.template_of([Stride.from_bytes(capture) for capture in captures], names)
+
+    def template_of(self, strides: Sequence[Stride], names: Collection[str]) -> bytes:
+        described = self.model.describe_usable(strides)
+        attempts = [*([described[n % len(described)]] for n in range(SAMPLED_STRIDES)), described[:2]]
+        samples = np.array([self.model.query(attempt) for attempt in attempts], "<f2")
+        return pack([self.model.template_of(described, names).astype("<f4").tobytes(), samples.tobytes()])
 
     def row(self, template: bytes) -> Floats:
-        return np.frombuffer(template, "<f4")
+        return np.frombuffer(unpack(template)[0], "<f4")
+
+    def samples(self, template: bytes) -> bytes:
+        return unpack(template)[1]
+
+    def try_samples(self, samples: Sequence[bytes], templates: NDArray[Any]) -> tuple[Floats, Floats | None]:
+        """The rarities of single strides, as (samples, strides, guests), and of two together."""
+        queries = np.frombuffer(b"".join(samples), "<f2").astype(np.float32)
+        queries = queries.reshape(len(samples), SAMPLED_STRIDES + 1, -1)
+        single = self.model.compare_queries(np.concatenate(queries[:, :-1]), templates, strides=1).rarity
+        joint = self.model.compare_queries(queries[:, -1], templates, strides=2).rarity
+        return single.reshape(len(samples), SAMPLED_STRIDES, -1), joint
 
     def rarity(self, capture: bytes, templates: NDArray[Any] | Sequence[Any]) -> Floats:
         return self.model.compare([self.model.describe(Stride.from_bytes(capture))], np.asarray(templates)).rarity
@@ -39,12 +61,21 @@ class StrideRecogniser:
 @dataclass(frozen=True)
 class ScanRecogniser:
     model: "SoleModel"
+    is_quick: ClassVar = False
 
     def template(self, captures: Sequence[bytes], names: Collection[str]) -> bytes:
         return self.model.template([sole for capture in captures for sole in unpack_soles(capture)])
 
     def row(self, template: bytes) -> bytes:
         return template
+
+    def samples(self, template: bytes) -> bytes:
+        return template
+
+    def try_samples(self, samples: Sequence[bytes], templates: NDArray[Any]) -> tuple[Floats, Floats | None]:
+        """The rarities of each guest's last scans, as (samples, 1, guests). Only a search's finalists are above 0."""
+        guests = list(templates)
+        return np.array([[self.model.search(self.model.probe_of(own), guests).rarity] for own in samples]), None
 
     def rarity(self, capture: bytes, templates: NDArray[Any] | Sequence[Any]) -> Floats:
         return self.model.search(self.model.describe(unpack_soles(capture)), list(templates)).rarity

@@ -47,8 +47,8 @@ def to_template(feet: Sequence[Foot]) -> bytes:
     return as_bytes(_sketch(feet)) + pack(packed)
 
 
-def from_template(template: bytes, probe: Sequence[Foot]) -> list[Foot]:
-    feet = map(unpack, unpack(template[_sketch_bytes(probe) :]))
+def from_template(template: bytes, sketch_size: int) -> list[Foot]:
+    feet = map(unpack, unpack(template[sketch_size:]))
     return [
         Foot("left" if side == b"left" else "right", dict(zip(MATCHERS, rest, strict=True))) for side, *rest in feet
     ]
@@ -56,7 +56,8 @@ def from_template(template: bytes, probe: Sequence[Foot]) -> list[Foot]:
 
 def sketch_distances(probe: Sequence[Foot], templates: Sequence[bytes]) -> Floats:
     """Shape distance times eigenfeet distance for each guest's nearer foot. NaN if they enrolled only the other."""
-    sketch, size = _sketch(probe), _sketch_bytes(probe)
+    sketch = _sketch(probe)
+    size = sketch.nbytes
     gaps = np.abs(as_vector(b"".join(template[:size] for template in templates)).reshape(-1, *sketch.shape) - sketch)
     by_shape, by_eigenfeet = np.split(gaps, [len(as_vector(probe[0].features["shape"]))], axis=2)
     return np.asarray(np.fmin.reduce(by_shape.sum(axis=2) * by_eigenfeet.sum(axis=2), axis=1))
@@ -69,5 +70,6 @@ def _sketch(feet: Sequence[Foot]) -> Floats:
     return np.array([some.mean(axis=0) if len(some) else np.full_like(rows[0], np.nan) for some in chosen])
 
 
-def _sketch_bytes(feet: Sequence[Foot]) -> int:
-    return len(SIDES) * sum(len(feet[0].features[name]) for name in SKETCHED)
+def sketch_bytes(eigenfeet: int) -> int:
+    """The size of a template's sketch, for a model with so many eigenfeet."""
+    return len(as_bytes(np.zeros(len(SIDES) * (shape.MEASURES + eigenfeet))))

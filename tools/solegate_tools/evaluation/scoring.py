@@ -10,15 +10,15 @@ from solegate.access.matching import first_look, two_strides, whole_walk
 from solegate.access.risk import Risks
 from solegate.arrays import Floats
 from solegate.errors import PoorCapture, SolegateError
-from solegate.evidence import MODALITIES, Evidence, Modality
+from solegate.evidence import Evidence, Modality
 from solegate.mat.stride import Stride
-from solegate.recognition.gallery import Gallery
-from solegate.recognition.looks import look_at_stride
-from solegate.recognition.recognisers import Recognisers
+from solegate.recognition.calibrated import CalibratedGallery
+from solegate.recognition.looks import look_at_scan, look_at_stride
+from solegate.recognition.recognisers import Recognisers, StrideRecogniser
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.display.spreadsheet import as_text
 
-Templates = dict[Modality, Floats | bytes]
+Templates = dict[Modality, bytes]
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ def make_templates(recognisers: Recognisers, names: Collection[str], captures: S
         raise SolegateError("None of their files can be used.")
     templates: Templates = {}
     if held.strides:
-        templates["mat"] = recognisers.mat.template(held.strides, names)
+        templates["mat"] = StrideRecogniser(recognisers.mat).template_of(held.strides, names)
     if held.soles:
         templates["sole"] = recognisers.sole.template(held.soles)
     return templates
@@ -53,10 +53,12 @@ class Scorer:
 
     def __init__(self, recognisers: Recognisers, guests: Mapping[str, Templates]) -> None:
         self._recognisers = recognisers
-        self._galleries = {modality: Gallery() for modality in MODALITIES}
+        self._galleries = {each: CalibratedGallery(recognisers.of(each)) for each in recognisers.modalities}
         for name, templates in guests.items():
             for modality, template in templates.items():
-                self._galleries[modality].put(name, template)
+                self._galleries[modality].enrol(name, template)
+        for gallery in self._galleries.values():
+            gallery.calibrate()
         self._described: WeakKeyDictionary[Stride, Floats] = WeakKeyDictionary()  # `evaluate` pairs a stride many ways
 
     def score(self, *captures: Capture) -> Scores:
@@ -64,7 +66,8 @@ class Scorer:
         *earlier, capture = captures
         if capture.soles:
             sole, gallery = self._recognisers.sole, self._galleries["sole"]
-            return Scores(gallery.keys, *sole.compare_fully(sole.describe(capture.soles), list(gallery.templates)))
+            found, matchers = sole.compare_fully(sole.describe(capture.soles), list(gallery.templates))
+            return Scores(gallery.keys, look_at_scan(found, gallery.keys, gallery, now_s=0).evidence, matchers)
         if capture.on_lane:
             return self._score_on_lane(capture.strides[: capture.on_lane])
         look = look_at_stride(self._recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)

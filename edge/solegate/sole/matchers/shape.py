@@ -9,6 +9,7 @@ from solegate.sole.sole import PX_PER_MM, Sole
 
 BANDS = 15
 TOE_BANDS = 2  # left out, because toes spread
+MEASURES = 2 * (BANDS - TOE_BANDS) + 1
 
 
 def edges_mm(sole: Sole) -> Floats:

@@ -1,0 +1,33 @@
+"""Keeping a gallery's calibration up with its guests, in a worker."""
+
+from concurrent.futures import Future
+from functools import partial
+
+from solegate.evidence import Modality
+from solegate.recognition.calibrated import CalibratedGallery, Check
+from solegate.recognition.cross_check import Findings, cross_check
+from solegate.runtime.loop import Loop
+
+# Guests, by modality. A search among scans is slow, and keeps the door waiting for Python's lock, so few are made.
+AT_THE_START: dict[Modality, int] = {"mat": 700, "sole": 24}
+EACH_TICK: dict[Modality, int] = {"mat": 256, "sole": 1}
+
+
+class Calibrator:
+    def __init__(self, gallery: CalibratedGallery, modality: Modality, loop: Loop) -> None:
+        self._gallery, self._modality, self._loop = gallery, modality, loop
+        self._is_working = False
+
+    def start(self) -> None:
+        """Calibrate now, on this thread. A large gallery gets a first estimate from some of its guests."""
+        self._gallery.calibrate(AT_THE_START[self._modality])
+
+    def tick(self) -> None:
+        if not self._is_working and (check := self._gallery.next_check(EACH_TICK[self._modality])):
+            self._is_working = True
+            work = partial(cross_check, self._gallery.recogniser, check.samples, check.gallery)
+            self._loop.run_in_worker(f"calibration-{self._modality}", work, partial(self._done, check))
+
+    def _done(self, check: Check, findings: Future[Findings]) -> None:
+        self._is_working = False
+        self._gallery.take_in(check, findings.result())

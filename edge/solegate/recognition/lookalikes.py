@@ -1,0 +1,58 @@
+"""Guests who resemble each other more than the size of the gallery explains, and how much more they must reach."""
+
+import math
+from collections.abc import Callable, Iterator
+
+FEWEST_GUESTS = 30  # a smaller gallery is judged as one of this size
+SLACK = 0.25  # rarity. With it, about one real guest in ten has a margin, and most of those a small one.
+MOST_MARGIN = 1.5  # so that a guest with a lookalike still passes on a claim
+NOTABLE_MARGIN = 1.0  # reception is told of a threshold that is ten times as strict
+MOST_KEPT = 3  # lookalikes of one guest, the closest
+
+
+def chance_rarity(guests: int) -> float:
+    """The rarity that the closest of so many other guests may usually reach, and be no lookalike."""
+    return math.log10(max(guests, FEWEST_GUESTS)) + SLACK
+
+
+def same_person_rarity(guests: int) -> float:
+    """From this rarity on, two guests are taken for one person who has enrolled twice.
+
+    It is about what one stride needs among them at the default risk, and never less than a guest's own strides reach.
+    """
+    return max(4.5, math.log10(max(guests, 1)) + 2)
+
+
+class Lookalikes:
+    def __init__(self) -> None:
+        self._pairs: dict[str, dict[str, float]] = {}  # the rarity that each usually reaches as the other
+
+    def __contains__(self, key: str) -> bool:
+        return key in self._pairs
+
+    def add(self, key: str, other: str, rarity: float) -> None:
+        for one, two in ((key, other), (other, key)):
+            known = self._pairs.setdefault(one, {})
+            known[two] = max(rarity, known.get(two, 0))
+            if len(known) > MOST_KEPT:
+                del known[min(known, key=known.__getitem__)]
+
+    def remove(self, key: str) -> None:
+        for other in self._pairs.pop(key, ()):
+            self._pairs.get(other, {}).pop(key, None)
+
+    def closest(self, key: str, guests: int, may_enter: Callable[[str], bool | None]) -> tuple[str | None, float]:
+        """A guest's closest lookalike, and the rarity that it costs them. `may_enter` is None for one who has gone.
+
+        One person's old record costs them nothing once its pass has ended.
+        """
+        closest, margin = None, 0.0
+        for other, rarity in self._pairs.get(key, {}).items():
+            valid = may_enter(other)
+            counts = valid or (valid is not None and rarity < same_person_rarity(guests))
+            if counts and rarity - chance_rarity(guests) > margin:
+                closest, margin = other, rarity - chance_rarity(guests)
+        return closest, min(margin, MOST_MARGIN)
+
+    def guests(self) -> Iterator[str]:
+        return iter(self._pairs)
