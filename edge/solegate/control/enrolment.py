@@ -38,7 +38,7 @@ class EnrolmentHandlers:
         # What is going to be refused is refused before the guest has walked.
         changes: Changes = {"passes": self.passes.add(target.guest, command.add_pass)} if command.add_pass else {}
         check_name_is_enough(who_of(command), target.guest, changes, self.passes.clock.now_s(), enrols=True)
-        request = EnrolRequest(target, command.operator, command.training, command.existing)
+        request = EnrolRequest(target, command.operator, command.training, command.existing, command.learning)
         if command.captures is None:
             return Later(partial(self._take_live, command, request))
         strides_and_scans = map(unpack, self.transit.unwrap(command, command.captures))

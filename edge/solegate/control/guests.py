@@ -66,7 +66,9 @@ class GuestHandlers:
             if (given := getattr(command, purpose)) is not None:
                 changes[purpose] = Consent(given, iso_time(self.clock.now_s()), command.operator)
         if not changes:
-            raise SolegateError("Say what the guest gave or withdrew consent to: recognition, training or both.")
+            raise SolegateError("Say what the guest gave or withdrew consent to: recognition, learning or training.")
+        if command.learning and (earlier := guest.consent("learning")) and earlier.given:
+            changes["learning"] = earlier  # what has been learnt rests on it, and a repeat must not lose that
         if command.recognition is False:
             changes |= {"mat": None, "sole": None}
         self.writer.change(guest.key, changes, command.operator)

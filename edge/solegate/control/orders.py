@@ -8,6 +8,7 @@ from solegate.control.call import Call, Later
 from solegate.control.guests import GuestHandlers
 from solegate.protocol import commands
 from solegate.protocol.results import Confirmed, Ordered
+from solegate.roster.guest import PURPOSES
 from solegate.roster.record import SITE
 from solegate.site.broker_save import BrokerSave
 from solegate.site.confirmations import Confirmations
@@ -32,7 +33,8 @@ class OrderHandlers:
 
     def set_consent(self, command: commands.SetConsent) -> Later:
         recorded = self.guests.set_consent(command)
-        fact = "training" if command.recognition is None else "recognition"
+        # They are all in one record, so a unit that has one answer has the others.
+        fact = next(purpose for purpose in PURPOSES if getattr(command, purpose) is not None)
         return self._confirmed(recorded, recorded.guest_key, fact)
 
     def erase(self, command: commands.Erase) -> Later:

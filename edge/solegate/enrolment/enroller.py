@@ -15,7 +15,7 @@ from solegate.protocol.messages import iso_time
 from solegate.recognition.gallery import Snapshot
 from solegate.recognition.recognisers import Recogniser
 from solegate.recognition.templates import TemplateKeeper
-from solegate.roster.guest import Changes, Consent, Enrolment, Guest
+from solegate.roster.guest import PURPOSES, Changes, Consent, Enrolment, Guest, Purpose
 from solegate.roster.lookup import Target
 from solegate.runtime.clock import Clock
 from solegate.runtime.loop import Loop
@@ -34,6 +34,7 @@ class EnrolRequest:
     operator: str  # who attests the guest's consent
     training: bool = False
     existing: Literal["add", "replace"] | None = None  # what to do with an enrolment that the guest already has
+    learning: bool | None = None  # the guest's answer, if they gave one apart from their consent to recognition
 
 
 @dataclass(frozen=True)
@@ -125,16 +126,11 @@ class Enroller:
         return _Finding(case, vetted, [key for key in similar if key != request.target.key])
 
     def _conclude(self, request: EnrolRequest, outcome: Future[list[_Finding]]) -> Examined:
-        findings, now_s, guest = outcome.result(), self.clock.now_s(), request.target.guest
-        changes: Changes = {}
+        findings, now_s = outcome.result(), self.clock.now_s()
+        changes = _consents(request, iso_time(now_s))
         for finding in findings:
             _check_enough(finding)
             changes[finding.case.modality] = Enrolment(secrets.token_hex(8), len(finding.captures), now_s)
-        consent = Consent(True, iso_time(now_s), request.operator)
-        if not (guest and guest.consents_to("recognition")):  # otherwise the record of the first consent stands
-            changes["recognition"] = consent
-        if request.training and not (guest and guest.consents_to("training")):
-            changes["training"] = consent
         return Examined(
             changes,
             captures={finding.case.modality: finding.captures for finding in findings},
@@ -149,13 +145,35 @@ def check_unchanged(then: Guest | None, now: Guest | None) -> None:
     """Refuse an enrolment that would undo a withdrawal, an erasure or another enrolment made while it was taken."""
 
     def basis(guest: Guest | None) -> object:
-        return guest and (guest.key, guest.consent("recognition"), guest.consent("training"), guest.enrolments)
+        return guest and (guest.key, *map(guest.consent, PURPOSES), guest.enrolments)
 
     if basis(then) != basis(now):
         raise Refused(
             ErrorCode.CHANGED_MEANWHILE,
             "That guest was changed or erased meanwhile. Look at them, and enrol again if need be.",
         )
+
+
+def _consents(request: EnrolRequest, time: str) -> Changes:
+    """The answers that an enrolment records. Where the guest has given the same before, the first record stands.
+
+    A new consent to recognition covers learning, unless the guest declines or has ever answered that. One that was
+    given earlier may have been to less.
+    """
+    guest = request.target.guest
+    said = {purpose: consent.given for purpose in PURPOSES if guest and (consent := guest.consent(purpose))}
+    answers: dict[Purpose, bool] = {"recognition": True}
+    if request.learning is not None:
+        answers["learning"] = request.learning
+    elif "learning" not in said and not said.get("recognition"):
+        answers["learning"] = True
+    if request.training:
+        answers["training"] = True
+    changes: Changes = {}
+    for purpose, given in answers.items():
+        if given != said.get(purpose):
+            changes[purpose] = Consent(given, time, request.operator)
+    return changes
 
 
 def _check_enough(finding: _Finding) -> None:

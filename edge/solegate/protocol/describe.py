@@ -22,6 +22,7 @@ def describe_guest(guest: Guest, roster: Roster, now_s: float) -> GuestInfo:
         wristband_blocked=wristband is not None and wristband.blocked,
         passes=describe_passes(passes),
         recognition=_describe_consent(guest.consent("recognition")),
+        learning=_describe_consent(guest.consent("learning")),
         training=_describe_consent(guest.consent("training")),
         conflicts=list(dict.fromkeys([*conflicts(guest.record), *roster.shared_labels(guest)])),
         **shown.model_dump(exclude={"id"}),

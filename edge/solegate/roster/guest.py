@@ -10,8 +10,8 @@ from solegate.roster.versions import standing
 
 TRAINED = "trained:"  # with a model's version, the name of a fact: that model learnt from this guest
 
-Purpose = Literal["recognition", "training"]
-PURPOSES: tuple[Purpose, ...] = ("recognition", "training")
+Purpose = Literal["recognition", "learning", "training"]
+PURPOSES: tuple[Purpose, ...] = ("recognition", "learning", "training")
 
 
 class Wristband(NamedTuple):
@@ -42,6 +42,7 @@ class Changes(TypedDict, total=False):
     wristband: Wristband | None
     lost_wristbands: list[str]  # blocked, and since replaced
     recognition: Consent
+    learning: Consent  # that doors add the strides of their visits to their template
     training: Consent
     mat: Enrolment | None
     sole: Enrolment | None
@@ -105,6 +106,16 @@ class Guest:
     @property
     def trained_models(self) -> list[str]:
         return [name.removeprefix(TRAINED) for name in self.record.facts if name.startswith(TRAINED)]
+
+    @property
+    def learning_basis(self) -> str | None:
+        """Names the enrolment and the consent under which doors may learn their strides, if they may.
+
+        What was learnt on another basis must go, even at a unit that missed a withdrawal and hears only of the
+        consent that followed it.
+        """
+        enrolment, consent = self.record["mat"], self.consent("learning")
+        return f"{enrolment['id']} {consent.time}" if enrolment and consent and consent.given else None
 
     def label(self, fact: str) -> str | None:
         """Their customer id, or the number of their wristband."""

@@ -4,18 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from typing import Any
 
+from solegate.roster.guest import PURPOSES
 from solegate.roster.passes import Pass, read_passes, write_passes
 from solegate.roster.record import Record
 from solegate.roster.versions import GUARDED, standing
 
-ORDERS = ("lockdown", "wristband", "recognition", "training")  # the facts that an order sets
+ORDERS = ("lockdown", "wristband", *PURPOSES)  # the facts that an order sets
 
 
 def keeps_out(name: str, value: Any) -> bool:
     """Whether the value of one of those facts says locked down, blocked or withdrawn."""
     if name == "wristband":
         return not value or bool(value["blocked"])
-    if name in ("recognition", "training"):
+    if name in PURPOSES:
         return not (value and value["given"])
     return bool(value)
 
@@ -33,7 +34,7 @@ def conflicts(record: Record) -> list[str]:
 
 
 def _differ(name: str, values: Sequence[Any]) -> bool:
-    if name in ("recognition", "training"):  # who recorded it, and when, is no disagreement
+    if name in PURPOSES:  # who recorded it, and when, is no disagreement
         values = [value["given"] for value in values]
     return any(value != values[0] for value in values)
 
@@ -78,6 +79,5 @@ _RULES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "pass": _narrower,
     "wristband": _blocked,
     "customer": lambda values: values[-1],
-    "recognition": _withdrawn,
-    "training": _withdrawn,
+    **dict.fromkeys(PURPOSES, _withdrawn),
 }

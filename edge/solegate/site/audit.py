@@ -16,6 +16,7 @@ _SHOWN = {
     "wristband": "wristband",
     "pass": "passes",
     "recognition": "recognition",
+    "learning": "learning",
     "training": "training",
     "mat": "strides",
     "sole": "scans",

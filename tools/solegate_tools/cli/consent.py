@@ -15,6 +15,7 @@ from solegate_tools.cli.common import (
 from solegate_tools.cli.guest_options import (
     CustomerOption,
     GuestArgument,
+    LearningOption,
     WearsOption,
     given,
     which_guest,
@@ -28,6 +29,7 @@ app = new_app()
 def consent(
     guest: GuestArgument = None,
     recognition: Annotated[bool | None, typer.Option(help="To be recognised by their feet.")] = None,
+    learning: LearningOption = None,
     training: Annotated[bool | None, typer.Option(help="That their strides are used to train a model.")] = None,
     customer: CustomerOption = None,
     wristband: WearsOption = None,
@@ -42,7 +44,7 @@ def consent(
     from solegate_tools.client.arguments import build
     from solegate_tools.client.site import connect
 
-    answers = given(recognition=recognition, training=training)
+    answers = given(recognition=recognition, learning=learning, training=training)
     command = build(SetConsent, **which_guest(guest, customer, wristband), **answers)
     with connect(config, unit) as site:
         outcome = site.order(command)

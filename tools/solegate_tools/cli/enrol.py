@@ -11,6 +11,7 @@ from solegate_tools.cli.guest_options import (
     CustomerOption,
     DoorOption,
     FromOption,
+    LearningOption,
     LongerOption,
     NewOption,
     UntilOption,
@@ -39,6 +40,7 @@ def enrol(
     wristband: WearsOption = None,
     new: NewOption = False,
     scan: Annotated[bool, typer.Option("--scan", help="Live: take a scan, not strides.")] = False,
+    learning: LearningOption = None,
     training: Annotated[bool, typer.Option("--training", help="The guest also agrees to training.")] = False,
     existing: Annotated[
         bool | None, typer.Option("--add/--replace", help="What to do with the guest's earlier enrolment.")
@@ -56,7 +58,7 @@ def enrol(
 ) -> None:
     """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition.
 
-    With --until they get a pass too.
+    A new consent covers learning too, unless you say --no-learning. With --until they get a pass.
     """
     from solegate.protocol.commands import CancelEnrolment, Enrol
     from solegate_tools.client.arguments import build
@@ -72,6 +74,7 @@ def enrol(
         raise SolegateError("Name the guest first: solegate enrol GUEST [FILE]...")
     how = given(
         new=new or None,
+        learning=learning,
         live="sole" if scan else None,
         existing={True: "add", False: "replace", None: None}[existing],
         add_pass=pass_terms(valid_from, until, door, companions, longer) or None,
@@ -100,9 +103,13 @@ def _show(progress: "Progress") -> None:
 
 
 def _report(client: "UnitClient", enrolled: "Enrolled") -> None:
+    from solegate_tools.display.guests import is_to_be_asked
+
     nouns = {"mat": "stride", "sole": "scan"}
     held = (f"{count} {nouns[kind]}s" if count > 1 else f"1 {nouns[kind]}" for kind, count in enrolled.captures.items())
     print(f"Enrolled, with {' and '.join(held)}.")
     report_saved(client, enrolled)
+    if (guest := client.guest(enrolled.guest_key)) and is_to_be_asked(guest):
+        print("Ask whether doors may learn from their visits, and record it with `solegate consent --[no-]learning`.")
     for key in enrolled.similar:
         print(f"These feet are very like those of {who_has(client, key)}. If it is one person, erase one.")

@@ -21,6 +21,10 @@ UntilOption = Annotated[
 DoorOption = Annotated[list[str] | None, typer.Option(help="Only this door. Repeat it for several.")]
 CompanionsOption = Annotated[int | None, typer.Option(help="People who may come in with the guest.")]
 LongerOption = Annotated[bool | None, typer.Option("--longer/--no-longer", help="The door stays open longer.")]
+LearningOption = Annotated[
+    bool | None,
+    typer.Option("--learning/--no-learning", help="That doors add their visits' strides to their template."),
+]
 
 
 def given(**options: Any) -> dict[str, Any]:

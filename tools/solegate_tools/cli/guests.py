@@ -34,6 +34,7 @@ def guests(
     guest: Annotated[str | None, typer.Option(help="Only those with this name or key.")] = None,
     customer: CustomerOption = None,
     wristband: WearsOption = None,
+    to_ask: Annotated[bool, typer.Option("--to-ask", help="Only those still to be asked about learning.")] = False,
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
@@ -43,7 +44,7 @@ def guests(
             raise SolegateError(f"Put the options after `{context.invoked_subcommand}`.")
         return
     from solegate_tools.client.site import reach
-    from solegate_tools.display.guests import HEADER, row_of
+    from solegate_tools.display.guests import HEADER, is_to_be_asked, row_of
     from solegate_tools.display.terminal import print_table
 
     who = given(guest=guest, customer=customer, wristband=wristband)
@@ -51,10 +52,14 @@ def guests(
         found = sorted(client.guests(**who), key=lambda each: each.guest.casefold())
     if who and not found:
         raise SolegateError("No guest fits that.")
+    if to_ask:
+        found = list(filter(is_to_be_asked, found))
     if as_json:
         sys.stdout.writelines(json.dumps(each.model_dump(exclude_unset=True)) + "\n" for each in found)
     elif found:
         print_table(HEADER, map(row_of, found))
+    elif to_ask:
+        print("Nobody is still to be asked.")
     else:
         print("No guests yet. Add one with `solegate guests add`.")
 

@@ -11,7 +11,10 @@ HEADER = ("guest", "customer", "strides", "scans", "wristband", "pass", "consent
 
 
 def row_of(guest: GuestInfo) -> tuple[object, ...]:
-    consents = {"recognition": guest.recognition, "training": guest.training}
+    consents = {"recognition": guest.recognition, "learning": guest.learning, "training": guest.training}
+    notes = [f"conflict: {', '.join(guest.conflicts)}"] if guest.conflicts else []
+    if is_to_be_asked(guest):
+        notes.append("ask: learning")
     more = f" (+{len(guest.passes) - 1} more)" if len(guest.passes) > 1 else ""
     return (
         guest.guest,
@@ -22,8 +25,13 @@ def row_of(guest: GuestInfo) -> tuple[object, ...]:
         "none" if guest.doors == [] else terms_of(guest) + more,
         ",".join(purpose for purpose, consent in consents.items() if consent and consent.given),
         guest.guest_key,
-        f"conflict: {', '.join(guest.conflicts)}" if guest.conflicts else "",
+        "; ".join(notes),
     )
+
+
+def is_to_be_asked(guest: GuestInfo) -> bool:
+    """Whether the guest has enrolled strides, and has never said whether doors may learn from their visits."""
+    return guest.strides > 0 and guest.learning is None
 
 
 def who_is(guest: GuestInfo) -> str:
