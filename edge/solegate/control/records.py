@@ -55,11 +55,13 @@ class RecordHandlers:
     def export(self, command: commands.Export) -> results.Export:
         guest = require(self.roster, who_of(command))
         held = [self.store.guests.captures(guest.key, modality) for modality in MODALITIES]
+        learnt = [stride.capture for stride in learning.strides] if (learning := self.store.learnt.of(guest)) else []
         return results.Export(
             guest=describe_guest(guest, self.roster, self.clock.now_s()),
             models=self.model.trained_on(guest),
             messages=[message for _, message in self.event_log.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
-            sealed=self.transit.wrap(command, map(pack, [*held, self.store.observations.of(guest.key)])),
+            sealed=self.transit.wrap(command, map(pack, [*held, self.store.observations.of(guest.key) + learnt])),
+            learnt=len(learnt),
         )
 
     def collect(self, command: commands.Collect) -> results.SealedPage:

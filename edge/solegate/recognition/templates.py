@@ -1,6 +1,6 @@
-"""Keeping a gallery true to the roster: templates come from the cache, or are built from the enrolments."""
+"""Keeping a gallery true to the roster: templates come from the cache, or are built from the guests' captures."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
@@ -22,7 +22,8 @@ BATCH = 16  # guests whose templates share one sync
 class _Order:
     guest: Guest
     enrolment: Enrolment
-    captures: list[bytes]
+    captures: list[bytes]  # those enrolled, and then those learnt
+    revision: int | None  # of the learnt strides, if there are any
 
 
 class TemplateKeeper:
@@ -33,10 +34,10 @@ class TemplateKeeper:
         self.modality, self.recogniser, self.gallery = modality, recogniser, Gallery()
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
         self._store, self._roster, self._door, self._loop = store, roster, door, loop
-        self._building = False
-        for key, template in store.templates.of_model(modality, recogniser.model.digest):
-            if guest := roster.guest(key):
-                self._show(guest, template)
+        self._building, self._learns = False, modality == "mat"
+        self._seen_revision = 0
+        for guest, template in self._cached(grown=set(self._newly_grown())):
+            self._show(guest, template)
         self._wanted = {g.key: None for g in roster if g.key not in self.gallery and self._enrolment(g)}
 
     @property
@@ -49,25 +50,50 @@ class TemplateKeeper:
             self._file(orders, self._build(orders))
 
     def follow(self, key: str, before: Guest | None) -> None:
-        """Take in a change to a guest. A template that is out of date goes at once, and a worker makes the new one."""
+        """Take in a change to a guest. An old enrolment's template goes at once, and a worker makes the new one."""
         guest = self._roster.guest(key)
         enrolment = self._enrolment(guest)
         if enrolment != self._enrolment(before):
             self.gallery.remove(key)
             self.unusable.pop(key, None)
             if enrolment:
-                self._wanted[key] = None
-                self._loop.post_later(self.build_in_worker)
+                self._want(key)
         elif guest and enrolment:
             self.gallery.set_windows(key, windows(guest.passes, self._door))
+            if self._learns and before and before.learning_basis not in (None, guest.learning_basis):
+                self._want(key)
 
     def build_in_worker(self) -> None:
+        """Make what is missing, and make again what has grown. Meanwhile a guest's earlier template serves."""
         if not self._building and (orders := self._take_orders()):
             self._building = True
             self._loop.run_in_worker("templates", partial(self._build, orders), partial(self._built, orders))
 
     def drop_other_models(self) -> None:
         self._store.templates.drop_others(self.modality, self.recogniser.model.digest)
+
+    def _cached(self, grown: Set[str]) -> Iterator[tuple[Guest, bytes]]:
+        """The cached templates that are up to date. That of the enrolment alone is not, for a guest who has `grown`."""
+        templates, digest = self._store.templates, self.recogniser.model.digest
+        for key, template in templates.of_model(self.modality, digest):
+            if key not in grown and (guest := self._roster.guest(key)):
+                yield guest, template
+        for key, basis, template in templates.grown_of_model(digest) if grown else ():
+            if (guest := self._roster.guest(key)) and guest.learning_basis == basis:
+                yield guest, template
+
+    def _newly_grown(self) -> Collection[str]:
+        """The guests whose learnt strides have changed since the last call.
+
+        The store is asked, so a keeper that is built beside the running one misses nothing.
+        """
+        revisions = self._store.learnt.changed_since(self._seen_revision) if self._learns else {}
+        self._seen_revision = max(revisions.values(), default=self._seen_revision)
+        return revisions
+
+    def _want(self, key: str) -> None:
+        self._wanted[key] = None
+        self._loop.post_later(self.build_in_worker)
 
     def _built(self, orders: Sequence[_Order], templates: Future[list[bytes | SolegateError]]) -> None:
         self._building = False
@@ -76,11 +102,18 @@ class TemplateKeeper:
 
     def _take_orders(self) -> list[_Order]:
         orders: list[_Order] = []
+        self._wanted |= dict.fromkeys(self._newly_grown())
         while self._wanted and len(orders) < BATCH:
             guest = self._roster.guest(self._wanted.popitem()[0])  # the newest first: they are at the door
             if guest and (enrolment := self._enrolment(guest)):
-                orders.append(_Order(guest, enrolment, self._store.guests.captures(guest.key, self.modality)))
+                orders.append(self._order(guest, enrolment))
         return orders
+
+    def _order(self, guest: Guest, enrolment: Enrolment) -> _Order:
+        captures = self._store.guests.captures(guest.key, self.modality)
+        if self._learns and (learning := self._store.learnt.of(guest)):
+            return _Order(guest, enrolment, captures + [each.capture for each in learning.strides], learning.revision)
+        return _Order(guest, enrolment, captures, None)
 
     def _build(self, orders: Sequence[_Order]) -> list[bytes | SolegateError]:
         """Make each order's template, or say why not. Safe on any thread."""
@@ -98,6 +131,8 @@ class TemplateKeeper:
             guest = self._roster.guest(order.guest.key)
             if not guest or self._enrolment(guest) != order.enrolment:
                 continue
+            if order.revision is not None and guest.learning_basis != order.guest.learning_basis:
+                continue  # they have withdrawn meanwhile, and `follow` has asked for another
             if isinstance(template, SolegateError):
                 self.unusable[guest.key] = str(template)
             else:
@@ -106,7 +141,10 @@ class TemplateKeeper:
         digest = self.recogniser.model.digest
         with self._store.transaction():
             for order, template in fresh:
-                self._store.templates.put(order.guest.key, self.modality, order.enrolment.id, digest, template)
+                if order.revision is None:
+                    self._store.templates.put(order.guest.key, self.modality, order.enrolment.id, digest, template)
+                else:
+                    self._store.templates.put_grown(order.guest.key, order.revision, digest, template)
 
     def _show(self, guest: Guest, template: bytes) -> None:
         self.gallery.put(guest.key, self.recogniser.row(template), windows(guest.passes, self._door))

@@ -48,6 +48,7 @@ class RosterWriter:
         self._author = Author(unit, secrets.token_urlsafe(6))
         self._store, self._audit, self._clock, self._unstored = store, audit, clock, unstored
         self._uncommitted: _Uncommitted | None = None
+        store.learnt.drop_unfounded(roster)
 
     def change(
         self, key: str, changes: Changes, operator: str, captures: Mapping[Modality, list[bytes]] | None = None
@@ -153,6 +154,8 @@ class RosterWriter:
             self._store.guests.save(old, new)
             if before and before.consents_to("training") and not Guest(record).consents_to("training"):
                 self._store.observations.drop(key)
+            if before and before.learning_basis not in (None, Guest(record).learning_basis):
+                self._store.learnt.drop(key)
             self._store.on_rollback(partial(self.roster.put, old) if old else partial(self.roster.remove, key))
             self.roster.put(record)
             self._audit.note(old, record, operator)

@@ -35,4 +35,22 @@ MIGRATIONS = (
         ),
     ),
     Migration(oldest_reader=1, statements=("ALTER TABLE replies ADD COLUMN command TEXT",)),
+    # The foreign keys make even a release that knows none of this delete it with the enrolment.
+    Migration(
+        oldest_reader=1,
+        statements=(
+            "CREATE TABLE learning_secrets (guest TEXT UNIQUE NOT NULL, secret BLOB NOT NULL)",
+            """CREATE TABLE learning (
+                revision INTEGER PRIMARY KEY AUTOINCREMENT, guest TEXT UNIQUE NOT NULL,
+                modality TEXT NOT NULL DEFAULT 'mat', basis TEXT NOT NULL,
+                FOREIGN KEY (guest, modality) REFERENCES enrolments ON DELETE CASCADE)""",
+            """CREATE TABLE learnt_strides (
+                guest TEXT NOT NULL, modality TEXT NOT NULL DEFAULT 'mat', visit INTEGER NOT NULL, stride BLOB NOT NULL,
+                FOREIGN KEY (guest, modality) REFERENCES enrolments ON DELETE CASCADE)""",
+            "CREATE INDEX learnt_strides_by_guest ON learnt_strides (guest, modality)",
+            """CREATE TABLE grown_templates (
+                revision INTEGER NOT NULL REFERENCES learning ON DELETE CASCADE, model TEXT NOT NULL,
+                template BLOB NOT NULL, PRIMARY KEY (revision, model))""",
+        ),
+    ),
 )

@@ -14,6 +14,7 @@ from solegate.store.database import Database, StoreFault
 from solegate.store.guests import Guests
 from solegate.store.high_water import HighWater
 from solegate.store.journal import Journal
+from solegate.store.learnt import LearntStrides
 from solegate.store.observations import Observations
 from solegate.store.replies import Replies
 from solegate.store.restore_marker import remove_marker, renew_marker, was_put_back
@@ -36,6 +37,7 @@ class Store:
         self.guests = Guests(database, vault)
         self.templates = Templates(database, vault)
         self.observations = Observations(database, vault)
+        self.learnt = LearntStrides(database, vault)
         self.replies = Replies(database, cipher)
         self.journal = Journal(database)
         self._folder = database.path and database.path.parent

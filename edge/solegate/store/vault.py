@@ -3,6 +3,9 @@
 SQLite can leave a stale copy of a row behind when it rebalances a page, even with `secure_delete`. So each kind of a
 guest's data is sealed with the unit's key and a secret of its own, and is destroyed by replacing that secret. Rows
 of secrets are only appended or overwritten at the same size, so they never move and no copy of one is left.
+
+That is why the secret of learnt strides has a table of its own: a stored guest's row cannot grow. They need the
+enrolment's secret as well, so a release that knows only that one destroys them too.
 """
 
 import os
@@ -14,6 +17,7 @@ from solegate.files import write_atomically
 from solegate.store.database import DAMAGED, Database, StoreFault
 
 SECRET_BYTES = 16
+_SHREDDED = bytes(SECRET_BYTES)
 
 
 class KeySlot(IntEnum):
@@ -45,6 +49,27 @@ class Vault:
             secrets[slot * SECRET_BYTES : (slot + 1) * SECRET_BYTES] = os.urandom(SECRET_BYTES)
         self._database.run("UPDATE secrets SET secrets = ? WHERE guest = ?", secrets, guest)
         self._database.wipe_after_commit()
+
+    def begin_learning(self, guest: str) -> None:
+        """Give the guest a secret for learnt strides, unless they have one."""
+        self._database.run(
+            "INSERT INTO learning_secrets (guest, secret) VALUES (?, ?)"
+            " ON CONFLICT DO UPDATE SET secret = excluded.secret WHERE secret = ?",
+            *(guest, os.urandom(SECRET_BYTES), _SHREDDED),
+        )
+
+    def learning_cipher(self, guest: str) -> Cipher:
+        secret = self._database.value("SELECT secret FROM learning_secrets WHERE guest = ?", guest)
+        return self.cipher(guest, KeySlot.ENROLMENTS).derive(secret or _SHREDDED)
+
+    def shred_learning(self, guest: str) -> None:
+        shred = "UPDATE learning_secrets SET secret = ? WHERE guest = ? AND secret != ? RETURNING 1"
+        if self._database.run(shred, _SHREDDED, guest, _SHREDDED):
+            self._database.wipe_after_commit()
+
+    def learners(self) -> set[str]:
+        """The guests who have a secret for learnt strides."""
+        return {key for (key,) in self._database.run("SELECT guest FROM learning_secrets WHERE secret != ?", _SHREDDED)}
 
     def _secrets(self, guest: str) -> bytes:
         secrets: bytes | None = self._database.value("SELECT secrets FROM secrets WHERE guest = ?", guest)

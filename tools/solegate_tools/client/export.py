@@ -27,13 +27,16 @@ class Holdings:
     record: results.Export
     strides: list[bytes]
     scans: list[bytes]
-    observed: list[bytes]
+    observed: list[bytes]  # for training
+    learnt: list[bytes]
 
 
 def fetch_holdings(client: UnitClient, **who: str) -> Holdings:
     command = build(commands.Export, **who)
     record = client.ask(command)
-    return Holdings(record, *map(unpack, client.transit.unwrap(command, record.sealed)))
+    strides, scans, seen = map(unpack, client.transit.unwrap(command, record.sealed))
+    observed = len(seen) - record.learnt
+    return Holdings(record, strides, scans, seen[:observed], seen[observed:])
 
 
 def gather_holdings(site: SiteClient, **who: str) -> tuple[dict[str, Holdings], dict[str, str]]:
@@ -60,9 +63,10 @@ def _files(holdings: Mapping[str, Holdings]) -> Iterator[tuple[str, bytes | str]
     }
     yield "guest.json", json.dumps(about, indent=1, ensure_ascii=False)
     observed = [stride for held in holdings.values() for stride in held.observed]
-    for kind, strides in (("enrolled", first.strides), ("observed", observed)):
+    learnt = {f"learnt/{unit}": held.learnt for unit, held in holdings.items()}
+    for folder, strides in {"enrolled": first.strides, "observed": observed, **learnt}.items():
         for number, stride in enumerate(strides, 1):
-            yield f"{kind}/stride-{number}.csv", _forces(Stride.from_bytes(stride))
+            yield f"{folder}/stride-{number}.csv", _forces(Stride.from_bytes(stride))
     for number, scan in enumerate(first.scans, 1):
         for sole in unpack_soles(scan):
             Image.fromarray(sole.pixels).save(png := io.BytesIO(), "PNG")
