@@ -208,7 +208,7 @@ def test_a_server_mirrors_the_roster_from_events_which_name_their_operator_and_o
         (None, ["wristband"], "server"),
         ("C-1", ["training"], "server"),
         ("C-1", ["guest"], "server"),
-        (None, ["recognition", "strides"], "Front desk"),
+        (None, ["recognition", "learning", "strides"], "Front desk"),
     ]
     for name in names(door.client):
         door.ask(commands.Erase(guest=name))
