@@ -44,7 +44,7 @@ def stages(study: Study, fold: Fold) -> list[Stage]:
     """One for each visit, until nobody has strides left to walk. Whoever runs out early keeps their last template."""
     recognisers = copy(fold.scorer.recognisers)
     recognisers.mat = remembering(recognisers.mat)
-    guests, set_aside = [], []
+    guests, set_aside = [], list[Sample]()
     for name in fold.guests:
         enrolment, probes = earliest(study.enrolled)(study.people[name])
         set_aside += probes[::SET_ASIDE]
