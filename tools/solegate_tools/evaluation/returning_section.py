@@ -10,7 +10,12 @@ from solegate_tools.evaluation.returning import GALLERY, SET_ASIDE, Stage, stage
 from solegate_tools.parallel import each, track
 
 TITLE = "returning guests"
-HEADER = ("Visit", "Strides learnt", "Guests, with a claim", "Impostors", f"Guests, among {GALLERY:,}", "Strangers")
+HEADER = (
+    *("Visit", "Strides learnt"),
+    *("Guests, with a claim", "Impostors"),
+    *(f"Guests, among {GALLERY:,}", "Strangers"),
+    *("The same on a lane", "Strangers"),
+)
 
 
 def returning_guests(study: Study, folds: Sequence[Fold]) -> Section:
@@ -25,17 +30,22 @@ def returning_guests(study: Study, folds: Sequence[Fold]) -> Section:
     set_aside = sum(len(stage.fold.probes) for stage in visits[0])
     text = (
         f"One probe in {SET_ASIDE} is set aside and never learnt, {set_aside:,} in all. Each row tries those as a "
-        "guest's first stride, and as an intruder's whole attempt. The other probes are walked at the visits, in "
-        f"order, at a door with {GALLERY:,} guests. A guest who is refused twice then claims, and one who has no "
-        "strides left keeps their template. Visits are only as far apart as the manifest's recordings. The year is "
-        "simulated: it changes each guest's timing and weight as much as people's change, and nothing else. "
-        f"Figures among {GALLERY:,} are extrapolated."
+        "guest's first try, and as an intruder's whole attempt. The other probes are walked at the visits, in "
+        f"order, at one pair of mats with {GALLERY:,} guests. A guest who is refused twice then claims, and one "
+        "who has no strides left keeps their template. Visits are only as far apart as the manifest's recordings. "
+        "The year is simulated: it changes each guest's timing and weight as much as people's change, and nothing "
+        f"else. Figures among {GALLERY:,} are extrapolated."
     )
     return Section(TITLE, text, [HEADER, *((label, *row) for label, row in zip(rows, figures, strict=True))])
 
 
 def _figures(visit: Sequence[Stage]) -> tuple[object, ...]:
     door = DoorTrials([stage.fold for stage in visit], scanner=False)
-    claimed, among = door.with_claim(), door.among(GALLERY)
+    claimed, on_one_pair, on_a_lane = door.with_claim(), door.among(GALLERY), door.among(GALLERY, lane=True)
     learnt = fmean(count for stage in visit for count in stage.learnt)
-    return f"{learnt:.1f}", claimed.guests[0], claimed.intruders[-1], among.guests[0], among.intruders[-1]
+    return (
+        f"{learnt:.1f}",
+        *(claimed.guests[0], claimed.intruders[-1]),
+        *(on_one_pair.guests[0], on_one_pair.intruders[-1]),
+        *(on_a_lane.guests[-1], on_a_lane.intruders[-1]),  # both pairs are one try
+    )
