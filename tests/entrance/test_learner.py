@@ -8,6 +8,7 @@ import pytest
 from solegate.config import load_config
 from solegate.entrance.learner import Learner
 from solegate.mat.stride import Stride
+from solegate.recognition import growth
 from solegate.recognition.recognisers import Recognisers, load_recognisers
 from solegate.recognition.templates import TemplateKeeper
 from solegate.roster.guest import Consent, Enrolment
@@ -64,6 +65,14 @@ class Unit:
         strides = (map(Stride.from_bytes, strides_of(PEOPLE[key]) + self.learnt(key)) for key in keeper.gallery.keys)
         expected = [keeper.recogniser.model.template(list(each), []) for each in strides]
         return len(expected) == len(PEOPLE) and np.allclose(keeper.gallery.templates, expected, atol=1e-5)
+
+
+@pytest.fixture(autouse=True)
+def _every_visit_teaches(monkeypatch):
+    """The rule has its own tests. These must not hang on which strides it happens to take."""
+    monkeypatch.setattr(growth, "SURER", -1)
+    monkeypatch.setattr(growth, "MOST_LOSS", np.inf)
+    monkeypatch.setattr(growth, "MOST_FAVOUR", np.inf)
 
 
 @pytest.fixture
