@@ -113,7 +113,7 @@ class Dispatcher:
 
 def _only_forbids(command: Command[Any]) -> bool:
     if isinstance(command, commands.SetConsent):
-        return not (command.recognition or command.training)
+        return not (command.recognition or command.learning or command.training)
     if isinstance(command, commands.Lockdown):
         return command.on
     return isinstance(command, commands.BlockWristband | commands.Erase)

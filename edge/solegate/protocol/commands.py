@@ -108,6 +108,9 @@ class Enrol(Command[results.Enrolled], MayMakeGuest, ByOperator):
     captures: Sealed | None = None
     live: Modality = "mat"
     timeout_s: float = Field(120, gt=0, le=3600)
+    learning: bool | None = Field(
+        None, description="Doors may add visits' strides to the template. By default, a new consent covers that."
+    )
     training: bool = Field(False, description="The guest also agrees to training.")
     existing: Literal["add", "replace"] | None = Field(
         None, description="By default, captures are added to a guest's own if the model finds them alike."
@@ -162,6 +165,7 @@ class SetConsent(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
 
     verb = "consent"
     recognition: bool | None = None
+    learning: bool | None = None
     training: bool | None = None
 
 

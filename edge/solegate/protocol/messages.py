@@ -13,6 +13,7 @@ EventType = Literal[
     "tailgate",
     "crossing",
     "carrying",
+    "lookalike",
     "claim_refused",
     "guest_changed",
     "conflict",
@@ -84,6 +85,9 @@ class GuestInfo(Message):
     companions: int
     longer: bool
     recognition: ConsentInfo | None
+    learning: ConsentInfo | None = Field(
+        None, description="Null until they have been asked. Doors learn only on a yes."
+    )
     training: ConsentInfo | None
     conflicts: list[str] = Field([], description="Facts that were changed at units that were apart, and not since.")
 
@@ -136,8 +140,22 @@ class MatOutlook(Message):
 
     guests: int
     stranger_percent: float
-    admitted_percent: float = Field(description="Of guests, on one stride with no claim, as expected from training.")
-    extrapolated: bool = Field(description="The threshold lies beyond what training could measure.")
+    admitted_percent: float = Field(description="Of guests, at the first try with no claim, as training expects.")
+    extrapolated: bool = Field(description="The threshold lies beyond what training or the gallery could measure.")
+    lane: bool = Field(False, description="A try is two strides, and otherwise one.")
+    misfit: float = Field(
+        1,
+        description="How many times as often the guests pass for each other as the model says. The door allows for it.",
+    )
+    untried: int = Field(0, description="Guests who have not yet been tried against the others.")
+
+
+class Lookalike(Message):
+    """A guest whose threshold is at least ten times as strict, because another guest's feet are like theirs."""
+
+    guest_key: str
+    other_key: str
+    modality: Literal["mat", "sole"]
 
 
 class Presence(Message):
@@ -169,6 +187,7 @@ class Status(Presence):
     missing: list[str] = Field([], description="Units of the site that have been silent for over 5 s.")
     site_key: str | None = Field(description="A fingerprint, equal on all units of a site.")
     mat: MatOutlook | None
+    lookalikes: list[Lookalike] = Field([], description="The first 20.")
     working: dict[str, bool]
     faults: list[Fault]
     warnings: list[str]

@@ -84,3 +84,4 @@ class Export(Message):
     models: list[str]
     messages: list[dict[str, Any]] = Field(description="This unit's verdicts and events that name the guest.")
     sealed: str = Field(description="The enrolled strides, the enrolled scans, and the strides observed here.")
+    learnt: int = Field(0, description="The last so many of the observed strides are those in the guest's template.")

@@ -29,6 +29,10 @@ class Recognition:
         for keeper in self.keepers.values():
             keeper.follow(key, before)
 
+    def calibrate(self) -> None:
+        for keeper in self.keepers.values():
+            keeper.calibrator.tick()
+
     def drop_other_models(self) -> None:
         for keeper in self.keepers.values():
             keeper.drop_other_models()

@@ -8,7 +8,8 @@ from functools import partial
 from solegate.access.passes import windows
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
-from solegate.recognition.gallery import Gallery
+from solegate.recognition.calibrated import CalibratedGallery
+from solegate.recognition.calibrator import Calibrator
 from solegate.recognition.recognisers import Recogniser
 from solegate.roster.guest import Enrolment, Guest
 from solegate.roster.roster import Roster
@@ -31,7 +32,8 @@ class TemplateKeeper:
         self, modality: Modality, recogniser: Recogniser, store: Store, roster: Roster, door: str, loop: Loop
     ) -> None:
         """Fill the gallery from the cache. `fill` or `build_in_worker` makes the rest, so nobody enrols again."""
-        self.modality, self.recogniser, self.gallery = modality, recogniser, Gallery()
+        self.modality, self.recogniser, self.gallery = modality, recogniser, CalibratedGallery(recogniser)
+        self.calibrator = Calibrator(self.gallery, modality, loop)
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
         self._store, self._roster, self._door, self._loop = store, roster, door, loop
         self._building, self._learns = False, modality == "mat"
@@ -147,7 +149,7 @@ class TemplateKeeper:
                     self._store.templates.put_grown(order.guest.key, order.revision, digest, template)
 
     def _show(self, guest: Guest, template: bytes) -> None:
-        self.gallery.put(guest.key, self.recogniser.row(template), windows(guest.passes, self._door))
+        self.gallery.enrol(guest.key, template, windows(guest.passes, self._door))
 
     def _enrolment(self, guest: Guest | None) -> Enrolment | None:
         return guest.enrolments.get(self.modality) if guest else None

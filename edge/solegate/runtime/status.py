@@ -9,7 +9,8 @@ from solegate.access.happenings import Situation
 from solegate.config import Config
 from solegate.entrance.doorkeeper import CLOSURES
 from solegate.entrance.mats import Mats
-from solegate.protocol.messages import PROTOCOL, MatOutlook, Status, iso_time
+from solegate.protocol.messages import PROTOCOL, Status, iso_time
+from solegate.recognition.outlook import lookalikes, mat_outlook, recognition_warnings
 from solegate.recognition.running import Recognition
 from solegate.roster.roster import MAX_GUESTS, Roster
 from solegate.runtime.clock import Clock
@@ -25,7 +26,6 @@ from solegate.store.journal import MOST_ROWS, Journal
 if TYPE_CHECKING:
     from solegate.entrance.scans import Scans
 
-ENOUGH_ADMITTED_PERCENT = 90
 RETAIN_S = 300  # for a status that has not changed. Each retained message brings the broker's next save nearer.
 NEARLY_FULL = 0.7  # at 600 new guests a day, that leaves seven weeks
 
@@ -49,7 +49,8 @@ class StatusReporter:
     scans: "Scans | None"
 
     def status(self) -> Status:
-        config, outlook = self.config, self._outlook()
+        config, now_s = self.config, self.clock.now_s()
+        outlook, alike = mat_outlook(self.recognition, config, now_s), lookalikes(self.recognition, now_s)
         return Status(
             state="online" if self.running else "offline",
             unit=config.name,
@@ -71,9 +72,10 @@ class StatusReporter:
             missing=self._missing(),
             site_key=self.key.fingerprint,
             mat=outlook,
+            lookalikes=alike,
             working=self._working(),
             faults=self.faults.all,
-            warnings=list(self._warnings(outlook)),
+            warnings=[*self._warnings(), *recognition_warnings(self.recognition, outlook, alike)],
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
         )
@@ -100,20 +102,7 @@ class StatusReporter:
         }
         return {part: works and part not in self.faults for part, works in ready.items() if works is not None}
 
-    def _outlook(self) -> MatOutlook | None:
-        if "mat" not in self.recognition.keepers:
-            return None
-        model, risks = self.recognition.recognisers.mat, self.config.risk
-        guests = int(self.recognition.keepers["mat"].gallery.valid(self.clock.now_s()).sum())
-        needed = risks.needed_on_lane(guests) if self.config.pairs > 1 else risks.needed_among(guests)
-        return MatOutlook(
-            guests=guests,
-            stranger_percent=risks.stranger_percent,
-            admitted_percent=round(100 * model.share_admitted(needed, self.config.pairs), 1),
-            extrapolated=needed > model.calibration.measured_rarity,
-        )
-
-    def _warnings(self, outlook: MatOutlook | None) -> Iterator[str]:
+    def _warnings(self) -> Iterator[str]:
         if (closure := self.situation().closure) and self.config.role == "door":
             yield CLOSURES[closure]
         for sensor, modality, noun in ((self.mat, "mat", "strides"), (self.scans, "sole", "soles")):
@@ -126,19 +115,11 @@ class StatusReporter:
                 f"The clock is over an hour from that of {', '.join(others)}. Nothing is deleted by age. "
                 "Check the time servers."
             )
-        if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
-            yield (
-                f"Among {outlook.guests:,} guests one stride admits only about {outlook.admitted_percent:.0f}%. "
-                "Give passes an end, add wristbands or a scanner, or train on more people."
-            )
         if len(self.roster) >= NEARLY_FULL * MAX_GUESTS:
             yield (
                 f"The site has {len(self.roster):,} guests, and the limit is {MAX_GUESTS:,}. Give passes an end, and "
                 "see privacy.guest_days and privacy.forget_old_guests. No guest is forgotten while a unit is missing."
             )
-        for keeper in self.recognition.keepers.values():
-            for key, cause in list(keeper.unusable.items())[:1]:
-                yield f"The model cannot recognise {len(keeper.unusable)} enrolled guests. For {key}: {cause}"
         if self.config.mqtt and self.delivery.waiting > MOST_ROWS // 2:
             yield f"The outbox is over half full. Beyond {MOST_ROWS:,} messages the oldest go. Connect the broker."
 

@@ -54,6 +54,8 @@ class Core:
         self.recognition = Recognition(recognisers, self.keepers_for(recognisers))
         for keeper in self.recognition.keepers.values():
             keeper.fill()
+            keeper.calibrator.start()
+        self._report_lookalikes()
         self.writer.changed.subscribe(self.recognition.follow)
         self.recognition.switched.subscribe(self._note_model)
 
@@ -98,6 +100,18 @@ class Core:
         recognisers = self.recognition.recognisers
         self.model.version, self.model.subjects = recognisers.version, recognisers.subjects
         self.writer.note_trained(self.model)
+        self._report_lookalikes()
+
+    def _report_lookalikes(self) -> None:
+        def report(modality: Modality, key: str, other: str) -> None:
+            if self.roster.guest(key) and self.roster.guest(other):
+                self.event_log.event("lookalike", key, other_key=other, modality=modality)
+
+        def report_later(modality: Modality, key: str, other: str) -> None:  # one may be found while a guest waits
+            self.loop.post_later(partial(report, modality, key, other))
+
+        for modality, keeper in self.recognition.keepers.items():
+            keeper.gallery.found_lookalike.subscribe(partial(report_later, modality))
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from solegate.entrance.door_time import DoorTime
 from solegate.entrance.doorkeeper import Actuator, Doorkeeper, NoDoor
 from solegate.entrance.inputs import on_switch
 from solegate.entrance.lane_judge import LaneJudge
+from solegate.entrance.learner import Learner
 from solegate.entrance.mats import Mats
 from solegate.entrance.walks import WalkJudge
 from solegate.mat.detection import Detector
@@ -59,6 +60,8 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition)
     core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
+        learner = Learner(core.recognition, core.roster, core.store, config.risk, core.loop)
+        doorkeeper.admitted.subscribe(learner.on_admitted)
         walks = WalkJudge(core.recognition, doorkeeper, core.clock, core.store.guests, core.event_log, config.replays)
         if config.pairs > 1:
             LaneJudge(mat, walks, door_time).listen()

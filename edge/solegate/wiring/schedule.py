@@ -44,6 +44,7 @@ def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPubli
     yield Every(10), core.store.database.wipe
     yield Every(10), core.delivery.save_mark
     yield Every(10), partial(retry_store, core.store.database, core.faults, core.recognition.keepers.values())
+    yield Every(0.5), core.recognition.calibrate
     # Not at the start: for a day, a rollback finds its templates.
     yield Every(DAY_S, at_first=False), core.recognition.drop_other_models
 

@@ -39,11 +39,14 @@ def _lines(status: "Status") -> Iterator[str]:
     yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' if status.simulated else ''}"
     yield f"  guests   {status.guests:,}"
     if mat := status.mat:
-        basis = "extrapolated" if mat.extrapolated else "measured in training"
+        first = "walk" if mat.lane else "stride"
+        basis = "extrapolated" if mat.extrapolated else "measured"
         yield (
-            f"  mat      of {mat.guests:,} guests with a pass, one stride admits about {mat.admitted_percent:.0f}% "
+            f"  mat      of {mat.guests:,} guests with a pass, one {first} admits about {mat.admitted_percent:.0f}% "
             f"and up to {mat.stranger_percent:g}% of strangers ({basis})"
         )
+    for pair in status.lookalikes:
+        yield f"  alike    {pair.guest_key} and {pair.other_key} ({'strides' if pair.modality == 'mat' else 'soles'})"
     held = f"seq {status.first_seq} to {status.last_seq}" if status.last_seq >= status.first_seq else "empty"
     yield f"  journal  {held}, {status.last_seq - status.delivered_seq:,} undelivered"
     yield f"  working  {', '.join(part for part, works in status.working.items() if works) or 'nothing'}"

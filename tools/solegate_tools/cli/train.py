@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from solegate.models.calibration import Calibration
 
 app = new_app()
-GUEST_COUNTS = (50, 400, 5000)
+GUEST_COUNTS = (50, 400, 2000, 5000)
 USEFUL_SHARE = 0.5  # of guests admitted on a claim; under it, most would have to try again
 
 

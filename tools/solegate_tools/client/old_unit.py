@@ -16,7 +16,7 @@ _NOT_FOR_IT = (
 def for_old_unit(unit: str, command: Command[Any]) -> dict[str, Any]:
     """The arguments as that release knows them. Raises if it cannot do the command rightly."""
     arguments = command.arguments()
-    if isinstance(command, _NOT_FOR_IT) or arguments.keys() & {"customer", "wristband"}:
+    if isinstance(command, _NOT_FOR_IT) or arguments.keys() & {"customer", "wristband", "learning"}:
         raise Refused(ErrorCode.WRONG_UNIT, f"{unit} runs Solegate 0.1, which cannot do that. Update it first.")
     if not isinstance(command, commands.SetConsent):
         arguments.pop("operator", None)

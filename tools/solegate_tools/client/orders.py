@@ -51,7 +51,7 @@ def is_safe_to_repeat(order: Order) -> bool:
     """Whether a late second copy does no harm: it must allow nothing, and cannot come to mean another guest."""
     if isinstance(order, Lockdown):
         return order.on
-    if isinstance(order, SetConsent) and (order.recognition or order.training):
+    if isinstance(order, SetConsent) and (order.recognition or order.learning or order.training):
         return False
     return bool(order.guest and KEY.fullmatch(order.guest))
 

@@ -17,6 +17,7 @@ from solegate_tools.evaluation.door import DoorTrials
 from solegate_tools.evaluation.experiments import EXPERIMENTS, geometry_of, measure
 from solegate_tools.evaluation.protocol import Fold, Study
 from solegate_tools.evaluation.report import Report, Section, as_html
+from solegate_tools.evaluation.returning_section import returning_guests
 from solegate_tools.evaluation.scoring import matcher_columns, score_table
 from solegate_tools.parallel import track
 
@@ -45,7 +46,10 @@ def evaluate(title: str, samples: Sequence[Sample], plan: Plan, out: Path) -> Re
     if walks:
         study = Study(walks, plan.method, plan.strides, plan.folds)
         folds += (mat := study.run())
-        chapters[f"Mat ({plan.method})"] = [*_door(study, mat, "stride"), *_experiments(study, plan)]
+        door = _door(study, mat, "stride")
+        if plan.method != "svm":  # whose templates cannot grow
+            door.append(returning_guests(study, mat))
+        chapters[f"Mat ({plan.method})"] = [*door, *_experiments(study, plan)]
     if scans:
         study = Study(scans, "plda", plan.scans, plan.folds)
         folds += (soles := study.run())

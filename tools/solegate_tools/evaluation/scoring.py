@@ -52,7 +52,7 @@ class Scorer:
     """Scores captures against a door's own kind of gallery, in which every guest's pass holds."""
 
     def __init__(self, recognisers: Recognisers, guests: Mapping[str, Templates]) -> None:
-        self._recognisers = recognisers
+        self.recognisers = recognisers
         self._galleries = {each: CalibratedGallery(recognisers.of(each)) for each in recognisers.modalities}
         for name, templates in guests.items():
             for modality, template in templates.items():
@@ -65,22 +65,22 @@ class Scorer:
         """Score one capture, or the second stride of an attempt with the first. Of a file, the first walk counts."""
         *earlier, capture = captures
         if capture.soles:
-            sole, gallery = self._recognisers.sole, self._galleries["sole"]
+            sole, gallery = self.recognisers.sole, self._galleries["sole"]
             found, matchers = sole.compare_fully(sole.describe(capture.soles), list(gallery.templates))
             return Scores(gallery.keys, look_at_scan(found, gallery.keys, gallery, now_s=0).evidence, matchers)
         if capture.on_lane:
             return self._score_on_lane(capture.strides[: capture.on_lane])
-        look = look_at_stride(self._recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)
+        look = look_at_stride(self.recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)
         rarity = two_strides(look, self._describe(earlier[0]) if earlier else None, Risks())
         return Scores(look.guests, Evidence(look.evidence.score, rarity))
 
     def score_feet(self, capture: Capture) -> Floats:
         """(2, guests): the score of the left foot alone, and of the right."""
-        return self._recognisers.mat.compare_feet(self._describe(capture), self._galleries["mat"].templates)
+        return self.recognisers.mat.compare_feet(self._describe(capture), self._galleries["mat"].templates)
 
     def _score_on_lane(self, strides: Sequence[Stride]) -> Scores:
         """As at the door, a stride that the model cannot use leaves the other to stand alone."""
-        model, looks = self._recognisers.mat, []
+        model, looks = self.recognisers.mat, []
         for stride in strides:
             try:
                 looks.append(look_at_stride(model, model.describe(stride), self._galleries["mat"], now_s=0))
@@ -93,7 +93,7 @@ class Scorer:
 
     def _describe(self, capture: Capture) -> Floats:
         if (stride := capture.strides[0]) not in self._described:
-            self._described[stride] = self._recognisers.mat.describe(stride)
+            self._described[stride] = self.recognisers.mat.describe(stride)
         return self._described[stride]
 
 

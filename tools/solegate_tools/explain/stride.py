@@ -11,9 +11,9 @@ from matplotlib.collections import EllipseCollection
 from solegate.arrays import Counts, Floats
 from solegate.errors import SolegateError
 from solegate.mat import paper
-from solegate.mat.features import Features
 from solegate.mat.crossing import ADVICE, Crossing
 from solegate.mat.detection import Detector
+from solegate.mat.features import Features
 from solegate.mat.geometry import FRAME_HZ, Geometry
 from solegate.mat.prints import prints_of
 from solegate.mat.recording import read_counts, read_crossings
