@@ -105,7 +105,7 @@ INLINE void await_release(sg_tracker *t, sg_contact *mat, size_t from, size_t to
     int busy = 0;
 #pragma omp simd reduction(| : busy)
     for (size_t c = from; c < to; c++) {
-        float move = change[c] - t->offset[c], force = t->force[c] += move;
+        float move = change[c] - t->offset[c], force = (t->force[c] += move) * t->sign[c];
         t->slack[c] = larger(t->slack[c], clipped[c] ? INFINITY : HYSTERESIS * force);
         busy |= (fabsf(move) > MOVING * t->noise[c]) | (force > t->slack[c] + drift * t->noise[c]);
     }

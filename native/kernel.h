@@ -50,6 +50,7 @@ typedef struct {
     /* (channels) */
     float *offset; /* the change that a frame shows at rest */
     float *noise;  /* its standard deviation; a huge one takes the channel out of every decision */
+    float *sign;   /* -1 for a disc that is known to be wired backwards, and otherwise 1 */
     float *force;  /* free of offset and hum */
     float *slack;  /* how much force may be left over once the foot has gone, apart from drift */
     float *carry;  /* from a frame's mean force to the force at its end */

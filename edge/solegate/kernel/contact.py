@@ -16,7 +16,7 @@ HISTORY_FRAMES = 800
 SURVEY_FRAMES = 30  # whole cycles of both 50 and 60 Hz
 _LEAD_FRAMES = 10  # a press is noticed a little after it began
 _ROUGHNESS_PER_SIGMA = (12 / pi) ** 0.5  # the mean size of a second difference of white noise
-_IGNORED_N = 1e9  # a noise that no force exceeds
+IGNORED_N = 1e9  # a noise that no force exceeds
 # In units of a channel's noise.
 _MOVING = 8  # at rest, its hum-free change spans about 2 in a survey
 _JUMPED = 4
@@ -78,6 +78,8 @@ class Tracker:
         self._offset, self._noise, self.force_n = map(self._lend, ("offset", "noise", "force"))
         self._slack, self._carry, self._total = map(self._lend, ("slack", "carry", "total"))
         self._roughness, self._lowest, self._highest = map(self._lend, ("roughness", "lowest", "highest"))
+        self.signs: Floats = self._lend("sign")  # the caller turns those of backwards discs
+        self.signs[:] = 1
 
     def _lend(self, field: str, dtype: DTypeLike = np.float32, *rows: int) -> NDArray[Any]:
         array = np.zeros((*rows, 2, self._per_mat), dtype)
@@ -131,7 +133,7 @@ class Tracker:
             self._offset[ignored], self.force_n[ignored] = survey.mean[ignored] * self._offset_scale, 0
 
     def ignore(self, channels: Mask) -> None:
-        self._noise[channels] = _IGNORED_N
+        self._noise[channels] = IGNORED_N
 
     def is_zeroed(self, mat: int) -> bool:
         return bool(self._mats[mat].learnt)

@@ -10,12 +10,16 @@ from math import inf, pi
 import numpy as np
 
 from solegate.arrays import Floats
-from solegate.kernel.contact import SURVEY_FRAMES, Survey, Tracker
+from solegate.broadcast import Broadcast
+from solegate.kernel.contact import SURVEY_FRAMES, Contact, Survey, Tracker
 from solegate.mat.crossing import ADVICE, Crossing, judge
 from solegate.mat.footfall import Footfall, read_footfall
+from solegate.mat.force import read_discs
 from solegate.mat.geometry import Geometry
 from solegate.mat.grouping import Grouper
 from solegate.mat.health import SensorHealth
+from solegate.mat.response.polarity import Polarity
+from solegate.mat.response.response import Response
 from solegate.mat.rest import Rest
 from solegate.mat.stream import Block, Gap
 
@@ -29,7 +33,9 @@ _LONG_GAP_S = 0.5  # nothing is gained by waiting for the rest of a stride
 
 class Detector:
     def __init__(self, geometry: Geometry) -> None:
-        self._geometry = geometry
+        self.geometry = geometry
+        self.response = Response.ideal(geometry)  # until a Learner knows better
+        self.judged: Broadcast[[Crossing, list[Footfall]]] = Broadcast()  # ahead of the verdict, so listeners are quick
         self._tracker = Tracker(
             geometry.per_mat,
             geometry.rate_hz,
@@ -37,6 +43,7 @@ class Detector:
             newtons_per_count=1 / (geometry.counts_per_newton_per_s * geometry.rate_hz),
             least_noise_n=_NOISE_N_PER_MM2 * pi * geometry.disc_mm**2 / 4,
         )
+        self.polarity = Polarity(self._tracker.signs)
         self._health, self._rest, self._grouper = SensorHealth(geometry), Rest(), Grouper()
         self._gap_ended_s = -inf
         self.began_at_rest = False  # until a mat has rested for 0.3 s, no step on it is seen
@@ -49,7 +56,8 @@ class Detector:
     @property
     def force_n(self) -> Floats:
         """The force on each channel now. A load that has not moved for 1.2 s reads as zero."""
-        return np.where(self._health.ignored, np.float32(0), self._tracker.force_n.clip(0)).ravel()
+        force_n = self._tracker.force_n * self.polarity.signs
+        return np.where(self._health.ignored, np.float32(0), force_n.clip(0)).ravel()
 
     def faults(self) -> dict[int, str]:
         """The channels that are `dead`, `stuck` or `noisy`."""
@@ -98,11 +106,7 @@ class Detector:
         """Read the contacts that have just ended, and judge the groups that are now complete."""
         contacts = [contact for mat in _MATS if (contact := self._tracker.collect(mat))]
         pressed_since_s = [self._tracker.pressed_since_s(mat) for mat in _MATS]
-        footfalls = [
-            footfall
-            for contact in contacts
-            if (footfall := read_footfall(contact, self._health.bad(contact.mat), self._geometry))
-        ]
+        footfalls = [footfall for contact in contacts if (footfall := self._read(contact))]
         crossings = []
         if footfalls:  # they must not join a group that was complete before they began
             began_s = {footfall.mat: footfall.start_s for footfall in footfalls}
@@ -110,11 +114,18 @@ class Detector:
             self._grouper.add(footfalls)
         return crossings + self._completed(self.now_s, pressed_since_s)
 
+    def _read(self, contact: Contact) -> Footfall | None:
+        reading = read_discs(contact, self.polarity.signs[contact.mat], self.geometry)
+        return read_footfall(reading, self.response, self._health.bad(contact.mat), self.geometry)
+
     def _completed(self, now_s: float, pressed_since_s: list[float]) -> list[Crossing]:
         return [self._judge(group) for group in self._grouper.complete(now_s, pressed_since_s)]
 
     def _judge(self, group: list[Footfall]) -> Crossing:
-        crossing = judge(group, self._geometry, spans_gap=self._gap_ended_s >= group[0].start_s - _GAP_MARGIN_S)
+        crossing = judge(group, self.geometry, spans_gap=self._gap_ended_s >= group[0].start_s - _GAP_MARGIN_S)
         if crossing.stride:  # odd crossings have holes of their own, and say nothing about the sensors
             self._health.note_steps({footfall.mat: footfall.force_n.max(axis=0) for footfall in group})
+            for footfall in group:
+                self.polarity.note_step(footfall.mat, footfall.reading.signs)
+        self.judged.send(crossing, group)
         return crossing

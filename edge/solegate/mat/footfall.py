@@ -10,9 +10,10 @@ import numpy as np
 
 from solegate.arrays import Floats
 from solegate.kernel.contact import Contact
-from solegate.mat.force import Force, recover_force
+from solegate.mat.force import Force, Reading, recover_force
 from solegate.mat.geometry import Geometry
 from solegate.mat.health import neighbours
+from solegate.mat.response.response import Response
 from solegate.mat.shape import Shape, measure
 
 Kind = Literal["foot", "wheel", "tip", "standing", "lifted"]
@@ -41,6 +42,7 @@ class Footfall:
     shape: Shape
     dead: frozenset[int]
     flaw: str | None  # why it could not be half of a stride, if it is a foot
+    reading: Reading
 
     @property
     def end_s(self) -> float:
@@ -60,17 +62,26 @@ class Footfall:
         return max(self.shape.rolls, 2 if too_long else 1)
 
 
-def read_footfall(contact: Contact, bad: frozenset[int], geometry: Geometry) -> Footfall | None:
+def read_footfall(reading: Reading, response: Response, bad: frozenset[int], geometry: Geometry) -> Footfall | None:
     """Measure and classify a contact, or return None if it was too slight to matter.
 
-    `bad` are the sensors of that mat that are known to be faulty.
+    `bad` are the sensors of that mat that are known to be faulty. A disc that fell is either backwards, or was relieved
+    of a load that stood on it. It is backwards if that makes the contact a foot or a wheel that rolls along the mat.
     """
-    force = recover_force(contact)
+    if reading.signs.fell.any():
+        footfall = _footfall(reading.with_fallen_turned(), response, bad, geometry)
+        if footfall and footfall.heading:
+            return footfall
+    return _footfall(reading, response, bad, geometry)
+
+
+def _footfall(reading: Reading, response: Response, bad: frozenset[int], geometry: Geometry) -> Footfall | None:
+    force, contact = recover_force(reading, response), reading.contact
     if not force.force_n.any() or (shape := measure(force.force_n, geometry)).load_n.max() < _SLIGHT_N:
         return None
     dead = frozenset(sensor for sensor in bad if not force.force_n[:, sensor].any())
     kind, flaw = _kind(force, shape, contact, geometry), _flaw(force, shape, dead, geometry)
-    return Footfall(contact.mat, kind, force.start_s, force.force_n, shape, dead, flaw)
+    return Footfall(contact.mat, kind, force.start_s, force.force_n, shape, dead, flaw, reading)
 
 
 def _kind(force: Force, shape: Shape, contact: Contact, geometry: Geometry) -> Kind:

@@ -1,17 +1,36 @@
 """From the integrated signal of a contact to the force that caused it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solegate.arrays import Floats, Mask
-from solegate.kernel.contact import Contact
+from solegate.kernel.contact import IGNORED_N, Contact
+from solegate.mat.geometry import Geometry
+from solegate.mat.response.polarity import Signs, read_signs
+from solegate.mat.response.response import Response
 from solegate.mat.stride import QUANTUM_N
 
 # In standard deviations of the random walk that a sensor's noise adds up to over the contact.
 _TOUCHED = 2.5  # pinned at both ends, it strays this far once in 250,000 times
 _BEYOND_DRIFT = 10
 _STANCE = 0.01  # of the peak load
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What the discs of a mat read during a contact, free of hum."""
+
+    contact: Contact
+    raw_n: Floats  # (frames, sensors)
+    pinned_n: Floats  # the same, corrected to end at zero
+    walk_n: Floats  # (sensors): the standard deviation of the random walk
+    signs: Signs
+
+    def with_fallen_turned(self) -> "Reading":
+        """The reading if every disc that fell is wired backwards."""
+        turn = np.where(self.signs.fell, np.float32(-1), np.float32(1))
+        return replace(self, raw_n=self.raw_n * turn, pinned_n=self.pinned_n * turn)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,17 +42,27 @@ class Force:
     clipped_frames: int  # of the sensor with most
 
 
-def recover_force(contact: Contact) -> Force:
+def read_discs(contact: Contact, polarity: Floats, geometry: Geometry) -> Reading:
+    """`polarity` is -1 for each disc that is known to be backwards, and otherwise 1."""
     walk_n = contact.noise_n * len(contact.changes_n) ** 0.5
     raw_n = _without_common_mode(contact.changes_n.cumsum(axis=0), walk_n)
-    clipped_frames = contact.clipped.sum(axis=0) if contact.clipped.any() else np.zeros(len(walk_n), int)
-    drift_n = np.where(clipped_frames, np.inf, _BEYOND_DRIFT * walk_n)
-    left_n, lifted_n = (float(each @ (each > drift_n)) for each in (raw_n[-1], -raw_n.min(axis=0)))
-
+    raw_n *= polarity * (contact.noise_n < IGNORED_N)  # or an ignored sensor would leak into its neighbours
     pinned_n = _pinned(raw_n, contact.clipped)
-    touched = pinned_n.max(axis=0) > _TOUCHED * walk_n
-    first, end = _stance(pinned_n @ touched)
-    force_n = np.rint(pinned_n[first:end].clip(0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
+    return Reading(contact, raw_n, pinned_n, walk_n, read_signs(pinned_n, walk_n, geometry))
+
+
+def recover_force(reading: Reading, response: Response) -> Force:
+    contact, raw_n, scale = reading.contact, reading.raw_n, response.scale[reading.contact.mat]
+    clipped_frames = contact.clipped.sum(axis=0) if contact.clipped.any() else np.zeros(len(scale), int)
+    drift_n = np.where(clipped_frames, np.inf, _BEYOND_DRIFT * reading.walk_n)
+    lowest_n = np.where(reading.signs.echoed, raw_n[-1], raw_n.min(axis=0))
+    left_n, lifted_n = (float(each * scale @ (each > drift_n)) for each in (raw_n[-1], -lowest_n))
+
+    undone_n, faint_n = response.undo(contact.mat, reading.pinned_n), _TOUCHED * reading.walk_n
+    # A dead disc must stay at zero, whatever is added to it for its neighbours.
+    touched = (undone_n.max(axis=0) > faint_n * scale) & (abs(reading.pinned_n).max(axis=0) > faint_n)
+    first, end = _stance(undone_n @ touched)
+    force_n = np.rint(undone_n[first:end].clip(0) * (touched / np.float32(QUANTUM_N))) * np.float32(QUANTUM_N)
     return Force(contact.time_of(first), force_n, left_n, lifted_n, int(clipped_frames.max()))
 
 

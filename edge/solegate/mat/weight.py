@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import median
 
-from solegate.mat.stride import Stride
+from solegate.mat.stride import Step, Stride
 
 # A mat weighs the same person to within 5.5% (one standard deviation), so 1 in 100 unladen strides passes this.
 _LADEN = 1.15
@@ -11,8 +11,8 @@ _LADEN = 1.15
 
 def is_laden(stride: Stride, usual: Sequence[Stride]) -> bool:
     """Whether a stride is clearly heavier than the guest's usual ones. Grounds for an event, not for a refusal."""
-    return bool(usual) and _mean_load_n(stride) > _LADEN * median(map(_mean_load_n, usual))
+    return bool(usual) and mean_load_n(stride.steps) > _LADEN * median(mean_load_n(each.steps) for each in usual)
 
 
-def _mean_load_n(stride: Stride) -> float:
-    return sum(float(step.force_n.sum()) for step in stride.steps) / sum(len(step.force_n) for step in stride.steps)
+def mean_load_n(steps: Sequence[Step]) -> float:
+    return sum(float(step.force_n.sum()) for step in steps) / sum(len(step.force_n) for step in steps)
