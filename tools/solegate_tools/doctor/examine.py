@@ -5,6 +5,7 @@ from pathlib import Path
 
 from solegate.config import Config, load_config
 from solegate.errors import SolegateError
+from solegate.mat.geometry import Geometry
 from solegate.protocol import commands
 from solegate.protocol.messages import Status
 from solegate.service import stopped_unit
@@ -12,6 +13,7 @@ from solegate_tools.client.local_socket import NotRunning, ask, result_of
 from solegate_tools.client.site import connect
 from solegate_tools.doctor import devices, system
 from solegate_tools.doctor.finding import Finding, Findings, guarded
+from solegate_tools.doctor.learnt import learnt_by_mats
 
 
 def examine(path: Path, unit: str | None = None) -> Findings:
@@ -66,7 +68,7 @@ def _stopped(config: Config) -> Findings:
 
 def _detailed(status: Status, config: Config) -> Findings:
     """Report a status on the unit itself, where the model has been checked and each sensor's place is known."""
-    yield from (finding for finding in _reported(status) if finding.part not in ("model", "sensors"))
+    yield from (finding for finding in _reported(status, config.geometry) if finding.part not in ("model", "sensors"))
     if status.working.get("mat"):
         for pair in range(config.pairs):
             yield from devices.sensors(status.sensors, config.geometry, pair)
@@ -78,7 +80,7 @@ def _detailed(status: Status, config: Config) -> Findings:
         )
 
 
-def _reported(status: Status) -> Findings:
+def _reported(status: Status, geometry: Geometry | None = None) -> Findings:
     if status.state == "online":
         yield Finding("ok", "unit", f"{status.unit} is running Solegate {status.version}")
     else:
@@ -97,6 +99,7 @@ def _reported(status: Status) -> Findings:
             yield Finding("note", part, "It has not answered yet. Run this again in a few seconds.")
     yield from (Finding("FAULT", part, cause) for part, cause in faults.items())
     yield from devices.bridge_history(status.source)
+    yield from learnt_by_mats(status.learnt, geometry)
     if status.clock_trusted:
         yield Finding("ok", "clock", f"synchronised: {status.time}")
     for warning in status.warnings:
