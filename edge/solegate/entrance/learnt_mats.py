@@ -10,7 +10,6 @@ from solegate.mat.response.learnt import Learnt
 from solegate.protocol.learnt import MatLearnt
 from solegate.store.database import Database, StoreFault
 
-PAIRS = (0, 1)
 _UNEVEN = 0.1
 
 
@@ -27,21 +26,22 @@ def save_learnt(database: Database, pair: int, learnt: Learnt) -> None:
     database.set(_name(pair), learnt.model_dump_json())
 
 
-def report_learnt(database: Database, geometry: Geometry) -> list[MatLearnt]:
+def report_learnt(database: Database, geometry: Geometry, pairs: int = 1) -> list[MatLearnt]:
     """Report each pair that has had traffic. This reads the store, so that a stopped unit tells the same."""
-    return [_report(pair, learnt) for pair in PAIRS if (learnt := load_learnt(database, pair, geometry)).crossings]
+    stored = (load_learnt(database, pair, geometry) for pair in range(pairs))
+    return [_report(pair, learnt) for pair, learnt in enumerate(stored) if learnt.crossings]
 
 
 def _report(pair: int, learnt: Learnt) -> MatLearnt:
-    response = learnt.response()
+    response, first = learnt.response(), pair * learnt.geometry.channels
     uneven = np.flatnonzero(abs(response.gain - 1) > _UNEVEN).tolist()
     return MatLearnt(
         pair=pair,
         crossings=learnt.crossings,
         comparisons=learnt.comparisons,
-        backwards=list(learnt.backwards),
+        backwards=[first + channel for channel in learnt.backwards],
         level_percent=[round(100 * level) for level in response.level],
-        gain_percent={channel: round(100 * response.gain.flat[channel]) for channel in uneven},
+        gain_percent={first + channel: round(100 * response.gain.flat[channel]) for channel in uneven},
         crosstalk_percent=round(100 * learnt.crosstalk, 1),
         removed_crosstalk_percent=round(100 * response.crosstalk, 1),
         spread_percent=round(100 * response.spread, 1),

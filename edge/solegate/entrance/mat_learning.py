@@ -88,7 +88,7 @@ class MatLearning:
             model, gallery = self._recognition.recognisers.mat, self._recognition.keepers["mat"].gallery
             with suppress(PoorCapture):
                 rarity = model.compare([model.describe(stride)], gallery.templates).rarity
-                return keys[rarity.argmax()] if rarity.max() >= self._risks.needed_among(len(keys)) else None
+                return keys[int(rarity.argmax())] if rarity.max() >= self._risks.needed_among(len(keys)) else None
         return None
 
     def _guests(self) -> Sequence[str]:

@@ -58,28 +58,28 @@ def bridge_history(health: Mapping[str, str | int]) -> Findings:
     for pair, bridge in enumerate(health_by_bridge(health)):
         for name, text in BRIDGE_HISTORY.items():
             if bridge.get(name):
-                yield Finding("note", "mat", _of(pair, text.format(bridge[name])))
+                yield Finding("note", "mat", of_pair(pair, text.format(bridge[name])))
 
 
 def sensors(faults: Mapping[int, str], geometry: Geometry, pair: int = 0) -> Findings:
     """Report one pair's sensors. `faults` is by the unit's channels, in which a second pair follows the first."""
     own = range(pair * geometry.channels, (pair + 1) * geometry.channels)
     if not (faults := {channel: kind for channel, kind in faults.items() if channel in own}):
-        yield Finding("ok", "sensors", _of(pair, f"none of {geometry.channels} is known to be bad"))
+        yield Finding("ok", "sensors", of_pair(pair, f"none of {geometry.channels} is known to be bad"))
     singles = dict(sorted(faults.items()))
     for adc, first in enumerate(range(0, geometry.channels, ADC_INPUTS)):
         channels = own[first : first + ADC_INPUTS]
         if all(faults.get(channel) == "dead" for channel in channels):
             singles = {channel: kind for channel, kind in singles.items() if channel not in channels}
             cause = f"ADC {adc} does not answer. Check its power and its wire to GP{adc}."
-            yield Finding("FAULT", "sensors", _of(pair, cause))
+            yield Finding("FAULT", "sensors", of_pair(pair, cause))
     for channel, kind in list(singles.items())[:SENSORS_NAMED]:
         yield Finding("FAULT", "sensors", f"The sensor on {locate(channel, geometry)} is {kind}. {SENSOR_CURES[kind]}")
     if (more := len(singles) - SENSORS_NAMED) > 0:
         yield Finding("FAULT", "sensors", f"{more} more are bad. With so many, check the front end's supply first.")
 
 
-def _of(pair: int, text: str) -> str:
+def of_pair(pair: int, text: str) -> str:
     return f"The {PAIR_NAMES[pair]}: {text}" if pair else text
 
 
@@ -90,13 +90,13 @@ def _mat(settings: MatSettings, pair: int) -> Findings:
     source, detector = open_source(settings.model_copy(update={"speed": 0})), Detector(settings.geometry)
     for samples in source.read(Event()):
         if isinstance(samples, Gap):
-            yield Finding("FAULT", "mat", _of(pair, samples.cause))
+            yield Finding("FAULT", "mat", of_pair(pair, samples.cause))
             return
         if not replays or samples.pair == pair:
             detector.feed(samples)
         if detector.now_s >= LISTEN_S:
             break
-    yield Finding("ok", "mat", _of(pair, describe_source(source.health())))
+    yield Finding("ok", "mat", of_pair(pair, describe_source(source.health())))
     yield from bridge_history(source.health())
     first = pair * settings.geometry.channels
     yield from sensors({first + channel: kind for channel, kind in detector.faults().items()}, settings.geometry, pair)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from solegate.mat.geometry import Geometry
 from solegate.protocol.learnt import MatLearnt
 from solegate_tools.client.live_mat import locate
-from solegate_tools.doctor.devices import SENSORS_NAMED
+from solegate_tools.doctor.devices import SENSORS_NAMED, of_pair
 from solegate_tools.doctor.finding import Finding, Findings
 
 # In percent. Discs of one batch differ by a fifth, so these leave ordinary ones unnamed.
@@ -17,14 +17,13 @@ MUCH_CROSSTALK = 1
 def learnt_by_mats(pairs: Sequence[MatLearnt], geometry: Geometry | None) -> Findings:
     """With no geometry, as at a desk, a disc is named by its channel alone."""
     for learnt in pairs:
-        which = "Second pair: " if learnt.pair else ""
-        yield Finding("ok", "learnt", which + _summary(learnt))
+        yield Finding("ok", "learnt", of_pair(learnt.pair, _summary(learnt)))
         notes = _notes_on_discs(learnt, geometry)
         for note in notes[:SENSORS_NAMED]:
-            yield Finding("note", "discs", which + note)
+            yield Finding("note", "discs", note)
         if (more := len(notes) - SENSORS_NAMED) > 0:
-            yield Finding("note", "discs", f"{which}{more} more are backwards or uneven. See `solegate status --json`.")
-        yield from (Finding("note", "learnt", which + note) for note in _notes_on_mats(learnt))
+            yield Finding("note", "discs", f"{more} more are backwards or uneven. See `solegate status --json`.")
+        yield from (Finding("note", "learnt", of_pair(learnt.pair, note)) for note in _notes_on_mats(learnt))
 
 
 def _summary(learnt: MatLearnt) -> str:
