@@ -17,9 +17,9 @@ def crowd(door, people):
     return [door.walk(Walker(person)) for person in range(people)]
 
 
-@pytest.mark.parametrize(("backwards", "error"), [(TRODDEN, 0.04), (range(0, 176, 2), 0.1), (range(176), 0.1)])
+@pytest.mark.parametrize(("backwards", "error"), [(TRODDEN, 0.04), (range(0, 176, 2), 0.1), (range(176), 0.04)])
 def test_the_first_stride_on_backwards_discs_is_read_whole(backwards, error, tmp_path):
-    """Four cost nothing. Among very many, the faintest touches pass for crosstalk until the discs are known."""
+    """Where half are backwards, the faintest touches pass for crosstalk until the discs are known."""
     door, sound = BuiltDoorway(0, backwards=backwards), BuiltDoorway(0)
     for person in range(6):
         treads = odd.barefoot(Walker(person), door.rng, door.geometry)

@@ -7,6 +7,7 @@ from weakref import WeakKeyDictionary
 
 from solegate.access.outcome import Decision
 from solegate.access.risk import Risks
+from solegate.broadcast import Broadcast
 from solegate.entrance.learnt_mats import load_learnt, save_learnt
 from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.errors import PoorCapture, SolegateError
@@ -26,7 +27,7 @@ _MOST_ENROLLED = 8  # of a guest's strides that theirs is compared with, so that
 
 
 class MatLearning:
-    """Feeds one detector's Learner, and keeps what it learns. A door also subscribes `on_admitted`."""
+    """Feeds one detector's Learner, and keeps what it learns. A door also calls `learn_from_guests`."""
 
     def __init__(
         self, pair: int, detector: Detector, recognition: Recognition, risks: Risks, store: Store, loop: Loop
@@ -35,15 +36,24 @@ class MatLearning:
         self._store, self._loop = store, loop
         self._saved = load_learnt(store.database, pair, detector.geometry)
         self._learner, self._search = Learner(detector, self._saved), LevelSearch(self._recognise)
+        self._admits = False  # a reception meets strangers only, and must not search for a level among them
         self._read_with: WeakKeyDictionary[Stride, Response] = WeakKeyDictionary()  # this detector's strides
         self._sample_at = 0
         detector.judged.subscribe(self._on_judged)
+
+    def learn_from_guests(self, admitted: Broadcast[[str, Sequence[Stride], Decision]]) -> None:
+        self._admits = True
+        admitted.subscribe(self._on_admitted)
 
     def is_unsettled(self, stride: Stride) -> bool:
         """Whether these mats made the stride, and seem to be off by more than they have yet corrected."""
         return stride in self._read_with and self._learner.is_learning
 
-    def on_admitted(self, guest: str, strides: Sequence[Stride], decision: Decision) -> None:
+    def close(self) -> None:
+        with suppress(StoreFault):
+            self._save()
+
+    def _on_admitted(self, guest: str, strides: Sequence[Stride], decision: Decision) -> None:
         """Learn from the last stride of the attempt that these mats made.
 
         One that was followed by another capture was refused, and may be someone else's. It has just one vote.
@@ -52,10 +62,6 @@ class MatLearning:
             self._search.note_admission(guest)
             self._loop.post_later(partial(self._learn_from_guest, guest, stride))
 
-    def close(self) -> None:
-        with suppress(StoreFault):
-            self._save()
-
     def _on_judged(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
         if crossing.stride:
             self._read_with[crossing.stride] = self._detector.response
@@ -63,7 +69,7 @@ class MatLearning:
 
     def _learn_from_crossing(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
         self._learner.note_crossing(footfalls)
-        if crossing.stride and crossing.direction == "in" and self._search.note_stride():
+        if self._admits and crossing.stride and crossing.direction == "in" and self._search.note_stride():
             for factor in FACTORS:
                 self._loop.post_later(partial(self._try_level, factor, crossing.stride))
         learnt = self._learner.learnt()

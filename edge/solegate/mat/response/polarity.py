@@ -37,9 +37,8 @@ def read_signs(read_n: Floats, walk_n: Floats, geometry: Geometry) -> Signs:
 
 def _echo_n(read_n: Floats, low_n: Floats, idle: Mask, geometry: Geometry) -> Floats:
     """How far crosstalk may have pulled each sensor down. Unlike a wrong wire, it pulls on all those beside a print."""
-    size_n = abs(read_n)
-    around_n: Floats = (size_n @ adjacency(geometry)).max(axis=0)
-    beside = idle & (around_n > LOUD * size_n.max())
+    around_n: Floats = (read_n.clip(0) @ adjacency(geometry)).max(axis=0)
+    beside = idle & (around_n > LOUD * abs(read_n).max())
     shares = np.sort(low_n[beside] / around_n[beside])
     echoes = shares[shares < MOST_CROSSTALK]
     return around_n * (_UNEVEN_ECHO * float(echoes[len(echoes) // 2]) if len(echoes) else 0)
