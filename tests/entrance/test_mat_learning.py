@@ -5,7 +5,7 @@ import pytest
 from solegate.entrance.learnt_mats import load_learnt, report_learnt, save_learnt
 from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.mat.geometry import Geometry
-from solegate.mat.response.learnt import Learnt
+from solegate.mat.response.learnt import LearntResponse
 from solegate.store.database import Database
 from solegate_tools.doctor.examine import examine
 from solegate_tools.doctor.learnt import learnt_by_mats
@@ -45,7 +45,7 @@ def test_a_badly_built_door_learns_itself_tells_the_doctor_and_remembers(spa):
     assert "channel 50 (outer mat, column 4, row 6; ADC 3, input 2) is wired backwards" in notes[1]
     with spa.unit("door-1") as door:
         door.doorway = doorway
-        (learnt,) = door.status.learnt
+        (learnt,) = door.status.learnt_mats
         assert learnt.level_percent == pytest.approx([75, 75], abs=7)
         assert learnt.removed_crosstalk_percent == pytest.approx(4, abs=0.6)
         assert admitted(door) >= 8
@@ -77,20 +77,20 @@ def test_another_level_is_not_believed_while_guests_get_in():
 
 def test_each_pair_keeps_its_own_and_what_is_damaged_or_of_another_mat_is_dropped():
     database, geometry = Database(None), Geometry()
-    learnt = Learnt(geometry=geometry, crossings=9, backwards=[3], level=-0.2)
+    learnt = LearntResponse(geometry=geometry, crossings=9, backwards=[3], level=-0.2)
     save_learnt(database, 1, learnt)
     assert load_learnt(database, 1, geometry) == learnt
     assert not load_learnt(database, 0, geometry).crossings
     assert not load_learnt(database, 1, Geometry(rows=10)).crossings
     for damaged in (b"\xff", "{", learnt.model_dump_json().replace("[3]", "[176]")):
-        database.set("learnt:1", damaged)
+        database.set("mat_response:1", damaged)
         assert not load_learnt(database, 1, geometry).crossings
 
 
 def test_the_doctor_gives_the_cure_for_a_weak_disc_and_a_weak_mat():
     database, geometry, means = Database(None), Geometry(), [0.0] * 176
     means[100] = -1
-    learnt = Learnt(geometry=geometry, crossings=900, level=-0.6, gain_means=means, gain_weights=[100] * 176)
+    learnt = LearntResponse(geometry=geometry, crossings=900, level=-0.6, gain_means=means, gain_weights=[100] * 176)
     save_learnt(database, 0, learnt)
     summary, disc, outer, inner = learnt_by_mats(report_learnt(database, geometry), geometry)
     assert (summary.grade, disc.grade) == ("ok", "note")

@@ -6,23 +6,23 @@ import numpy as np
 from pydantic import ValidationError
 
 from solegate.mat.geometry import Geometry
-from solegate.mat.response.learnt import Learnt
+from solegate.mat.response.learnt import LearntResponse
 from solegate.protocol.learnt import MatLearnt
 from solegate.store.database import Database, StoreFault
 
 _UNEVEN = 0.1
 
 
-def load_learnt(database: Database, pair: int, geometry: Geometry) -> Learnt:
+def load_learnt(database: Database, pair: int, geometry: Geometry) -> LearntResponse:
     """What is stored, if it can be read and is of this geometry. Otherwise the mats learn it again."""
     with suppress(ValidationError, StoreFault):
-        learnt = Learnt.model_validate_json(database.get(_name(pair)) or "")
+        learnt = LearntResponse.model_validate_json(database.get(_name(pair)) or "")
         if learnt.geometry == geometry:
             return learnt
-    return Learnt(geometry=geometry)
+    return LearntResponse(geometry=geometry)
 
 
-def save_learnt(database: Database, pair: int, learnt: Learnt) -> None:
+def save_learnt(database: Database, pair: int, learnt: LearntResponse) -> None:
     database.set(_name(pair), learnt.model_dump_json())
 
 
@@ -32,7 +32,7 @@ def report_learnt(database: Database, geometry: Geometry, pairs: int = 1) -> lis
     return [_report(pair, learnt) for pair, learnt in enumerate(stored) if learnt.crossings]
 
 
-def _report(pair: int, learnt: Learnt) -> MatLearnt:
+def _report(pair: int, learnt: LearntResponse) -> MatLearnt:
     response, first = learnt.response(), pair * learnt.geometry.channels
     uneven = np.flatnonzero(abs(response.gain - 1) > _UNEVEN).tolist()
     return MatLearnt(
@@ -49,4 +49,4 @@ def _report(pair: int, learnt: Learnt) -> MatLearnt:
 
 
 def _name(pair: int) -> str:
-    return f"learnt:{pair}"
+    return f"mat_response:{pair}"

@@ -13,7 +13,7 @@ from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.errors import PoorCapture, SolegateError
 from solegate.mat.detection import Crossing, Detector
 from solegate.mat.footfall import Footfall
-from solegate.mat.response.learner import Learner
+from solegate.mat.response.learner import ResponseLearner
 from solegate.mat.response.response import Response
 from solegate.mat.stride import Stride
 from solegate.recognition.running import Recognition
@@ -27,7 +27,7 @@ _MOST_ENROLLED = 8  # of a guest's strides that theirs is compared with, so that
 
 
 class MatLearning:
-    """Feeds one detector's Learner, and keeps what it learns. A door also calls `learn_from_guests`."""
+    """Feeds one detector's ResponseLearner, and keeps what it learns. A door also calls `learn_from_guests`."""
 
     def __init__(
         self, pair: int, detector: Detector, recognition: Recognition, risks: Risks, store: Store, loop: Loop
@@ -35,7 +35,7 @@ class MatLearning:
         self._pair, self._detector, self._recognition, self._risks = pair, detector, recognition, risks
         self._store, self._loop = store, loop
         self._saved = load_learnt(store.database, pair, detector.geometry)
-        self._learner, self._search = Learner(detector, self._saved), LevelSearch(self._recognise)
+        self._learner, self._search = ResponseLearner(detector, self._saved), LevelSearch(self._recognise)
         self._admits = False  # a reception meets strangers only, and must not search for a level among them
         self._read_with: WeakKeyDictionary[Stride, Response] = WeakKeyDictionary()  # this detector's strides
         self._sample_at = 0

@@ -34,7 +34,7 @@ _LONG_GAP_S = 0.5  # nothing is gained by waiting for the rest of a stride
 class Detector:
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
-        self.response = Response.ideal(geometry)  # until a Learner knows better
+        self.response = Response.ideal(geometry)  # until a ResponseLearner knows better
         self.judged: Broadcast[[Crossing, list[Footfall]]] = Broadcast()  # ahead of the verdict, so listeners are quick
         self._tracker = Tracker(
             geometry.per_mat,

@@ -99,7 +99,7 @@ def _reported(status: Status, geometry: Geometry | None = None) -> Findings:
             yield Finding("note", part, "It has not answered yet. Run this again in a few seconds.")
     yield from (Finding("FAULT", part, cause) for part, cause in faults.items())
     yield from devices.bridge_history(status.source)
-    yield from learnt_by_mats(status.learnt, geometry)
+    yield from learnt_by_mats(status.learnt_mats, geometry)
     if status.clock_trusted:
         yield Finding("ok", "clock", f"synchronised: {status.time}")
     for warning in status.warnings:

@@ -11,7 +11,7 @@ from solegate.mat.detection import Detector
 from solegate.mat.footfall import Footfall
 from solegate.mat.response.comparison import compare
 from solegate.mat.response.crosstalk import crosstalk_in_stored, crosstalk_of, tally_shares
-from solegate.mat.response.learnt import Learnt
+from solegate.mat.response.learnt import LearntResponse
 from solegate.mat.response.poll import Poll
 from solegate.mat.response.response import Response
 from solegate.mat.stride import Stride
@@ -23,10 +23,10 @@ _LEVEL_NOISE, _TILT_NOISE, _SPREAD_NOISE = 0.06, 0.05, 0.014
 _MOST_TURNS, _AMONG = 4, 100  # a regular counts towards the gains this often among so many admissions
 
 
-class Learner:
+class ResponseLearner:
     """Keeps `detector.response` up to date, from anyone's steps and from admitted guests' strides."""
 
-    def __init__(self, detector: Detector, learnt: Learnt) -> None:
+    def __init__(self, detector: Detector, learnt: LearntResponse) -> None:
         self._detector, self._geometry = detector, learnt.geometry
         self._crossings, self._comparisons = learnt.crossings, learnt.comparisons
         self._crosstalk, self._enrolled_crosstalk = learnt.crosstalk, learnt.enrolled_crosstalk
@@ -85,11 +85,11 @@ class Learner:
         self._level.restart(self._level.result + log(factor))
         self._tilt.restart(0)
         self._spread.restart(0)
-        self._gains, self._agreed_gains = (Learnt(geometry=self._geometry).gains() for _ in range(2))
+        self._gains, self._agreed_gains = (LearntResponse(geometry=self._geometry).gains() for _ in range(2))
         self._apply()
 
-    def learnt(self) -> Learnt:
-        return Learnt(
+    def learnt(self) -> LearntResponse:
+        return LearntResponse(
             geometry=self._geometry,
             crossings=self._crossings,
             comparisons=self._comparisons,

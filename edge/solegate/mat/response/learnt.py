@@ -14,7 +14,7 @@ _LEVELS = 0.25, 4  # beyond these a mat is broken, or its settings are wrong
 _MOST_SPREAD = 0.0075  # with real steps under a cover that spreads twice as far, undoing more loses guests again
 
 
-class Learnt(BaseModel):
+class LearntResponse(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
     geometry: Geometry

@@ -6,8 +6,8 @@ import pytest
 
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
-from solegate.mat.response.learner import Learner
-from solegate.mat.response.learnt import Learnt
+from solegate.mat.response.learner import ResponseLearner
+from solegate.mat.response.learnt import LearntResponse
 from solegate.mat.stream import Block
 from solegate_tools.simulator import odd
 from solegate_tools.simulator.built import BuiltDoorway
@@ -30,7 +30,7 @@ class Mat:
 
     def __init__(self, door):
         self.door, self.detector = door, Detector(Geometry())
-        self.learner = Learner(self.detector, Learnt(geometry=Geometry()))
+        self.learner = ResponseLearner(self.detector, LearntResponse(geometry=Geometry()))
         self.detector.judged.subscribe(lambda _, footfalls: self.learner.note_crossing(footfalls))
 
     @property
