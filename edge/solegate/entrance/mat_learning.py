@@ -16,7 +16,9 @@ from solegate.mat.footfall import Footfall
 from solegate.mat.response.learner import ResponseLearner
 from solegate.mat.response.response import Response
 from solegate.mat.stride import Stride
+from solegate.recognition.looks import look_at_stride
 from solegate.recognition.running import Recognition
+from solegate.runtime.clock import Clock
 from solegate.runtime.loop import Loop
 from solegate.store.database import StoreFault
 from solegate.store.store import Store
@@ -30,10 +32,17 @@ class MatLearning:
     """Feeds one detector's ResponseLearner, and keeps what it learns. A door also calls `learn_from_guests`."""
 
     def __init__(
-        self, pair: int, detector: Detector, recognition: Recognition, risks: Risks, store: Store, loop: Loop
+        self,
+        pair: int,
+        detector: Detector,
+        recognition: Recognition,
+        risks: Risks,
+        store: Store,
+        clock: Clock,
+        loop: Loop,
     ) -> None:
         self._pair, self._detector, self._recognition, self._risks = pair, detector, recognition, risks
-        self._store, self._loop = store, loop
+        self._store, self._clock, self._loop = store, clock, loop
         self._saved = load_learnt(store.database, pair, detector.geometry)
         self._learner, self._search = ResponseLearner(detector, self._saved), LevelSearch(self._recognise)
         self._admits = False  # a reception meets strangers only, and must not search for a level among them
@@ -93,7 +102,7 @@ class MatLearning:
         if keys := self._guests():
             model, gallery = self._recognition.recognisers.mat, self._recognition.keepers["mat"].gallery
             with suppress(PoorCapture):
-                rarity = model.compare([model.describe(stride)], gallery.templates).rarity
+                rarity = look_at_stride(model, model.describe(stride), gallery, self._clock.now_s()).evidence.rarity
                 return keys[int(rarity.argmax())] if rarity.max() >= self._risks.needed_among(len(keys)) else None
         return None
 
