@@ -6,12 +6,14 @@ from solegate.entrance.learnt_mats import load_learnt, report_learnt, save_learn
 from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.mat.geometry import Geometry
 from solegate.mat.response.learnt import LearntResponse
+from solegate.models.folder import write_model
 from solegate.store.database import Database
 from solegate_tools.doctor.examine import examine
 from solegate_tools.doctor.learnt import learnt_by_mats
 from solegate_tools.simulator.built import BuiltDoorway
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.training.mat import train_mat
 from tests.support.crossings import detect
 from tests.support.spa import enrol
 
@@ -19,11 +21,24 @@ GUESTS = range(200, 210)
 BACKWARDS = 50
 
 
+def walked(doorway, person, strides):
+    crossings = detect(*(doorway.walk(Walker(person)) for _ in range(strides)))
+    return [crossing.stride for crossing in crossings if crossing.stride]
+
+
+@pytest.fixture(scope="module")
+def spa_model(tmp_path_factory):
+    """Trained on strides that went through the detector, as crosstalk is measured in their noise."""
+    workshop, folder = Doorway(0), tmp_path_factory.mktemp("sensed") / "model"
+    cohort = {str(person): walked(workshop, person, 8) for person in range(100, 150)}
+    write_model(folder, {"mat": train_mat(cohort, "plda", simulated=True)})
+    return folder
+
+
 def enrol_guests(door):
     reception = Doorway(1)
     for person in GUESTS:
-        crossings = detect(*(reception.walk(Walker(person)) for _ in range(5)))
-        enrol(door.client, f"guest {person}", strides=[each.stride.to_bytes() for each in crossings if each.stride])
+        enrol(door.client, f"guest {person}", strides=[stride.to_bytes() for stride in walked(reception, person, 5)])
 
 
 def admitted(door):
@@ -38,10 +53,10 @@ def test_a_badly_built_door_learns_itself_tells_the_doctor_and_remembers(spa):
     with spa.unit("door-1") as door:
         door.doorway = doorway
         enrol_guests(door)
-        admitted(door)
-        admitted(door)
+        for _ in range(3):
+            admitted(door)
     notes = [finding.text for finding in examine(spa.settings("door-1")) if finding.part in ("learnt", "discs")]
-    assert "from 20 crossings" in notes[0]
+    assert "from 30 crossings" in notes[0]
     assert "channel 50 (outer mat, column 4, row 6; ADC 3, input 2) is wired backwards" in notes[1]
     with spa.unit("door-1") as door:
         door.doorway = doorway
@@ -56,7 +71,8 @@ def test_a_new_mat_that_admits_nobody_is_learnt_again(spa):
         door.doorway = BuiltDoorway(2, level=2.2)
         enrol_guests(door)
         assert admitted(door) <= 3
-        admitted(door)
+        for _ in range(2):
+            admitted(door)
         assert admitted(door) >= 8
 
 
