@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from solegate.protocol.learnt import MatLearnt
+
 PROTOCOL = 2
 EventType = Literal[
     "door_opened",
@@ -193,6 +195,7 @@ class Status(Presence):
     warnings: list[str]
     source: dict[str, str | int] = Field(description="The bridge's version and counters.")
     sensors: dict[int, str] = Field(description="Bad channels, and what is wrong with each.")
+    learnt_mats: list[MatLearnt] = Field([], description="For each pair of mats that has had traffic.")
 
 
 class Reply(Message):

@@ -8,6 +8,7 @@ from solegate import __version__
 from solegate.access.happenings import Situation
 from solegate.config import Config
 from solegate.entrance.doorkeeper import CLOSURES
+from solegate.entrance.learnt_mats import report_learnt
 from solegate.entrance.mats import Mats
 from solegate.protocol.messages import PROTOCOL, Status, iso_time
 from solegate.recognition.outlook import lookalikes, mat_outlook, recognition_warnings
@@ -21,6 +22,7 @@ from solegate.site.delivery import Delivery
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
 from solegate.site.uplink import Uplink
+from solegate.store.database import Database
 from solegate.store.journal import MOST_ROWS, Journal
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ class StatusReporter:
     config: Config
     running: bool
     clock: Clock
+    database: Database
     journal: Journal
     roster: Roster
     situation: Callable[[], Situation]
@@ -78,6 +81,7 @@ class StatusReporter:
             warnings=[*self._warnings(), *recognition_warnings(self.recognition, outlook, alike)],
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
+            learnt_mats=report_learnt(self.database, config.geometry, config.pairs) if config.mat else [],
         )
 
     def gist(self) -> object:

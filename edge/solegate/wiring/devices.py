@@ -1,5 +1,6 @@
 """The parts of a running unit that read its sensors and drive its door."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,10 +16,12 @@ from solegate.entrance.doorkeeper import Actuator, Doorkeeper, NoDoor
 from solegate.entrance.inputs import on_switch
 from solegate.entrance.lane_judge import LaneJudge
 from solegate.entrance.learner import Learner
+from solegate.entrance.mat_learning import MatLearning
 from solegate.entrance.mats import Mats
 from solegate.entrance.walks import WalkJudge
 from solegate.mat.detection import Detector
 from solegate.mat.stream import Source
+from solegate.mat.stride import Stride
 from solegate.wiring.core import Core
 
 if TYPE_CHECKING:
@@ -45,6 +48,12 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     detectors = [Detector(config.geometry) for _ in range(config.pairs)]
     door_time = DoorTime(detectors[0] if config.replays else None)
     mat = Mats(source, detectors, door_time, core.loop, core.event_log, core.faults) if source else None
+    mat_learning = [
+        stack.enter_context(
+            closing(MatLearning(pair, detector, core.recognition, config.risk, core.store, core.clock, core.loop))
+        )
+        for pair, detector in enumerate(detectors if mat else ())
+    ]
     scans = _open_scanner(core, flatbed, stack)
     if config.role == "reception":
         reception = Reception(partial(core.recognition.recogniser, "mat"), mat is not None, scans)
@@ -58,10 +67,12 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
         door = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
     gate = Gate(rules_of(core))
     doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition)
+    for pair_learning in mat_learning:
+        pair_learning.learn_from_guests(doorkeeper.admitted)
     core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
         learner = Learner(core.recognition, core.roster, core.store, config.risk, core.loop)
-        doorkeeper.admitted.subscribe(learner.on_admitted)
+        doorkeeper.admitted.subscribe(partial(_grow_if_settled, learner, mat_learning))
         walks = WalkJudge(core.recognition, doorkeeper, core.clock, core.store.guests, core.event_log, config.replays)
         if config.pairs > 1:
             LaneJudge(mat, walks, door_time).listen()
@@ -89,6 +100,14 @@ def rules_of(core: Core) -> Rules:
         model_is_unfit=recognisers.simulated and config.has_real_sensors,
         is_lane=config.pairs > 1,
     )
+
+
+def _grow_if_settled(
+    learner: Learner, pairs: Sequence[MatLearning], guest: str, strides: Sequence[Stride], decision: object
+) -> None:
+    """Let a visit join the guest's template, unless its mats seem to be off by more than they have yet corrected."""
+    if not any(pair.is_unsettled(stride) for pair in pairs for stride in strides):
+        learner.on_admitted(guest, strides, decision)
 
 
 def _open_scanner(core: Core, flatbed: "Flatbed | None", stack: ExitStack) -> "Scans | None":

@@ -31,6 +31,7 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
         config=core.config,
         running=devices is not None,
         clock=core.clock,
+        database=core.store.database,
         journal=core.store.journal,
         roster=core.roster,
         situation=core.situation,
