@@ -21,6 +21,7 @@ _HEADER = struct.Struct("<2sBBH")  # magic, version, oldest version that can rea
 _STEP = struct.Struct("<dH")  # start_s, frames
 _MAX_BYTES = 8 << 20
 _LOADED, _DEAD = 1, 2
+_SIMULATED = b"S"  # after the steps, where release 0.1 does not look
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +49,7 @@ class Stride:
     first: Step
     second: Step
     geometry: Geometry
+    simulated: bool = False  # the feet are invented, and so is a model that learns from them
 
     @property
     def steps(self) -> tuple[Step, Step]:
@@ -68,11 +70,11 @@ class Stride:
             )
             for step in self.steps
         )
-        return Stride(first, second, geometry)
+        return replace(self, first=first, second=second, geometry=geometry)
 
     def to_bytes(self) -> bytes:
         geometry = self.geometry.model_dump_json(exclude_none=True).encode()
-        body = geometry + _pack(self.first) + _pack(self.second)
+        body = geometry + _pack(self.first) + _pack(self.second) + (_SIMULATED if self.simulated else b"")
         return _HEADER.pack(b"ST", _VERSION, _VERSION, len(geometry)) + zlib.compress(body)
 
     @classmethod
@@ -87,10 +89,10 @@ class Stride:
                 raise ValueError("not a whole stride")
             geometry = _read_geometry(body[:size])
             first, offset = _unpack(body, size, geometry.per_mat)
-            second, _ = _unpack(body, offset, geometry.per_mat)
+            second, offset = _unpack(body, offset, geometry.per_mat)
         except (ValueError, struct.error, zlib.error) as error:
             raise SolegateError("A stored stride is damaged. Enrol the guest again.") from error
-        return cls(first, second, geometry)
+        return cls(first, second, geometry, body.startswith(_SIMULATED, offset))
 
 
 @lru_cache(maxsize=8)

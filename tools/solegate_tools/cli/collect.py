@@ -18,11 +18,11 @@ def collect(
 
     Exits with 1 if a unit is missing.
     """
-    from solegate_tools.client.collection import MANIFEST, collect_into
+    from solegate_tools.client.collection import MANIFEST, collect_into, holding
     from solegate_tools.client.site import connect
 
-    with connect(config, unit) as site:
+    with connect(config, unit) as site, holding(out):
         survey = site.survey()
-        strides = collect_into(out, survey)
-    print(f"{out / MANIFEST} lists {sum(strides.values())} strides of {len(strides)} guests.")
+        rows = collect_into(out, survey).rows
+    print(f"{out / MANIFEST} lists {len(rows)} strides of {len({row.subject for row in rows})} guests.")
     fail_if_left_out(survey.left_out)

@@ -22,6 +22,7 @@ def record(
     from solegate.mat.recording import recording_to
     from solegate.mat.stream import Gap
     from solegate_tools.client.live_mat import live_samples, mat_of, side_by_side
+    from solegate_tools.simulator.mark import mark_recording
 
     if out.exists():
         raise SolegateError(f"{out} exists. Name a new file.")
@@ -37,6 +38,8 @@ def record(
             if isinstance(samples, Gap):  # a WAV file cannot show one, and a stride across it would look whole
                 raise SolegateError(f"{out} ends after {scans / rate_hz:.1f} s, at a gap. {samples.cause}")
             append(wanted := samples.counts[: round(seconds * rate_hz) - scans])
+            if samples.simulated:  # each time, as the next samples overwrite it, and we may be killed at any moment
+                mark_recording(out)
             if (scans := scans + len(wanted)) >= round(seconds * rate_hz):
                 break
     print(f"{out}: {scans / rate_hz:.1f} s")

@@ -1,12 +1,18 @@
 """A folder of strides for training: a folder for each guest, named by their key, and a manifest."""
 
+import fcntl
 import hashlib
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
+from solegate.errors import SolegateError
 from solegate.files import write_atomically
+from solegate.mat.stride import Stride
 from solegate.packing import unpack
 from solegate.protocol.commands import Collect
 from solegate.roster.record import KEY
@@ -17,9 +23,29 @@ from solegate_tools.dataset.manifest import Row, write_manifest
 MANIFEST = "manifest.csv"
 
 
-def collect_into(folder: Path, survey: Survey) -> dict[str, int]:
-    """Add what the units hold, and remove every guest who has since withdrawn or been erased. Returns the counts."""
+@dataclass(frozen=True)
+class Collection:
+    rows: list[Row]  # each guest's in the order in which they came
+    gone: set[str]  # the keys of all who have withdrawn or been erased
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Make the folder, and keep other commands out of it. The lock ends with the process, however that ends."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SolegateError(f"Another command is at work in {folder}. Let it finish.") from None
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def collect_into(folder: Path, survey: Survey) -> Collection:
+    """Add what the units hold, and remove every guest who has since withdrawn or been erased. Hold the folder."""
     gone: set[str] = set()
     for part in chain.from_iterable(survey.stream(lambda unit: unit.sealed_parts(Collect))):
         key, *strides = unpack(part)
@@ -27,14 +53,21 @@ def collect_into(folder: Path, survey: Survey) -> dict[str, int]:
             gone.add(key.decode())
         elif KEY.fullmatch(key.decode()):
             _add(folder / key.decode(), unpack(strides[0]))
-    files = {}
+    rows = []
     for guest in (path for path in sorted(folder.iterdir()) if KEY.fullmatch(path.name)):
         if guest.name in gone:
             shutil.rmtree(guest)
         else:
-            files[guest.name] = sorted(guest.glob(f"*{STORED_STRIDE}"))
-    write_manifest(folder / MANIFEST, [Row(key, path) for key, paths in files.items() for path in paths])
-    return {key: len(paths) for key, paths in files.items() if paths}
+            paths = sorted(guest.glob(f"*{STORED_STRIDE}"))
+            rows += [Row(guest.name, path, simulated=_is_simulated(path)) for path in paths]
+    write_manifest(folder / MANIFEST, rows)
+    return Collection(rows, gone)
+
+
+def _is_simulated(path: Path) -> bool:
+    with suppress(SolegateError):  # training names a damaged file
+        return Stride.from_bytes(path.read_bytes()).simulated
+    return False
 
 
 def _add(folder: Path, strides: Sequence[bytes]) -> None:

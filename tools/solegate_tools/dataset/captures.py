@@ -1,13 +1,14 @@
 """From a file to what it holds: the strides of a recording, or the soles of a scan."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Modality
 from solegate.mat.geometry import Geometry
+from solegate.mat.mark import is_marked
 from solegate.mat.recording import pairs_in, read_walks
 from solegate.mat.stride import Stride
 from solegate_tools.parallel import each
@@ -49,9 +50,10 @@ def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Ca
         if path.suffix.lower() == STORED_STRIDE:
             with path.open("rb") as file:
                 return Capture(strides=(Stride.from_bytes(file.read(MAX_STRIDE_BYTES)),))
-        walks = read_walks(path, geometry)
+        walks, simulated = read_walks(path, geometry), is_marked(path)
         on_lane = len(walks[0]) if pairs_in(path, geometry) > 1 else 0
-        return Capture(strides=tuple(stride for walk in walks for stride in walk), on_lane=on_lane)
+        strides = tuple(replace(stride, simulated=simulated) for walk in walks for stride in walk)
+        return Capture(strides=strides, on_lane=on_lane)
     except OSError as error:
         raise SolegateError(f"{path}: {error.strerror}. Check the path.") from None
     except SolegateError as error:

@@ -7,11 +7,11 @@ from pathlib import Path
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
 from solegate.mat.geometry import Geometry
+from solegate.mat.mark import is_marked
 from solegate.models.folder import Part
 from solegate.models.mat import MethodName
 from solegate_tools.dataset.captures import Capture, read_captures
 from solegate_tools.dataset.manifest import Row, by_subject, read_manifest
-from solegate_tools.simulator.mark import is_marked
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +26,11 @@ class Sample:
 
 def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[Sample]:
     """Read the samples of every file in a manifest, in its order. A file that cannot be read at all is an error."""
-    rows = _distinct(manifest, read_manifest(manifest))
+    return samples_of(distinct_rows(manifest), geometry, dpi)
+
+
+def samples_of(rows: Sequence[Row], geometry: Geometry, dpi: float | None = None) -> list[Sample]:
     captures = read_captures([row.path for row in rows], geometry, dpi, strict=True)
-    rows = [replace(row, simulated=row.simulated or is_marked(row.path)) for row in rows]
     return [sample for row, capture in zip(rows, captures, strict=True) for sample in _samples(row, capture)]
 
 
@@ -52,13 +54,13 @@ def train_parts(samples: Sequence[Sample], method: MethodName) -> dict[Modality,
     return parts
 
 
-def _distinct(manifest: Path, rows: Sequence[Row]) -> list[Row]:
-    """Keep one row for each file, and raise if a file is missing or is listed for two people.
+def distinct_rows(manifest: Path) -> list[Row]:
+    """Read a manifest with one row for each file, and raise if a file is missing or is listed for two people.
 
     A file that counted twice would match itself, and make a model seem better than it is.
     """
     first: dict[Path, Row] = {}
-    for row in rows:
+    for row in read_manifest(manifest):
         if not row.path.exists():
             raise SolegateError(f"{manifest} lists {row.given}, but there is no {row.path}. Correct the path.")
         if (owner := first.setdefault(row.path.resolve(), row).subject) != row.subject:
@@ -67,6 +69,9 @@ def _distinct(manifest: Path, rows: Sequence[Row]) -> list[Row]:
 
 
 def _samples(row: Row, capture: Capture | SolegateError) -> list[Sample]:
+    strides = capture.strides if isinstance(capture, Capture) else ()
+    if is_marked(row.path) or any(stride.simulated for stride in strides):
+        row = replace(row, simulated=True)
     if isinstance(capture, SolegateError):
         return [Sample(row, row.given, None, str(capture))]
     if len(capture.strides) > 1:

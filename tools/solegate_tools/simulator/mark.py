@@ -1,11 +1,12 @@
-"""A comment inside the simulator's files, so that they stay known as invented under any name and in any manifest."""
+"""Marking a recording as one of invented feet."""
 
 import os
 import struct
 from pathlib import Path
 
-MARK = "Invented feet, from solegate simulate"
-_END_BYTES = 4096  # a PNG has its comments before the pixels, and a WAV file before or after the samples
+from solegate.mat.mark import MARK
+
+__all__ = ["MARK", "mark_recording"]
 
 
 def mark_recording(path: Path) -> None:
@@ -18,10 +19,3 @@ def mark_recording(path: Path) -> None:
         size = file.tell()
         file.seek(4)
         file.write(struct.pack("<I", size - 8))
-
-
-def is_marked(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(_END_BYTES)
-        file.seek(max(0, path.stat().st_size - _END_BYTES))
-        return MARK.encode() in start + file.read(_END_BYTES)
