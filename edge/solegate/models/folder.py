@@ -1,19 +1,21 @@
 """The model folder: `model.json`, and the files that it lists by hash. It holds a mat part, a sole part or both."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, StringConstraints, ValidationError
 
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
-from solegate.files import write_atomically
+from solegate.files import sync_folder, write_atomically
 from solegate.models.session import Graph
+from solegate.packing import pack, unpack
 
 FORMAT = 1
 CARD = "model.json"
@@ -53,6 +55,15 @@ class _Card(_Format):
     version: str
     parts: dict[Modality, _PartCard]
 
+    @property
+    def sha256(self) -> dict[str, str]:
+        return {name: digest for part in self.parts.values() for name, digest in part.sha256.items()}
+
+
+class ModelLabel(NamedTuple):
+    version: str
+    subjects: set[str]
+
 
 @dataclass(frozen=True)
 class ModelFolder:
@@ -72,6 +83,35 @@ def read_model(folder: Path) -> ModelFolder:
         for modality, part in card.parts.items()
     }
     return ModelFolder(folder, card.version, parts)
+
+
+def keeping_other_parts(parts: Mapping[Modality, Part], models: Iterable[ModelFolder]) -> dict[Modality, Part]:
+    """Add to some parts those of other modalities that these models have. No simulated part joins real ones."""
+    is_real = not any(part.simulated for part in parts.values())
+    others = [(modality, part) for model in models for modality, part in model.parts.items()]
+    return {modality: part for modality, part in others if not (is_real and part.simulated)} | dict(parts)
+
+
+def read_label(folder: Path) -> ModelLabel:
+    """Read what the card says of a model, without its files."""
+    card = _read_card(folder)
+    return ModelLabel(card.version, {subject for part in card.parts.values() for subject in part.subjects})
+
+
+def pack_model(folder: Path) -> bytes:
+    """The model as one string of bytes: its card, and then its files in the card's order."""
+    return _packed(folder, _card_text(folder))
+
+
+def unpack_model(package: bytes, folder: Path) -> None:
+    """Write a packed model into a folder that only its owner can read. `read_model` then checks the hashes."""
+    text, *contents = unpack(package) or [b""]
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for name, content in zip(_parse_card(folder, text).sha256, contents, strict=False):
+        write_atomically(folder / name, content)
+    write_atomically(folder / CARD, text)
+    sync_folder(folder.parent)
 
 
 def check_test_cases(folder: Path) -> None:
@@ -112,14 +152,27 @@ def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
     return version
 
 
+@lru_cache(maxsize=1)  # a model is asked for a piece at a time
+def _packed(folder: Path, card_text: bytes) -> bytes:
+    return pack([card_text, *_read_files(folder, _parse_card(folder, card_text).sha256).values()])
+
+
 def _read_card(folder: Path) -> _Card:
+    return _parse_card(folder, _card_text(folder))
+
+
+def _card_text(folder: Path) -> bytes:
     try:
-        text = (folder / CARD).read_bytes()
+        return (folder / CARD).read_bytes()
+    except OSError as error:
+        raise SolegateError(f"{folder / CARD}: {error.strerror}. Make a model with `solegate train`.") from None
+
+
+def _parse_card(folder: Path, text: bytes) -> _Card:
+    try:
         if _Format.model_validate_json(text).oldest_reader > FORMAT:
             raise SolegateError(f"{folder} is a model for a newer Solegate. Update the program first.")
         return _Card.model_validate_json(text)
-    except OSError as error:
-        raise SolegateError(f"{folder / CARD}: {error.strerror}. Make a model with `solegate train`.") from None
     except ValidationError:
         raise SolegateError(f"{folder / CARD} is damaged. Copy or train the model again.") from None
 

@@ -51,7 +51,8 @@ class Command(Strict, Generic[R]):
 
     @property
     def carries_biometrics(self) -> bool:
-        return isinstance(self, Export | Collect | Backup | Restore) or getattr(self, "captures", None) is not None
+        always = Export | Collect | Backup | Restore | GetModel | SetModel
+        return isinstance(self, always) or getattr(self, "captures", None) is not None
 
     def arguments(self) -> dict[str, Any]:
         """What is sent: the id, and only what was given. To some commands a null means more than a gap."""
@@ -236,6 +237,29 @@ class Update(Command[results.Done]):
 
     verb = "update"
     url: str = Field(pattern="^https://", max_length=2000)
+
+
+class ShowModel(Command[results.ModelState]):
+    """Which model the unit runs, and how the last delivery of one went."""
+
+    verb = "model"
+    reads_only = True
+
+
+class GetModel(Command[results.SealedPage]):
+    """The model that the unit runs, a piece at a time."""
+
+    verb = "get_model"
+    reads_only = True
+    after: After = Field("", pattern="^[0-9]*$")
+    earlier: bool = Field(False, description="The one that it keeps to go back to instead.")
+
+
+class SetModel(Command[results.Done]):
+    """One piece of a model. After the last, the unit checks it, switches and passes it on. A `model` event follows."""
+
+    verb = "set_model"
+    piece: Sealed
 
 
 class SetSiteKey(Command[results.Done]):

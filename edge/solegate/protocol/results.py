@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from solegate.evidence import Modality
+from solegate.protocol.delivery import Delivery
 from solegate.protocol.messages import GuestInfo, Message, PassInfo
 
 
@@ -77,6 +78,19 @@ class JournalPage(Message):
 class Resending(Message):
     from_seq: int = Field(description="Later than was asked for, if older rows have been purged.")
     last_seq: int
+
+
+class ModelState(Message):
+    version: str | None = Field(description="Of the model that runs.")
+    parts: list[Modality]
+    simulated: bool
+    real_sensors: bool
+    delivery: Delivery | None = Field(description="The one that the unit obeys. Null if it runs its installed model.")
+    earlier: Delivery | None = Field(description="The one that it keeps to go back to.")
+    serial: int = Field(description="The highest of any delivery that it has taken.")
+    preparing: Delivery | None
+    refused: Delivery | None
+    refusal: str | None = Field(description="Why it refused that one.")
 
 
 class Export(Message):

@@ -9,7 +9,7 @@ from solegate.protocol.commands import Command
 # It has none of these, or would let a new guest in everywhere.
 _NOT_FOR_IT = (
     *(commands.SetGuest, commands.ImportGuests, commands.EditPass, commands.SetSiteKey),
-    *(commands.AssignWristband, commands.Enrol),
+    *(commands.AssignWristband, commands.Enrol, commands.ShowModel, commands.GetModel, commands.SetModel),
 )
 
 
