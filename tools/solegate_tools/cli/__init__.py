@@ -16,6 +16,7 @@ COMMANDS = {
         "import": "Turn the CAD WALK data set into recordings and a manifest",
         "collect": "Fetch the strides of guests who agreed to training",
         "train": "Train a model from a manifest of recordings, scans or both",
+        "model": "Improve the site's model by one command, send one, or go back",
         "score": "Score every probe against every guest",
         "evaluate": "Measure error rates and write a report",
         "explain": "Draw every stage of a stride or a scan",

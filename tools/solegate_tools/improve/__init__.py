@@ -1,0 +1,1 @@
+"""Improving a site's model: who trains, who judges, and whether the new model is better."""
