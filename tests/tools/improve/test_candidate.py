@@ -10,6 +10,7 @@ import pytest
 from solegate.access.risk import Risks
 from solegate.evidence import Evidence
 from solegate.models.folder import ModelFolder
+from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.dataset.cohort import Sample, train_parts
 from solegate_tools.dataset.manifest import Row
@@ -47,6 +48,25 @@ def test_a_model_of_few_people_is_beaten_on_people_whom_neither_has_seen():
     assert (candidate.reason, candidate.judges) == (Finding.ADMITS_MORE, 16)
     assert not set(judges) & {*candidate.part.subjects, *model_of(range(6)).parts["mat"].subjects}
     assert not any(map(is_held_out, candidate.part.subjects))
+
+
+def test_the_same_model_with_a_looser_tail_is_no_better(monkeypatch):
+    model = Recognisers(model_of(range(6)))
+    judges = {f"key-{seed}": [sample.capture for sample in walks(seed)] for seed in range(6, 30)}
+    score = trial._score
+
+    def with_tail(steepness):
+        def changed(door, probe):
+            scores = score(door, probe)
+            return replace(scores, evidence=Evidence(scores.evidence.score, scores.evidence.rarity * steepness))
+
+        monkeypatch.setattr(trial, "_score", changed)
+        return trial.Trial(model, judges, 50, lenient)
+
+    lenient = Risks(impostor_percent=10, stranger_percent=10)  # so that the intruders do not decide
+    comparison = compare(with_tail(0.3), with_tail(1), lenient)
+    assert comparison.new.as_guest.mean() > comparison.running.as_guest.mean() + 0.2
+    assert not comparison.is_better
 
 
 def test_a_model_that_has_seen_everyone_stays_even_if_it_knows_them_by_name():

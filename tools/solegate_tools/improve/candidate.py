@@ -86,7 +86,10 @@ def _compare_with_running(
         return Trial(recognisers, judges, material.guests, risks)
 
     new = trial(ModelFolder(material.running[0].path, "new", {"mat": part}))
-    return {model.version: compare(trial(model), new, risks) for model in material.running}
+    return {
+        model.version: compare(trial(model), new, risks, len(part.subjects) / len(model.parts["mat"].subjects))
+        for model in material.running
+    }
 
 
 def _conclude(comparisons: Sequence[Comparison], withdrawn: int) -> tuple[str, bool]:

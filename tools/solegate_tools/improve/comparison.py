@@ -11,6 +11,7 @@ from solegate_tools.improve.trial import Shares, Trial
 
 CHANCE = 0.025  # that one test finds a difference where there is none: one side of the usual 95% interval
 LEAST_JUDGES = 6  # with fewer, even a gain for every one of them is likelier than that
+MUCH_LARGER = 1.5  # times the people is over twice the pairs from which thresholds are set
 DRAWS = 10_000
 
 
@@ -33,18 +34,19 @@ class Comparison:
         return self.finding in (Finding.ADMITS_MORE, Finding.SAFER)
 
 
-def compare(running: Trial, new: Trial, risks: Risks) -> Comparison:
-    """Intruders come first. A gain in guests counts only as far as it is left at equally strict thresholds."""
+def compare(running: Trial, new: Trial, risks: Risks, cohort_growth: float = 1) -> Comparison:
+    """Intruders come first. A gain in guests counts only if it also shows at equally strict thresholds.
+
+    Or else the cohort must be much larger: a small one has to set its thresholds high, for what it could not measure.
+    """
     before, after = running.shares(), new.shares()
-    rarities = running.intruders_rarity, new.intruders_rarity
-    looser_by = 0 if rarities[0] is None or rarities[1] is None else rarities[1] - rarities[0]
+    level_before, level_after = running.at_equal_risk(), new.at_equal_risk()
+    is_earned = cohort_growth >= MUCH_LARGER or _is_clearly_above(level_after, level_before)
     if _beyond_risk(after, before, risks):
         finding = Finding.UNSAFE if _beyond_risk(after, before, risks, clearly=True) else Finding.MORE_INTRUDERS
-    elif _is_clearly_above(new.shares(max(looser_by, 0)).as_guest, before.as_guest):
+    elif _is_clearly_above(after.as_guest, before.as_guest) and is_earned:
         finding = Finding.ADMITS_MORE
-    elif _beyond_risk(before, after, risks, clearly=True) and not _is_clearly_above(
-        before.as_guest, new.shares(looser_by).as_guest
-    ):
+    elif _beyond_risk(before, after, risks, clearly=True) and not _is_clearly_above(level_before, level_after):
         finding = Finding.SAFER
     else:
         finding = Finding.NO_BETTER

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from solegate.access.matching import first_look
 from solegate.access.risk import Risks
@@ -17,7 +18,7 @@ from solegate_tools.evaluation.scoring import Scorer, Scores, make_templates
 ENROLLED = 5  # strides, as at reception
 LEAST_PROBES, MOST_PROBES = 2, 10
 LEAST_STRIDES = 3 + LEAST_PROBES
-TOP_SHARE, LEAST_TOP = 0.01, 10  # the best scores of intruders, which are enough to average
+TAIL = np.array([0.2, 0.02])  # shares of the intruders' scores that fix a tail. A dozen judges give enough for these.
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,11 @@ class _Judge:
     at_own_door: Sequence[Scores]
     at_other_door: Sequence[Scores]
 
+    @property
+    def own_scores(self) -> Doubles:
+        by_guest = (dict(zip(scores.guests, scores.evidence.score, strict=True)) for scores in self.at_own_door)
+        return np.array([scores.get(self.name, -np.inf) for scores in by_guest])
+
 
 class Trial:
     """Deals the judges to two doors. Each is a guest at one, and an intruder at the other, which knows nothing of them.
@@ -58,21 +64,26 @@ class Trial:
             own, other = ([_score(doors[(number + turn) % 2], probe) for probe in probes] for turn in (0, 1))
             self._judges.append(_Judge(name, own, other))
 
-    @property
-    def intruders_rarity(self) -> float | None:
-        """The mean rarity of the intruders' best scores, or None if the model compared nobody."""
-        rarities = np.concatenate([scores.evidence.rarity for judge in self._judges for scores in judge.at_other_door])
-        top = np.sort(rarities)[-max(LEAST_TOP, round(TOP_SHARE * len(rarities))) :]
-        return float(top.mean()) if len(top) else None
+    def shares(self) -> Shares:
+        """What the door's rules make of the scores."""
+        return Shares(*np.array([self._shares_of(judge) for judge in self._judges]).T)
 
-    def shares(self, handicap: float = 0) -> Shares:
-        """What the door's rules make of the scores, with every threshold raised by `handicap`."""
-        return Shares(*np.array([self._shares_of(judge, handicap) for judge in self._judges]).T)
+    def at_equal_risk(self) -> Doubles:
+        """`Shares.as_guest`, with thresholds from a normal tail through this trial's intruders.
 
-    def _shares_of(self, judge: _Judge, handicap: float) -> Doubles:
+        The model's own calibration has no part in it. So a model that only has lower thresholds gains nothing here.
+        """
+        intruders = np.concatenate([scores.evidence.score for judge in self._judges for scores in judge.at_other_door])
+        if not len(intruders):
+            return np.zeros(len(self._judges))
+        line = np.polyfit(-ndtri(TAIL), np.quantile(intruders, 1 - TAIL), 1)
+        thresholds = np.polyval(line, -ndtri(10 ** -np.array([self._risks.needed_with_claim(), self._needed])))
+        return np.array([np.mean(judge.own_scores[:, None] >= thresholds) for judge in self._judges])
+
+    def _shares_of(self, judge: _Judge) -> Doubles:
         tries = []
         for at_own, at_other in zip(judge.at_own_door, judge.at_other_door, strict=True):
-            own, other = (replace(s.evidence, rarity=s.evidence.rarity - handicap) for s in (at_own, at_other))
+            own, other = at_own.evidence, at_other.evidence
             is_theirs = np.array(at_own.guests, object) == judge.name
             verified, identified = first_look(own, self._risks)
             as_impostor, as_stranger = first_look(other, self._risks)
