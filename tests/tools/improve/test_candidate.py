@@ -51,8 +51,8 @@ def test_a_model_of_few_people_is_beaten_on_people_whom_neither_has_seen():
 
 
 def test_the_same_model_with_a_looser_tail_is_no_better(monkeypatch):
-    model = Recognisers(model_of(range(6)))
-    judges = {f"key-{seed}": [sample.capture for sample in walks(seed)] for seed in range(6, 30)}
+    model = Recognisers(model_of(range(12)))
+    judges = {f"key-{seed}": [sample.capture for sample in walks(seed)] for seed in range(20, 44)}
     score = trial._score
 
     def with_tail(steepness):
