@@ -22,7 +22,8 @@ from solegate.mat.stream import Source
 from solegate.models.folder import check_test_cases, read_model
 from solegate.protocol import commands
 from solegate.protocol.messages import Reply
-from solegate.recognition.recognisers import Recognisers, load_recognisers
+from solegate.recognition.delivered import load_running
+from solegate.recognition.recognisers import Recognisers
 from solegate.recognition.templates import TemplateKeeper
 from solegate.roster.roster import Roster
 from solegate.runtime import systemd
@@ -58,7 +59,7 @@ class Service:
         """Load the model and open the source, so that a bad one is refused before the store is touched."""
         self._config, self._hardware = config, hardware or Hardware()
         self._source = self._hardware.mat or (open_source(config.mat) if config.mat else None)
-        self._recognisers = load_recognisers(config)
+        self._recognisers = load_running(config)
         self._stop, self._loop = Event(), Loop()
 
     def stop(self) -> None:
@@ -124,7 +125,7 @@ def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Calla
     """Run the unit's own handlers on its store. A model is loaded only if the first command needs it."""
     recognisers, loop = Recognisers(), Loop()
     if isinstance(first, commands.Enrol | commands.Status):
-        recognisers = load_recognisers(config)
+        recognisers = load_running(config)
     elif config.model:
         # The model only says whom it was trained on, and must not stand in the way of an erasure.
         with suppress(SolegateError):
@@ -148,9 +149,9 @@ def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Calla
 
 def prepare_model(config: Config) -> int:
     """Build the guests' templates and count them. Only their cache is written, so this can run beside the unit."""
-    recognisers = load_recognisers(config)
-    if config.model:
-        check_test_cases(config.model)
+    recognisers = load_running(config)
+    if recognisers.folder:
+        check_test_cases(recognisers.folder.path)
     if not (config.state_dir / FILE).exists():
         return 0
     with closing(Store.open(config.state_dir, config.store_key)) as store:

@@ -19,6 +19,7 @@ from solegate.protocol import commands
 from solegate.protocol.delivery import PIECE_BYTES, Delivery, Piece
 from solegate.protocol.transit import Transit
 from solegate.recognition.recognisers import StrideRecogniser
+from solegate.recognition.running import Recognition
 from solegate.roster import lookup
 from solegate_tools.client.collection import holding
 from solegate_tools.client.models import _pieces
@@ -161,6 +162,19 @@ def test_the_door_serves_and_follows_the_roster_while_the_next_model_is_prepared
     assert [door.admits(person) for person in (1, 2, 3)] == ["Ann", None, "Cy"]
     assert state(door).parts == ["mat", "sole"]
     assert [event["detail"]["step"] for event in door.events("model")] == ["switched"]
+
+
+def test_a_gallery_is_calibrated_before_it_serves(spa, variant, monkeypatch):
+    door, untried, switch = spa.start("door-1"), [], Recognition.switch
+    for person in (1, 2, 3):
+        enrol(door.client, f"guest {person}", person)
+
+    def watched(self, recognisers, keepers):
+        untried.append((len(keepers["mat"].gallery.keys), keepers["mat"].gallery.untried))
+        switch(self, recognisers, keepers)
+
+    monkeypatch.setattr(Recognition, "switch", watched)
+    assert deliver(door, variant("next"), 1) is None and untried == [(3, 0)]
 
 
 def test_a_unit_that_was_off_is_named_and_gets_it_later_even_under_a_new_key(spa, model, variant):

@@ -16,7 +16,7 @@ class MatWatch:
     def __init__(self, detector: Detector, door_time: DoorTime) -> None:
         self.detector, self._door_time = detector, door_time
         self.crossed: Broadcast[[Crossing, float]] = Broadcast()  # on the door's time, and when its end was read
-        self._heard_s = -math.inf
+        self._heard_s, self._simulated = -math.inf, False
 
     @property
     def has_samples(self) -> bool:
@@ -28,7 +28,7 @@ class MatWatch:
     def feed(self, samples: Block | Gap, read_at: float) -> None:
         crossings = self.detector.feed(samples)
         if isinstance(samples, Block):
-            self._heard_s = self._door_time.when_read_s(read_at)
+            self._heard_s, self._simulated = self._door_time.when_read_s(read_at), samples.simulated
         self._hand_on(crossings, read_at)
 
     def finish(self, read_at: float) -> None:
@@ -38,4 +38,6 @@ class MatWatch:
         """The bridge's clock is set against the door's afresh each time, so its drift never adds up."""
         ahead_s = self._door_time.when_read_s(read_at) - self.detector.now_s
         for each in crossings:
+            if each.stride and self._simulated:
+                each = replace(each, stride=replace(each.stride, simulated=True))
             self.crossed.send(replace(each, began_s=each.began_s + ahead_s, ended_s=each.ended_s + ahead_s), read_at)

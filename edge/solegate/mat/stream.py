@@ -20,6 +20,7 @@ class Block:
     read_at: float = 0.0  # time.monotonic() when it was read; a verdict's latency starts here
     failed_channels: frozenset[int] = frozenset()  # those whose ADC did not answer properly
     pair: int = 0
+    simulated: bool = False  # the feet are invented
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ EventType = Literal[
     "fire_cleared",
     "restored",
     "update",
+    "model",
 ]
 Method = Literal["plda", "svm", "stride", "scan", "wristband"]
 Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]

@@ -33,7 +33,8 @@ def encode_samples(samples: Block | Gap) -> bytes:
     if isinstance(samples, Gap):
         return json.dumps({"cause": samples.cause, "lost_s": samples.lost_s, "pair": samples.pair}).encode() + b"\n"
     header = {"shape": samples.counts.shape, "read_at": samples.read_at, "failed": sorted(samples.failed_channels)}
-    return json.dumps(header | {"pair": samples.pair}).encode() + b"\n" + samples.counts.tobytes()
+    header |= {"pair": samples.pair, "simulated": samples.simulated}
+    return json.dumps(header).encode() + b"\n" + samples.counts.tobytes()
 
 
 def decode_samples(header_line: bytes, stream: BufferedIOBase) -> Block | Gap | None:
@@ -44,4 +45,5 @@ def decode_samples(header_line: bytes, stream: BufferedIOBase) -> Block | Gap | 
         return Gap(header["cause"], header["lost_s"], pair)
     counts = np.empty(header["shape"], np.int16)
     whole = stream.readinto(counts.data) == counts.nbytes
-    return Block(counts, header["read_at"], frozenset(header["failed"]), pair) if whole else None
+    failed, simulated = frozenset(header["failed"]), header.get("simulated", False)
+    return Block(counts, header["read_at"], failed, pair, simulated) if whole else None

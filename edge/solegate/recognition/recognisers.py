@@ -130,9 +130,13 @@ class Recognisers:
 
 
 def load_recognisers(config: Config) -> Recognisers:
-    """Load and check the parts of a unit's model that it has a sensor for."""
+    """Load a unit's installed model. `delivered.load_running` loads the one that it runs."""
+    return recognisers_of(config, read_model(config.model) if config.model else None)
+
+
+def recognisers_of(config: Config, folder: ModelFolder | None) -> Recognisers:
+    """Load and check the parts of a model that the unit has a sensor for."""
     sensors: dict[Modality, object] = {"mat": config.mat, "sole": config.scanner}
-    folder = read_model(config.model) if config.model else None
     recognisers = Recognisers(folder, [modality for modality, sensor in sensors.items() if sensor])
     recognisers.load(recognisers.modalities)
     if "mat" in recognisers.modalities:

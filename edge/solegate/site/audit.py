@@ -1,6 +1,6 @@
 """The events that say how the roster changed, and who changed it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from solegate.protocol.describe import describe_passes
 from solegate.roster.guest import PURPOSES, Guest
@@ -27,11 +27,13 @@ _SHOWN = {
 class RunningModel:
     version: str | None
     subjects: set[str]  # the labels of those whom it was trained on: keys or names
+    kept: dict[str, set[str]] = field(default_factory=dict)  # the same of each delivered model that the unit keeps
 
     def trained_on(self, guest: Guest) -> list[str]:
         """The versions of every model that is known to have learnt from this guest."""
-        is_ours = self.version and not self.subjects.isdisjoint((guest.key, guest.name))
-        return sorted({*guest.trained_models, *([self.version] if self.version and is_ours else [])})
+        cohorts = self.kept | ({self.version: self.subjects} if self.version else {})
+        ours = (version for version, subjects in cohorts.items() if not subjects.isdisjoint((guest.key, guest.name)))
+        return sorted({*guest.trained_models, *ours})
 
 
 class Audit:

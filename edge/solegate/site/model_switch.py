@@ -84,12 +84,14 @@ class ModelSwitch:
             keeper.follow(key, before)
 
     def tick(self) -> None:
-        """Switch once every gallery is complete."""
+        """Switch once every gallery is complete, and its guests have been tried against each other."""
         if self.preparing and self._checked:
             keepers = self._checked.new_keepers.values()
             for keeper in keepers:
                 keeper.build_in_worker()  # again, since a fault of the store stops it
-            if all(keeper.is_complete for keeper in keepers):
+                if keeper.is_complete:
+                    keeper.calibrator.tick()
+            if all(keeper.is_complete and not keeper.gallery.untried for keeper in keepers):
                 self._switch(self.preparing, self._checked)
 
     def _has(self, delivery: Delivery) -> bool:

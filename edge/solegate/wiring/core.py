@@ -8,6 +8,7 @@ from solegate.access.happenings import Situation
 from solegate.config import Config
 from solegate.evidence import Modality
 from solegate.link.topics import unit_topic
+from solegate.recognition.delivered import DeliveredModels
 from solegate.recognition.recognisers import Recognisers
 from solegate.recognition.running import Recognition
 from solegate.recognition.templates import TemplateKeeper
@@ -22,6 +23,8 @@ from solegate.site.confirmations import Confirmations
 from solegate.site.delivery import Delivery
 from solegate.site.known_units import KnownUnits
 from solegate.site.membership import Membership
+from solegate.site.model_cohorts import ModelCohorts
+from solegate.site.model_switch import ModelSwitch
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
 from solegate.site.unstored import Unstored
@@ -43,21 +46,27 @@ class Core:
         )
 
         self.membership, self.unstored = Membership(store), Unstored(store)
-        self.model = RunningModel(recognisers.version, recognisers.subjects)
+        delivered = DeliveredModels(config)
+        self.model = RunningModel(recognisers.version, recognisers.subjects, delivered.cohorts())
         audit = Audit(self.event_log, self.membership, self.model)
         self.writer = RosterWriter(config.name, store, self.roster, audit, self.clock, self.unstored)
-        self.writer.note_trained(self.model)
+        if recognisers.version not in self.model.kept:
+            self.writer.note_trained(self.model)
         if store.database.get("lockdown_is_owed"):  # release 0.1 kept an order so until it had reached the site
             with store.transaction():
                 self.writer.set_lockdown(True, config.name)
                 store.database.set("lockdown_is_owed", False)
-        self.recognition = Recognition(recognisers, self.keepers_for(recognisers))
+        keepers = {modality: self._keeper_for(recognisers, modality) for modality in recognisers.modalities}
+        self.recognition = Recognition(recognisers, keepers)
         for keeper in self.recognition.keepers.values():
             keeper.fill()
             keeper.calibrator.start()
-        self._report_lookalikes()
         self.writer.changed.subscribe(self.recognition.follow)
-        self.recognition.switched.subscribe(self._note_model)
+        self.model_switch = ModelSwitch(config, delivered, self.recognition, self._keeper_for, self.event_log, loop)
+        self.writer.changed.subscribe(self.model_switch.follow)
+        cohorts = ModelCohorts(self.model, self.recognition, self.model_switch, self.writer, loop)
+        self.recognition.switched.subscribe(partial(loop.post, cohorts.note_switch))
+        self.recognition.switched.subscribe(partial(self.faults.note, "model", None))  # no unfit one is switched to
 
         self.key = SiteKey(config, store.database)
         self.known = KnownUnits(store.database, config.name if config.role == "door" else None)
@@ -70,13 +79,6 @@ class Core:
         self.confirmations = Confirmations(config.site, config.name, self.roster, self.uplink, self.peers, self.known)
         self.writer.changed.subscribe(self.confirmations.follow)
         self.broker_save = BrokerSave(config.site, self.uplink, loop)
-
-    def keepers_for(self, recognisers: Recognisers) -> dict[Modality, TemplateKeeper]:
-        store, door = self.store, self.config.name
-        return {
-            modality: TemplateKeeper(modality, recognisers.of(modality), store, self.roster, door, self.loop)
-            for modality in recognisers.modalities
-        }
 
     def note_standing(self) -> None:
         """Draw the conclusions from having caught up with the site."""
@@ -96,22 +98,19 @@ class Core:
             knows_the_time=self.clock.is_known,
         )
 
-    def _note_model(self) -> None:
-        recognisers = self.recognition.recognisers
-        self.model.version, self.model.subjects = recognisers.version, recognisers.subjects
-        self.writer.note_trained(self.model)
-        self._report_lookalikes()
-
-    def _report_lookalikes(self) -> None:
-        def report(modality: Modality, key: str, other: str) -> None:
+    def _keeper_for(self, recognisers: Recognisers, modality: Modality) -> TemplateKeeper:
+        def report(key: str, other: str) -> None:
             if self.roster.guest(key) and self.roster.guest(other):
                 self.event_log.event("lookalike", key, other_key=other, modality=modality)
 
-        def report_later(modality: Modality, key: str, other: str) -> None:  # one may be found while a guest waits
-            self.loop.post_later(partial(report, modality, key, other))
+        def report_later(key: str, other: str) -> None:  # one may be found while a guest waits
+            if self.recognition.keepers.get(modality) is keeper:  # and not of a model that is being prepared
+                self.loop.post_later(partial(report, key, other))
 
-        for modality, keeper in self.recognition.keepers.items():
-            keeper.gallery.found_lookalike.subscribe(partial(report_later, modality))
+        recogniser = recognisers.of(modality)
+        keeper = TemplateKeeper(modality, recogniser, self.store, self.roster, self.config.name, self.loop)
+        keeper.gallery.found_lookalike.subscribe(report_later)
+        return keeper
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from solegate.control.door import DoorHandlers
 from solegate.control.enrolment import EnrolmentHandlers
 from solegate.control.guests import GuestHandlers
 from solegate.control.imports.handler import import_guests
+from solegate.control.models import ModelHandlers
 from solegate.control.orders import OrderHandlers
 from solegate.control.passes import PassEditor
 from solegate.control.records import BackupHandlers, RecordHandlers
@@ -23,7 +24,8 @@ from solegate.wiring.devices import Devices
 
 _STOPPED = "The unit is not running. Start it first."
 _FOR_DOORS = (commands.Open, commands.Claim, commands.Scan)
-_FOR_RUNNING_UNITS = (*_FOR_DOORS, commands.CancelEnrolment, commands.Resend, commands.Update)
+_FOR_MODELS = (commands.ShowModel, commands.GetModel, commands.SetModel)
+_FOR_RUNNING_UNITS = (*_FOR_DOORS, *_FOR_MODELS, commands.CancelEnrolment, commands.Resend, commands.Update)
 
 
 def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
@@ -72,6 +74,7 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
     is_a_door = Refused(ErrorCode.WRONG_UNIT, "This unit is a door. Enrol live at a reception, or give files.")
     reception = (devices.reception or is_a_door) if devices else Refused(ErrorCode.NOT_RUNNING, _STOPPED)
     enrolment = EnrolmentHandlers(enroller, reception, core.writer, passes, core.event_log, transit, core.loop)
+    models = ModelHandlers(core.config, core.recognition, core.model_switch, transit, core.loop)
     return {
         commands.SetGuest: guests.set_guest,
         commands.ImportGuests: partial(import_guests, guests, core.loop),
@@ -89,6 +92,9 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
         commands.Collect: records.collect,
         commands.Backup: backups.backup,
         commands.Restore: backups.restore,
+        commands.ShowModel: models.show,
+        commands.GetModel: models.get,
+        commands.SetModel: models.set,
     }
 
 

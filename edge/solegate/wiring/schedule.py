@@ -14,6 +14,7 @@ from solegate.runtime.loop import Every, Job
 from solegate.runtime.status import StatusPublisher
 from solegate.site.heartbeat import Heartbeat
 from solegate.site.key_relay import KeyRelay
+from solegate.site.model_relay import ModelRelay
 from solegate.site.retention import Ageing, Retention
 from solegate.site.shared_labels import SharedLabels
 from solegate.wiring.core import Core
@@ -61,6 +62,8 @@ def _with_the_site(core: Core, backlog: Backlog) -> Iterator[tuple[Every, Job]]:
     yield Every(0), AnyUnit(config.site, uplink, heartbeat, backlog).tick
     yield Every(0), core.confirmations.tick
     yield Every(1), KeyRelay(config.site, config.name, core.key, uplink).tick
+    yield Every(0), core.model_switch.tick
+    yield Every(0), ModelRelay(config.site, config.name, core.model_switch, core.key, uplink, core.loop).tick
     yield Every(0), core.broker_save.tick
     yield Every(1), shared_labels.report
     yield Every(1), Retention(ageing, core.store, core.writer, core.loop).tick

@@ -39,5 +39,5 @@ def erase(
         outcome = site.order(command)
     print(f"Erased {guest_of(outcome)} {at_units(outcome)}.")
     if models := printable(", ".join(outcome.models)):
-        print(f"Trained on this guest: model {models}. Collect and train again to replace it.")
+        print(f"Trained on this guest: model {models}. `solegate model improve` replaces it.")
     fail_if_unconfirmed(outcome, again=f"run `solegate erase {outcome.guest_key}`")

@@ -11,6 +11,7 @@ import numpy as np
 from PIL import Image
 
 from solegate.files import replacing
+from solegate.mat.mark import MARK
 from solegate.mat.stride import FRAME_HZ, Stride
 from solegate.packing import unpack
 from solegate.protocol import commands, results
@@ -66,7 +67,10 @@ def _files(holdings: Mapping[str, Holdings]) -> Iterator[tuple[str, bytes | str]
     learnt = {f"learnt/{unit}": held.learnt for unit, held in holdings.items()}
     for folder, strides in {"enrolled": first.strides, "observed": observed, **learnt}.items():
         for number, stride in enumerate(strides, 1):
-            yield f"{folder}/stride-{number}.csv", _forces(Stride.from_bytes(stride))
+            read = Stride.from_bytes(stride)
+            yield f"{folder}/stride-{number}.csv", _forces(read)
+            if read.simulated:
+                yield f"{folder}/stride-{number}.txt", MARK + "\n"
     for number, scan in enumerate(first.scans, 1):
         for sole in unpack_soles(scan):
             Image.fromarray(sole.pixels).save(png := io.BytesIO(), "PNG")

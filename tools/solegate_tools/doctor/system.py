@@ -6,7 +6,7 @@ from pathlib import Path
 
 from solegate.config import Config
 from solegate.models.folder import check_test_cases
-from solegate.recognition.recognisers import load_recognisers
+from solegate.recognition.delivered import load_running
 from solegate_tools.doctor.finding import Finding, Findings
 
 ENOUGH_FREE_MB = 1000  # for a release beside the running one
@@ -27,11 +27,11 @@ def disk(state_dir: Path) -> Findings:
 
 
 def model(config: Config) -> Findings:
-    if config.model is None:
+    recognisers = load_running(config)
+    if recognisers.folder is None:
         yield Finding("note", "model", "There is none, so only wristbands open the door. See `solegate train`.")
         return
-    recognisers = load_recognisers(config)
-    check_test_cases(config.model)
+    check_test_cases(recognisers.folder.path)
     if recognisers.simulated and config.has_real_sensors:
         yield Finding("FAULT", "model", "It comes from simulated feet, and opens no real door. Train on real ones.")
     else:

@@ -8,6 +8,7 @@ from solegate.config import load_config
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.models.folder import read_model
+from solegate.recognition.delivered import running_folder
 from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import is_scan
 from solegate_tools.explain.guest import guest_of_manifest, guest_of_unit
@@ -29,7 +30,7 @@ class Request:
 
 def tell(request: Request) -> Story:
     config = load_config(request.config) if request.config else None
-    model = request.model or (config.model if config and request.against else None)
+    model = request.model or (running_folder(config) if config and request.against else None)
     recognisers = Recognisers(read_model(model)) if model else None
     geometry = config.geometry if config else recognisers.geometry if recognisers else Geometry()
     if request.against is None:

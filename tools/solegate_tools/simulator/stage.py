@@ -36,7 +36,7 @@ class StagedMat:
                 yield scene
             else:
                 for start in range(0, len(scene), BLOCK_SCANS):
-                    block = Block(scene[start : start + BLOCK_SCANS], time.monotonic())
+                    block = Block(scene[start : start + BLOCK_SCANS], time.monotonic(), simulated=True)
                     yield from split_by_pair(block, scene.shape[1] // self._pairs)
             self._scenes.task_done()
 

@@ -7,6 +7,7 @@ from threading import Event
 
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
+from solegate.mat.mark import is_marked
 from solegate.mat.recording import pairs_in, stream_counts
 from solegate.mat.stream import Block, Gap, split_by_pair
 
@@ -21,7 +22,7 @@ class Replay:
             kind, cure = ("a lane", "Add") if recorded > pairs else ("one pair of mats", "Remove")
             raise SolegateError(f"{path}: is a recording of {kind}. {cure} [mat.second_pair] to replay it.")
         self._path, self._geometry, self._speed = path, geometry, speed
-        self._scans = 0
+        self._scans, self._simulated = 0, is_marked(path)
 
     def read(self, stop: Event) -> Iterator[Block | Gap]:
         rate_hz, began = self._geometry.rate_hz, time.monotonic()
@@ -32,7 +33,7 @@ class Replay:
             due = began + self._scans / rate_hz / self._speed if self._speed else began
             if stop.wait(max(0, due - time.monotonic())):
                 return
-            block = Block(counts, time.monotonic())
+            block = Block(counts, time.monotonic(), simulated=self._simulated)
             yield from split_by_pair(block, self._geometry.channels)
 
     def health(self) -> dict[str, str | int]:
