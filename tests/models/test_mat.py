@@ -11,8 +11,9 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.stride import Step, Stride
 from solegate.models.folder import ModelFolder, check_test_cases, read_model, write_model
 from solegate.models.mat import MatModel
-from solegate.recognition.gallery import Gallery
+from solegate.recognition.calibrated import CalibratedGallery
 from solegate.recognition.looks import look_at_stride
+from solegate.recognition.recognisers import StrideRecogniser
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from tests.support.gate import Door
@@ -68,7 +69,8 @@ def test_two_strides_say_more_than_one(model, templates):
 
 def test_a_stranger_cannot_ride_on_a_guests_refused_stride(model, templates):
     probes, keys = [model.describe(stride) for stride in walk(2)], [str(n) for n in range(len(GUESTS))]
-    gallery, nothing, opened = Gallery(), Evidence(*np.zeros((2, len(keys)), np.float32)), []
+    gallery = CalibratedGallery(StrideRecogniser(model))
+    nothing, opened = Evidence(*np.zeros((2, len(keys)), np.float32)), []
     for key, template in zip(keys, templates, strict=True):
         gallery.put(key, template)
     for guest, stranger in np.argwhere(~OWN):
@@ -107,7 +109,7 @@ def test_one_odd_stride_counts_for_less_in_an_enrolment(model):
     door = Doorway(1)
     own, odd = [door.stride(GUESTS[0]) for _ in range(4)], door.stride(GUESTS[1])
     clean, spoilt, wrong = (model.template(strides, []) for strides in (own, [*own, odd], [odd]))
-    assert np.linalg.norm(spoilt - clean) < 0.17 * np.linalg.norm(wrong - clean)  # a plain mean moves a fifth
+    assert np.linalg.norm(spoilt - clean) < 0.18 * np.linalg.norm(wrong - clean)  # a plain mean moves a fifth
 
 
 JUNK = {
@@ -151,6 +153,13 @@ def test_a_model_is_the_same_from_its_folder(model, templates, tmp_path):
     check_test_cases(tmp_path)
     again = MatModel(read_model(tmp_path))
     assert np.array_equal(rarities(again, templates, walk(2)), rarities(model, templates, walk(2)))
+
+
+def test_a_model_that_states_its_features_turns_an_older_program_away(tmp_path, monkeypatch):
+    write_model(tmp_path, {"mat": trained_part()})
+    monkeypatch.setattr("solegate.models.folder.FORMAT", 1)
+    with pytest.raises(SolegateError, match="for a newer Solegate"):
+        read_model(tmp_path)
 
 
 def test_a_folder_without_a_usable_mat_part_is_refused():

@@ -234,7 +234,7 @@ def test_a_unit_refuses_what_it_must_not_run(spa, model, variant):
     assert "missing or altered" in deliver(door, good, 1, package[:-1] + b"?")
     assert "cut short" in deliver(door, good, 2, package[:-1])
     assert "test case" in deliver(door, wrong, 3)
-    assert "newer Solegate" in deliver(door, good, 4, package.replace(b'"oldest_reader": 1', b'"oldest_reader": 9'))
+    assert "newer Solegate" in deliver(door, good, 4, package.replace(b'"oldest_reader": 2', b'"oldest_reader": 9'))
     assert "and not x" in deliver(door, newer, 5, package)
     assert "not been compared" in deliver(door, good, 6, kind="first")
     succeeded, said = model("send", other_mat)

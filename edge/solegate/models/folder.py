@@ -17,7 +17,7 @@ from solegate.files import sync_folder, write_atomically
 from solegate.models.session import Graph
 from solegate.packing import pack, unpack
 
-FORMAT = 1
+FORMAT = 2  # from 2 on, a mat part may state how it measures steps
 CARD = "model.json"
 
 FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
@@ -143,7 +143,8 @@ def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
     }
     content_hash = hashlib.sha256("".join(card.model_dump_json() for card in cards.values()).encode()).hexdigest()
     version = f"{datetime.now(UTC):%Y%m%d}-{content_hash[:8]}"
-    card = _Card(format=FORMAT, oldest_reader=1, version=version, parts=cards)
+    oldest_reader = 2 if any("features" in part.details for part in parts.values()) else 1
+    card = _Card(format=FORMAT, oldest_reader=oldest_reader, version=version, parts=cards)
     folder.mkdir(parents=True, exist_ok=True)
     for part in parts.values():
         for name, content in part.files.items():

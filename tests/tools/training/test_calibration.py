@@ -30,8 +30,10 @@ def test_fewer_people_vouch_for_less(law, tail):
     assert rarity(few, law.isf(1e-5)) < rarity(many, law.isf(1e-5)) - 0.3
 
 
-def test_the_far_end_of_a_normal_tail_is_distrusted():
-    assert 5.5 < rarity(fit_calibration(trials(), normal_tail), stats.norm.isf(1e-7)) < 6.3
+def test_one_pair_of_lookalikes_does_not_bend_the_far_end_of_a_normal_tail():
+    lookalikes = trials()
+    lookalikes.impostor[:20] = 6
+    assert 6.5 < rarity(fit_calibration(lookalikes, normal_tail), stats.norm.isf(1e-7)) < 7
 
 
 def test_what_was_measured_overrules_the_tail():

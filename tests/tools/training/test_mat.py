@@ -3,13 +3,13 @@ import pytest
 
 from solegate.access.risk import Risks
 from solegate.errors import SolegateError
-from solegate.mat.features import WIDTH, measure
 from solegate.mat.geometry import Geometry
 from solegate.mat.prints import prints_of
 from solegate.mat.stride import Stride
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.training.mat import train_mat
+from solegate_tools.training.plda import FEATURES
 from solegate_tools.training.sides import left_leads
 from tests.support.walkers import cohort, loaded, trained_part
 
@@ -43,8 +43,21 @@ def test_left_is_told_from_right_without_labels():
 
     door = Doorway(0)
     steps = [step for seed in range(40) for step in door.stride(LightOnTheLeft(seed)).steps]
-    strides = measure(prints_of(steps, Geometry())).reshape(-1, 2, WIDTH)
-    assert np.mean(left_leads(strides) == (strides[:, 0].sum(axis=1) < strides[:, 1].sum(axis=1))) > 0.95
+    strides = FEATURES.measure(prints_of(steps, Geometry())).reshape(-1, 2, FEATURES.width)
+    assert np.mean(left_leads(strides, FEATURES) == (strides[:, 0].sum(axis=1) < strides[:, 1].sum(axis=1))) > 0.95
+
+
+def test_guests_who_were_trained_on_are_known_as_well_as_newcomers():
+    people, door = cohort(36, 5), Doorway(3)
+    model = loaded(train_mat(people, "plda", simulated=True))
+
+    def own_rarity(seed, enrolled):
+        probes = [model.describe(door.stride(Walker(seed))) for _ in range(3)]
+        return np.mean([model.compare([probe], model.template(enrolled, [])[None]).rarity for probe in probes])
+
+    trained_on = np.median([own_rarity(seed, people[f"p{seed}"]) for seed in range(36)])
+    newcomers = np.median([own_rarity(n, [Doorway(0).stride(Walker(n)) for _ in range(5)]) for n in range(50, 86)])
+    assert trained_on > 0.8 * newcomers
 
 
 def test_people_with_too_few_strides_do_not_count():

@@ -11,10 +11,12 @@ from solegate.models.plda import USUAL_STRIDES, View
 
 # Chosen by cross-validation on real feet. docs/accuracy.md says whose.
 DIMENSIONS = 240
-UNSEEN = 0.7  # new people differ in ways that the cohort does not: by this much of what one person's steps do
-OTHER_PACES = 0.4  # the weight of a simulated change of pace beside a step's own variation
-OVERSTATED = 1.6  # the cohort lies this much further apart on axes that were fitted to it than new people will
-LIKENESS = 0.5  # the correlation between a person's left and right foot
+UNSEEN = 0.4  # new people differ in ways that the cohort does not: by this much of what one person's steps do
+OTHER_PACES = 0.5  # the weight of a simulated change of pace beside a step's own variation
+LIKENESS = 0.35  # the correlation between a person's left and right foot
+# The axes are fitted to the cohort, so its people look ordinary on them, and would earn less credit than newcomers.
+# A site trains on its own guests. So each view trusts the cohort's spread by a share, and adds a floor on every axis.
+GUEST_SPREAD, PROBE_ODDITY_SPREAD, GUEST_ODDITY_SPREAD = (1, 0.9), (0.5, 0.3), (0, 0.4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,7 @@ def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
     between = scatter([means - mean]) + UNSEEN * within
     nuisance = within + OTHER_PACES * paces + damping * np.eye(len(within), dtype=np.float32)
     spread, axes = eigh(between, nuisance)
-    same, other = _views(spread[-DIMENSIONS:].clip(0) / OVERSTATED)
+    same, other = _views(spread[-DIMENSIONS:].clip(0))
     raw = Discriminant(mean, axes[:, -DIMENSIONS:], same, other)
     typical = np.median(np.sum(raw.describe(feet)[:, View.PROBE_ODDITY] ** 2, axis=2))
     return Discriminant(raw.mean, raw.axes / np.sqrt(typical), same, other)
@@ -70,14 +72,17 @@ def _views(spread: Floats) -> tuple[Floats, Floats]:
 
     The sum and the difference of a person's feet are independent, so each view only scales those two.
     """
-    between = np.outer([1 + LIKENESS, 1 - LIKENESS], spread)
-    doubt = between / (1 + USUAL_STRIDES * between)  # the variance that is left of a guest after enrolment
-    scale = np.broadcast_to((1 + doubt.mean(axis=0)) ** -0.5, between.shape)
+
+    def between(share: float, floor: float) -> Floats:
+        return np.outer([1 + LIKENESS, 1 - LIKENESS], share * spread + floor)
+
+    doubt = 1 / (1 / between(*GUEST_SPREAD) + USUAL_STRIDES)  # the variance that is left of a guest after enrolment
+    scale = np.broadcast_to((1 + doubt.mean(axis=0)) ** -0.5, doubt.shape)
     views = {
         View.PROBE: scale,
         View.GUEST: scale * USUAL_STRIDES * doubt,
-        View.PROBE_ODDITY: (between + 1) ** -0.5,
-        View.GUEST_ODDITY: (between + 1 / USUAL_STRIDES) ** -0.5,
+        View.PROBE_ODDITY: (between(*PROBE_ODDITY_SPREAD) + 1) ** -0.5,
+        View.GUEST_ODDITY: (between(*GUEST_ODDITY_SPREAD) + 1 / USUAL_STRIDES) ** -0.5,
     }
     of_sum, of_difference = np.split(np.array([views[view] for view in View], np.float32), 2, axis=1)
     return (of_sum + of_difference) / 2, (of_sum - of_difference) / 2

@@ -23,6 +23,11 @@ REGIONS_MM = ((0, 35, 0.38), (120, 25, 0.58))  # midfoot and toes: where along t
 SIDEWAYS_PER_MM = 0.012
 ROLL_STANCES = (0.042, 0.02)  # how much sooner the foot rolls through its middle, and its first half against its second
 
+# The rest of the change is unexplained, and is drawn as a smooth field of gain over the stance and the sole. Its size
+# and its two scales were chosen by cross-validation on the same three walkers.
+REST, REST_STANCES, REST_MM = 0.12, 0.12, 130
+REST_WAVES = 12
+
 _TIME = (np.arange(PHASES) + 0.5) / PHASES
 
 
@@ -38,6 +43,7 @@ def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
     pressure = _resampling(_TIME + sooner) @ prints.pressure_kpa
     pressure *= np.exp(regions + draw(SIDEWAYS_PER_MM) * across_mm)[:, None]
     pressure *= (np.exp(peaks) * prints.pressure_kpa.sum(axis=2) / (pressure.sum(axis=2) + 1e-6))[..., None]
+    pressure *= np.exp(REST * _smooth_field(prints.place_mm, rng))
     stance_s = prints.stance_s * np.exp(draw(DURATION)[:, 0])
     return locate(pressure.astype(np.float32), stance_s.astype(np.float32), prints.geometry)
 
@@ -50,6 +56,16 @@ def seen_in(cohort: Sequence[Floats]) -> Floats:
         slower = changes[:, STANCE] / STANCE_SCALE
         slopes.append(slower @ changes / (slower @ slower + 1e-3))  # someone whose pace never varies says nothing
     return np.asarray(DURATION * np.mean(slopes, axis=0))
+
+
+def _smooth_field(place_mm: Floats, rng: np.random.Generator) -> Floats:
+    """(steps, PHASES, sensors): a random field with a deviation of one, made as a sum of plane waves."""
+    steps = len(place_mm)
+    in_time = rng.normal(0, 1 / REST_STANCES, (steps, 1, REST_WAVES)) * _TIME[:, None]
+    in_time += rng.uniform(0, 2 * np.pi, (steps, 1, REST_WAVES))
+    in_space = (place_mm @ rng.normal(0, 1 / REST_MM, (steps, 2, REST_WAVES))).swapaxes(1, 2)
+    waves = np.cos(in_time) @ np.cos(in_space) - np.sin(in_time) @ np.sin(in_space)
+    return np.asarray(waves * (2 / REST_WAVES) ** 0.5, np.float32)
 
 
 def _bump(x: Doubles, at: float, width: float) -> Doubles:

@@ -26,9 +26,9 @@ MIN_PEOPLE, MIN_STRIDES = 6, 3
 SIZES = (1, 0.9, 1.1)  # a cohort has few very small or large feet, so everyone also walks in other sizes
 # Chosen by cross-validation on real feet. docs/accuracy.md says whose.
 FEATURES = Features(frames=20, rolls=8, across=5, along=11, blur_mm=27, load_scale=1.5)
-UNFAMILIAR = 25  # the oddest real stride lay 20 out, for a cohort of 15 who all had healthy feet
+UNFAMILIAR = 25  # the oddest real stride lay 15 out, for a cohort of 15 who all had healthy feet
 COMPONENTS = 320
-DAMPING = 0.025  # times the mean variance of a feature between one person's steps
+DAMPING = 0.075  # times the mean variance of a feature between one person's steps
 
 
 def train_plda(strides: Mapping[str, Sequence[Stride]]) -> Trained:
