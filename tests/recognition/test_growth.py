@@ -1,5 +1,3 @@
-from copy import copy
-
 import numpy as np
 import pytest
 
@@ -8,7 +6,7 @@ from solegate.recognition import growth
 from solegate.recognition.growth import LIKE_RARITY, MOST_STRIDES, MOST_VISITS, SURER, Learnt, grow, remembering
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
-from tests.support.walkers import loaded, trained_part
+from tests.support.walkers import loaded, relative, trained_part
 
 ON_A_CLAIM = Risks().needed_with_claim()
 SOMETIMES_PASSES = 2.3  # the mean rarity of the closest real lookalikes
@@ -43,17 +41,9 @@ class Regular:
         template = self.model.template([*self.enrolled, *self.strides], ["guest"])[None]
         return np.mean([self.model.compare([self.model.describe(probe)], template).rarity for probe in probes])
 
-    def relative(self, unlike):
-        """Someone so far along the way from the guest's feet, at 0, to a stranger's, at 1."""
-        relative, stranger = copy(self.walker), Walker(self.walker.seed + 1000)
-        for traits in ("_bones", "_habits"):
-            ours, theirs = getattr(self.walker, traits), getattr(stranger, traits)
-            setattr(relative, traits, (1 - unlike**2) ** 0.5 * ours + unlike * theirs)
-        return relative
-
     def lookalike(self, rarity):
         """The least alike relative whose strides reach that rarity on average."""
-        relatives = map(self.relative, np.arange(0.95, 0, -0.05))
+        relatives = (relative(self.walker, unlike) for unlike in np.arange(0.95, 0, -0.05))
         return next(each for each in relatives if self.rarity(self.walk(10, each)) >= rarity)
 
 
@@ -121,7 +111,9 @@ def test_a_lookalike_who_gets_in_once_or_keeps_coming_does_not_take_the_template
         guest.admit(max(visits, key=lambda stride: guest.rarity([stride])))
         assert (guest.rarity(own), guest.rarity(theirs)) == pytest.approx(before, abs=0.7)
         guest.admit_each(visits)
-        assert guest.rarity(own) > max(before[0] - 0.7, guest.rarity(theirs))
+        assert guest.rarity(own) > 0.85 * before[0]
+        if before[1] < ON_A_CLAIM:  # one who usually passes is nearly the guest, and has the next test
+            assert guest.rarity(own) > guest.rarity(theirs) + 1
 
         guest.learnt = [Learnt(stride, 1) for stride in visits[:25]]
         taken_with_no_rule += guest.rarity(theirs) > guest.rarity(own)

@@ -21,6 +21,7 @@ TURNOVER = 0.25  # of the guests. When so many have come, gone or grown, all are
 MARGIN_FROM = 1.5  # a lower rarity decides nothing, and is left as it is
 SURE_ENOUGH = 3.0  # a guest who is matched this well, and has not been tried yet, is tried at once
 MOST_AT_ONCE = 2
+MISFIT_RARITIES = (1.75, 3)  # the lowest takes 19 guests to measure, and the highest is near what a claim needs
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,13 @@ class CalibratedGallery(Gallery):
     @property
     def measured_rarity(self) -> float:
         return measured_rarity(self._pairs)
+
+    @property
+    def misfit(self) -> float:
+        """How many times as often as the model says the guests match each other. It is 1 if they are too few to say."""
+        lowest, highest = MISFIT_RARITIES
+        rarity = min(self.measured_rarity, highest)
+        return self._findings.single.share_reaching(rarity) / math.pow(10, -rarity) if rarity >= lowest else 1
 
     @property
     def _pairs(self) -> int:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 
 FEWEST_GUESTS = 30  # a smaller gallery is judged as one of this size
-SLACK = 0.25  # rarity. With it, about one real guest in ten has a margin, and most of those a small one.
+SLACK = 0.5  # rarity. With none, chance alone would give most guests a margin.
 MOST_MARGIN = 1.5  # so that a guest with a lookalike still passes on a claim
 NOTABLE_MARGIN = 1.0  # reception is told of a threshold that is ten times as strict
 MOST_KEPT = 3  # lookalikes of one guest, the closest

@@ -8,7 +8,7 @@ from solegate.protocol.messages import Lookalike, MatOutlook
 from solegate.recognition.running import Recognition
 
 ENOUGH_ADMITTED_PERCENT = 90
-MOST_MISFIT = 3  # a gallery of guests like the cohort stays below this
+MOST_MISFIT = 2.5  # real galleries of guests like the cohort reached 2.2, and one unlike it 3.3
 MOST_LOOKALIKES = 20
 
 
@@ -18,7 +18,7 @@ def mat_outlook(recognition: Recognition, config: Config, now_s: float) -> MatOu
     model, gallery, risks = recognition.recognisers.mat, recognition.keepers["mat"].gallery, config.risk
     guests, strides = int(gallery.valid(now_s).sum()), config.pairs
     needed = risks.needed_on_lane(guests) if strides > 1 else risks.needed_among(guests)
-    misfit = 10 ** (gallery.corrections[1].needed(risks.needed_with_claim()) - risks.needed_with_claim())
+    misfit = round(gallery.misfit, 1)
     # What training measured was of other people. It says nothing once these guests have shown that they differ.
     measured = max(gallery.measured_rarity, model.calibration.measured_rarity if misfit < MOST_MISFIT else 0)
     return MatOutlook(
@@ -27,7 +27,7 @@ def mat_outlook(recognition: Recognition, config: Config, now_s: float) -> MatOu
         admitted_percent=round(100 * model.share_admitted(gallery.corrections[strides].needed(needed), strides), 1),
         extrapolated=needed > measured,
         lane=strides > 1,
-        misfit=round(misfit, 1),
+        misfit=misfit,
         untried=gallery.untried,
     )
 

@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -9,6 +9,7 @@ from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
     from solegate.protocol.messages import Status
+    from solegate_tools.client.unit import UnitClient
 
 app = new_app()
 
@@ -26,15 +27,22 @@ def status(
     with connect(config, unit) as site:
         survey = site.survey(faulty_too=True)
         found = survey.ask(lambda each: each.ask(Status())) if survey.units else {}
-    for each in found.values():
-        print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each))))
+        names = {} if as_json or not found else survey.ask(lambda each: _lookalikes_names(each, found[each.unit]))
+    for name, each in found.items():
+        print(each.model_dump_json() if as_json else "\n".join(map(printable, _lines(each, names.get(name, {})))))
     for name in sorted(survey.left_out):
         print(json.dumps({"state": "offline", "unit": name}) if as_json else f"{printable(name)}: offline")
     if survey.left_out or any(each.faults for each in found.values()):
         raise typer.Exit(1)
 
 
-def _lines(status: "Status") -> Iterator[str]:
+def _lookalikes_names(unit: "UnitClient", status: "Status") -> dict[str, str]:
+    """The names for the keys in a status. It holds none itself, because the broker retains it."""
+    keys = {key for pair in status.lookalikes for key in (pair.guest_key, pair.other_key)}
+    return {key: f"{guest.guest} ({key})" for key in keys if (guest := unit.guest(key))}
+
+
+def _lines(status: "Status", names: Mapping[str, str]) -> Iterator[str]:
     yield f"{status.unit}: {status.state} {status.role}, Solegate {status.version}"
     yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' if status.simulated else ''}"
     yield f"  guests   {status.guests:,}"
@@ -46,7 +54,8 @@ def _lines(status: "Status") -> Iterator[str]:
             f"and up to {mat.stranger_percent:g}% of strangers ({basis})"
         )
     for pair in status.lookalikes:
-        yield f"  alike    {pair.guest_key} and {pair.other_key} ({'strides' if pair.modality == 'mat' else 'soles'})"
+        one, other = (names.get(key, key) for key in (pair.guest_key, pair.other_key))
+        yield f"  alike    in {'strides' if pair.modality == 'mat' else 'soles'}: {one} and {other}"
     held = f"seq {status.first_seq} to {status.last_seq}" if status.last_seq >= status.first_seq else "empty"
     yield f"  journal  {held}, {status.last_seq - status.delivered_seq:,} undelivered"
     yield f"  working  {', '.join(part for part, works in status.working.items() if works) or 'nothing'}"
