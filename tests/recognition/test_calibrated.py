@@ -27,14 +27,15 @@ def recogniser():
     return StrideRecogniser(loaded(trained_part()))
 
 
-def template(walker, seed=1):
+def template(walker, seed):
+    """Each has a seed of its own, or all would put their feet down alike."""
     door = Doorway(seed)
     return recogniser().template_of([door.stride(walker) for _ in range(5)], [])
 
 
 @cache
 def ordinary():
-    return {f"guest {seed}": template(Walker(seed)) for seed in range(600, 640)}
+    return {f"guest {seed}": template(Walker(seed), seed) for seed in range(600, 640)}
 
 
 def gallery_of(templates):
@@ -58,10 +59,10 @@ def rarities(gallery, walkers):
     return np.array(raw), np.array([look_at_stride(model, probe, gallery, NOW_S).evidence.rarity for probe in probes])
 
 
-def cost(gallery, key):
+def cost(gallery, key, rarity=3.5):
     """The rarity that a guest loses to their lookalike."""
-    sure = np.full(len(gallery.keys), 8, np.float32)
-    return (gallery.corrections[1].apply(sure) - gallery.correct(sure, NOW_S))[gallery.keys.index(key)]
+    match = np.full(len(gallery.keys), rarity, np.float32)
+    return (gallery.corrections[1].apply(match) - gallery.correct(match, NOW_S))[gallery.keys.index(key)]
 
 
 def clan(seeds):
@@ -74,7 +75,7 @@ def test_strangers_stay_out_when_the_guests_are_of_a_kind_that_the_model_never_s
     for key in list(gallery.keys):
         gallery.remove(key)
     for number, walker in enumerate(clan(range(700, 760))):
-        gallery.enrol(str(number), template(walker))
+        gallery.enrol(str(number), template(walker, number))
     catch_up(gallery)
     raw, corrected = rarities(gallery, clan(range(800, 950)))
     needed = Risks().needed_among(60)
@@ -91,31 +92,32 @@ def test_strangers_stay_out_when_the_guests_are_of_a_kind_that_the_model_never_s
 
 
 def test_a_new_guest_with_a_lookalike_is_reported_once_and_both_must_reach_more():
-    gallery, told = gallery_of(ordinary() | {"Anna": template(ANNA)}), []
+    gallery, told = gallery_of(ordinary() | {"Anna": template(ANNA, 1)}), []
     gallery.found_lookalike.subscribe(lambda *pair: told.append(pair))
     assert cost(gallery, "Anna") < 0.5
-    gallery.enrol("Twin", template(relative(ANNA, 0.3)))
+    gallery.enrol("Twin", template(relative(ANNA, 0.3), 3))
     catch_up(gallery)
     for _ in range(20):
-        gallery.enrol("Twin", template(relative(ANNA, 0.3)))  # as when a template grows
+        gallery.enrol("Twin", template(relative(ANNA, 0.3), 3))  # as when a template grows
     catch_up(gallery)
     assert told == [("Twin", "Anna")]
     assert min(cost(gallery, "Anna"), cost(gallery, "Twin")) >= NOTABLE_MARGIN
+    assert cost(gallery, "Anna", rarity=11) == 0  # no twin comes near that
     assert set(gallery.lookalikes(NOW_S)) >= {("Anna", "Twin"), ("Twin", "Anna")}
     gallery.remove("Twin")
     assert cost(gallery, "Anna") < 0.5
 
 
 def test_a_lookalike_who_walks_in_before_the_worker_has_tried_them_is_held_to_the_stricter_threshold():
-    gallery = gallery_of(ordinary() | {"Anna": template(ANNA)})
-    gallery.enrol("Twin", template(relative(ANNA, 0.3)))
-    raw, corrected = rarities(gallery, [relative(ANNA, 0.3)])
-    assert corrected[0, -1] <= raw[0, -1] - NOTABLE_MARGIN
+    gallery = gallery_of(ordinary() | {"Anna": template(ANNA, 1)})
+    gallery.enrol("Twin", template(relative(ANNA, 0.3), 3))
+    match = np.float32([0] * 41 + [3.5])
+    assert gallery.correct(match, NOW_S)[-1] <= gallery.corrections[1].apply(match)[-1] - NOTABLE_MARGIN
 
 
 def test_one_person_with_two_records_is_no_impostor_and_an_ended_record_costs_nothing():
     alone = gallery_of(ordinary())
-    twice = gallery_of(ordinary() | {f"again {n}": template(Walker(n), seed=5) for n in range(600, 610)})
+    twice = gallery_of(ordinary() | {f"again {n}": template(Walker(n), n + 100) for n in range(600, 610)})
     assert twice.corrections[1].needed(4) < alone.corrections[1].needed(4) + 0.7
     costly = [n for n in range(600, 610) if cost(twice, f"again {n}") >= NOTABLE_MARGIN]
     for number in range(600, 610):
@@ -124,11 +126,11 @@ def test_one_person_with_two_records_is_no_impostor_and_an_ended_record_costs_no
 
 
 def test_findings_of_a_guest_who_has_gone_meanwhile_are_dropped():
-    gallery = gallery_of(ordinary() | {"Anna": template(ANNA)})
-    gallery.enrol("Twin", template(relative(ANNA, 0.3)))
+    gallery = gallery_of(ordinary() | {"Anna": template(ANNA, 1)})
+    gallery.enrol("Twin", template(relative(ANNA, 0.3), 3))
     check = gallery.next_check(8)
     gallery.remove("Twin")
-    gallery.enrol("Twin", template(Walker(501)))
+    gallery.enrol("Twin", template(Walker(501), 4))
     gallery.take_in(check, cross_check(recogniser(), check.samples, check.gallery))
     assert gallery.untried == 1 and ("Anna", "Twin") not in set(gallery.lookalikes(NOW_S))
 

@@ -14,7 +14,7 @@ from solegate.models.calibration import measured_rarity
 from solegate.recognition.correction import Correction, fit_correction
 from solegate.recognition.cross_check import Findings, cross_check
 from solegate.recognition.gallery import ALWAYS, Gallery, Snapshot, Windows
-from solegate.recognition.lookalikes import NOTABLE_MARGIN, Lookalikes, chance_rarity
+from solegate.recognition.lookalikes import NOTABLE_MARGIN, Closest, Lookalikes, chance_rarity
 from solegate.recognition.recognisers import Recogniser
 
 TURNOVER = 0.25  # of the guests. When so many have come, gone or grown, all are tried again.
@@ -79,25 +79,24 @@ class CalibratedGallery(Gallery):
             self._changes += 1
         super().remove(key)
 
-    def correct(self, rarity: Floats, now_s: float, captures: int = 1, rows: Indices | None = None) -> Floats:
+    def correct(self, model_rarity: Floats, now_s: float, captures: int = 1, rows: Indices | None = None) -> Floats:
         """Turn the model's rarities, of every guest or of some rows, into those that hold at this door."""
-        rarity = self.corrections[captures].apply(rarity).copy()
+        rarity = self.corrections[captures].apply(model_rarity).copy()
         high = np.flatnonzero(rarity > MARGIN_FROM)
         keys = [self.keys[row] for row in (high if rows is None else rows[high]).tolist()]
         if self._untried and self.recogniser.is_quick:
             best = sorted(zip(rarity[high].tolist(), keys, strict=True), reverse=True)[:MOST_AT_ONCE]
             self._try_now([key for reached, key in best if reached >= SURE_ENOUGH and key in self._untried])
         for index, key in zip(high.tolist(), keys, strict=True):
-            if key in self._lookalikes:
-                rarity[index] = max(rarity[index] - self._closest(key, now_s)[1], MARGIN_FROM)
+            if key in self._lookalikes and (closest := self._closest(key, now_s)):
+                rarity[index] = max(rarity[index] - closest.cost(float(model_rarity[index])), MARGIN_FROM)
         return rarity
 
     def lookalikes(self, now_s: float) -> Iterator[tuple[str, str]]:
         """Each guest whose threshold is notably stricter, and because of whom."""
         for key in self._lookalikes.guests():
-            other, margin = self._closest(key, now_s)
-            if other and margin >= NOTABLE_MARGIN:
-                yield key, other
+            if (closest := self._closest(key, now_s)) and closest.margin >= NOTABLE_MARGIN:
+                yield key, closest.key
 
     def calibrate(self, most: int | None = None) -> None:
         """Try the guests now, on this thread, or only so many of them among themselves. None of them is news."""
@@ -151,5 +150,5 @@ class CalibratedGallery(Gallery):
             check = Check({key: self._samples[key] for key in keys}, Snapshot(self.keys, self.templates), False)
             self._note_lookalikes(check, cross_check(self.recogniser, check.samples, check.gallery), has_met_all=True)
 
-    def _closest(self, key: str, now_s: float) -> tuple[str | None, float]:
+    def _closest(self, key: str, now_s: float) -> Closest | None:
         return self._lookalikes.closest(key, len(self.keys), partial(self.may_enter, now_s=now_s))

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from operator import itemgetter
 
 FEWEST_GUESTS = 30  # a smaller gallery is judged as one of this size
 SLACK = 0.5  # rarity. With none, chance alone would give most guests a margin.
@@ -23,6 +25,17 @@ def same_person_rarity(guests: int) -> float:
     return max(4.5, math.log10(max(guests, 1)) + 2)
 
 
+@dataclass(frozen=True)
+class Closest:
+    key: str
+    usual: float  # the rarity that this lookalike usually reaches as the guest
+    margin: float
+
+    def cost(self, rarity: float) -> float:
+        """What a match of the guest loses: the whole margin up to the lookalike's usual match, and less beyond."""
+        return min(max(self.usual + self.margin - rarity, 0), self.margin)
+
+
 class Lookalikes:
     def __init__(self) -> None:
         self._pairs: dict[str, dict[str, float]] = {}  # the rarity that each usually reaches as the other
@@ -41,18 +54,17 @@ class Lookalikes:
         for other in self._pairs.pop(key, ()):
             self._pairs.get(other, {}).pop(key, None)
 
-    def closest(self, key: str, guests: int, may_enter: Callable[[str], bool | None]) -> tuple[str | None, float]:
-        """A guest's closest lookalike, and the rarity that it costs them. `may_enter` is None for one who has gone.
+    def closest(self, key: str, guests: int, may_enter: Callable[[str], bool | None]) -> Closest | None:
+        """A guest's closest lookalike, if they have one. `may_enter` is None for a guest who has gone.
 
         One person's old record costs them nothing once its pass has ended.
         """
-        closest, margin = None, 0.0
-        for other, rarity in self._pairs.get(key, {}).items():
+        for other, rarity in sorted(self._pairs.get(key, {}).items(), key=itemgetter(1), reverse=True):
             valid = may_enter(other)
             counts = valid or (valid is not None and rarity < same_person_rarity(guests))
-            if counts and rarity - chance_rarity(guests) > margin:
-                closest, margin = other, rarity - chance_rarity(guests)
-        return closest, min(margin, MOST_MARGIN)
+            if counts and rarity > chance_rarity(guests):
+                return Closest(other, rarity, min(rarity - chance_rarity(guests), MOST_MARGIN))
+        return None
 
     def guests(self) -> Iterator[str]:
         return iter(self._pairs)
