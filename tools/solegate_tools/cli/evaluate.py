@@ -19,6 +19,9 @@ def evaluate(
     out: Annotated[Path, typer.Option(metavar="FOLDER", help="For report.html and scores.csv.")] = Path("evaluation"),
     method: MethodOption = "plda",
     folds: Annotated[int, typer.Option(min=2, help="Fewer folds give larger galleries and smaller cohorts.")] = 5,
+    only_fold: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Test only this fold, such as people who were kept aside.")
+    ] = None,
     strides: Annotated[int, typer.Option(min=1, help="How many strides to enrol on.")] = 5,
     scans: Annotated[int, typer.Option(min=1, help="How many scans to enrol on.")] = 1,
     experiment: Annotated[list[Experiment] | None, typer.Option(help="Add an experiment. May be repeated.")] = None,
@@ -43,7 +46,7 @@ def evaluate(
     samples = read_samples(manifest, geometry, dpi)
     dense = read_samples(denser[1], geometry.denser(denser[0]), dpi) if denser else []
     warn([f"Failed: {sample.problem}" for sample in samples + dense if sample.problem])
-    plan = Plan(method, folds, strides, scans, set(Experiment) if "all" in chosen else chosen, dense)
+    plan = Plan(method, folds, strides, scans, set(Experiment) if "all" in chosen else chosen, dense, only_fold)
     try:
         report = evaluate(f"From {manifest.name}", samples, plan, out)
     except SolegateError as error:

@@ -36,6 +36,7 @@ class Plan:
     scans: int = 1
     experiments: Collection[str] = ()
     denser: Sequence[Sample] = ()  # the same people on a denser mat
+    only_fold: int | None = None
 
 
 def evaluate(title: str, samples: Sequence[Sample], plan: Plan, out: Path) -> Report:
@@ -44,14 +45,14 @@ def evaluate(title: str, samples: Sequence[Sample], plan: Plan, out: Path) -> Re
         raise SolegateError("The experiments are on strides, and there are only scans. Leave them out.")
     chapters, folds = {}, []
     if walks:
-        study = Study(walks, plan.method, plan.strides, plan.folds)
+        study = Study(walks, plan.method, plan.strides, plan.folds, plan.only_fold)
         folds += (mat := study.run())
         door = _door(study, mat, "stride")
         if plan.method != "svm":  # whose templates cannot grow
             door.append(returning_guests(study, mat))
         chapters[f"Mat ({plan.method})"] = [*door, *_experiments(study, plan)]
     if scans:
-        study = Study(scans, "plda", plan.scans, plan.folds)
+        study = Study(scans, "plda", plan.scans, plan.folds, plan.only_fold)
         folds += (soles := study.run())
         chapters["Scanner"] = [*_door(study, soles, "scan"), sections.matchers(soles, matcher_columns(True))]
     simulated = any(sample.row.simulated for sample in samples)

@@ -52,6 +52,7 @@ class Study:
     method: MethodName
     enrolled: int  # captures
     folds: int
+    only_fold: int | None = None  # test this one alone. The first is 1.
     cohort: int | None = None  # train on only this many of the other people
     models: dict[tuple[Sample, ...], Recognisers] = field(default_factory=dict)  # experiments share what they can
 
@@ -65,6 +66,10 @@ class Study:
             )
         count = min(self.folds, len(tested) // MIN_PER_FOLD)
         groups = [{name: splits[name][0] for name in tested[number::count]} for number in range(count)]
+        if self.only_fold:
+            if self.only_fold > count:
+                raise SolegateError(f"There is no fold {self.only_fold}: these people make {count}.")
+            groups = [groups[self.only_fold - 1]]
         groups = [group for group in groups if any(splits[name][1] for name in group)]
         if not groups:
             raise SolegateError("No capture is left to probe with.")

@@ -24,19 +24,21 @@ def errors(study: Study, folds: Sequence[Fold], capture: str) -> Section:
     all_ranks = np.concatenate([ranks(fold.matrix("score"), fold.own) for fold in folds])
     gallery, tested = max(len(fold.guests) for fold in folds), sum(len(fold.guests) for fold in folds)
     enrolment = f"{study.enrolled} {capture}s" if study.enrolled > 1 else capture
+    in_folds = f"{len(folds)} folds" if len(folds) > 1 else "one fold"
     text = (
-        f"{tested} of {len(study.people)} people were tested, in {len(folds)} folds. Each was enrolled on their first "
+        f"{tested} of {len(study.people)} people were tested, in {in_folds}. Each was enrolled on their first "
         f"{enrolment} and probed with their later ones, against the others of their fold, on a model that "
         + ("saw only their enrolments. " if study.method == "svm" else "never saw any of them. ")
         + "A capture that failed matches nobody, and counts in every rate."
     )
+    untested = "People not tested" if study.only_fold else f"People with too few usable {capture}s to test"
     table = [
         ("Figure", "Value (95% interval)"),
         ("Equal error rate", equal_error_rate(scores)),
         ("Failures to acquire", share(np.isnan(own.scores), own.walkers)),
         (f"Right guest ranked first of up to {gallery}", share(all_ranks == 1, own.walkers)),
         ("Genuine and impostor comparisons", f"{len(own.scores):,} and {len(scores.scores) - len(own.scores):,}"),
-        (f"People with too few usable {capture}s to test", len(study.people) - tested),
+        (untested, len(study.people) - tested),
     ]
     pictures = [
         charts.det("Detection error trade-off (DET)", {"score": scores}),
