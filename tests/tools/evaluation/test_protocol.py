@@ -43,3 +43,12 @@ def test_enrolment_skips_a_failed_capture_and_probing_does_not(people):
 def test_too_few_captures_are_named_as_the_cause(people):
     with pytest.raises(SolegateError, match="Only 0 people have enough usable captures to enrol on 5"):
         Study(people, "plda", enrolled=5, folds=2).run()
+
+
+def test_one_fold_can_be_tested_alone(people):
+    study = Study(people, "plda", enrolled=3, folds=3, only_fold=3)
+    (fold,), (training,) = study.run(), study.models
+    assert list(fold.guests) == list(people)[2::3]
+    assert {sample.row.subject for sample in training} == set(people) - set(fold.guests)
+    with pytest.raises(SolegateError, match="no fold 4"):
+        replace(study, only_fold=4).run()
