@@ -13,10 +13,11 @@ from solegate.models.plda import USUAL_STRIDES, View
 DIMENSIONS = 240
 UNSEEN = 0.4  # new people differ in ways that the cohort does not: by this much of what one person's steps do
 OTHER_PACES = 0.5  # the weight of a simulated change of pace beside a step's own variation
+FULL_WEIGHT = 0.75  # the quantile of the people's numbers of strides from which a person counts in full
 LIKENESS = 0.35  # the correlation between a person's left and right foot
 # The axes are fitted to the cohort, so its people look ordinary on them, and would earn less credit than newcomers.
 # A site trains on its own guests. So each view trusts the cohort's spread by a share, and adds a floor on every axis.
-GUEST_SPREAD, PROBE_ODDITY_SPREAD, GUEST_ODDITY_SPREAD = (1, 0.9), (0.5, 0.3), (0, 0.4)
+GUEST_SPREAD, PROBE_ODDITY_SPREAD, GUEST_ODDITY_SPREAD = (1, 0.9), (0.6, 0.3), (0.15, 0.4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +46,17 @@ class Discriminant:
 def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
     """Fit the axes that best tell classes apart, where each foot of each person in each size is a class.
 
-    `damping` is a variance that every direction is given.
+    A person counts by their number of strides, because the mean of a few is noisy. `damping` is a variance that every
+    direction is given.
     """
     feet = np.concatenate([person.feet for person in people])
-    means = np.concatenate([person.sizes.mean(axis=1) for person in people])
+    means = np.array([person.sizes.mean(axis=1) for person in people])
+    strides = np.array([len(person.feet) for person in people], np.float32)
+    weights = np.sqrt(np.minimum(strides / np.quantile(strides, FULL_WEIGHT), 1), dtype=np.float32)
     within = scatter([person.sizes - person.sizes.mean(axis=1, keepdims=True) for person in people])
     paces = scatter([person.changes for person in people])
-    mean = means.mean(axis=(0, 1))
-    between = scatter([means - mean]) + UNSEEN * within
+    mean = means.mean(axis=(0, 1, 2))
+    between = scatter([(means - mean) * weights[:, None, None, None]]) + UNSEEN * within
     nuisance = within + OTHER_PACES * paces + damping * np.eye(len(within), dtype=np.float32)
     spread, axes = eigh(between, nuisance)
     same, other = _views(spread[-DIMENSIONS:].clip(0))
