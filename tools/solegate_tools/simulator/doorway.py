@@ -40,6 +40,7 @@ class Doorway:
         drift_counts: float = 0,
     ) -> None:
         self.geometry, self.rng = geometry, np.random.default_rng([seed, *b"doorway"])
+        self._wander_rng = np.random.default_rng([seed, *b"wander"])
         channels = geometry.channels
         self.gain = self.rng.normal(1, 0.05, channels).astype(np.float32)
         self.offset = self.rng.normal(0, 20, channels)
@@ -102,8 +103,17 @@ class Doorway:
 
     def _step(self, tread: Tread, mat: int) -> Step:
         force_n = tread.on_mat(mat, self.geometry) * self.gain.reshape(2, -1)[mat]
-        force_n *= force_n.max(axis=0) > _FAINT_N
+        touched = force_n.max(axis=0) > _FAINT_N
+        force_n[:, touched] += self._wander_n(len(force_n), int(touched.sum()))
+        force_n = force_n.clip(0) * touched
         return Step(np.rint(force_n / QUANTUM_N) * QUANTUM_N, round(tread.start_s * FRAME_HZ) / FRAME_HZ)
+
+    def _wander_n(self, frames: int, sensors: int) -> Floats:
+        """What the noise adds up to once it is integrated, and pinned to zero at the step's end."""
+        geometry = self.geometry
+        frame_n = _NOISE_COUNTS * geometry.scans_per_frame**0.5 / (geometry.counts_per_newton_per_s * geometry.rate_hz)
+        changes_n = self._wander_rng.standard_normal((frames, sensors), np.float32) * np.float32(frame_n)
+        return np.asarray((changes_n - changes_n.mean(axis=0)).cumsum(axis=0))
 
 
 def _changes_by_scan(force: Floats, scans_per_frame: int) -> Floats:
