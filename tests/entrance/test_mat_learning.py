@@ -66,6 +66,14 @@ def test_a_badly_built_door_learns_itself_tells_the_doctor_and_remembers(spa):
         assert admitted(door) >= 8
 
 
+def test_strides_that_are_marked_as_simulated_teach_the_mat(spa):
+    with spa.unit("door-1") as door:
+        enrol_guests(door)
+        admissions = admitted(door)
+    (summary,) = (finding.text for finding in examine(spa.settings("door-1")) if finding.part == "learnt")
+    assert admissions and f"from 10 crossings and {admissions} admissions" in summary
+
+
 def test_a_new_mat_that_admits_nobody_is_learnt_again(spa):
     with spa.unit("door-1") as door:
         door.doorway = BuiltDoorway(2, level=2.2)

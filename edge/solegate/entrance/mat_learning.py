@@ -15,7 +15,7 @@ from solegate.mat.detection import Crossing, Detector
 from solegate.mat.footfall import Footfall
 from solegate.mat.response.learner import ResponseLearner
 from solegate.mat.response.response import Response
-from solegate.mat.stride import Stride
+from solegate.mat.stride import Step, Stride
 from solegate.recognition.looks import look_at_stride
 from solegate.recognition.running import Recognition
 from solegate.runtime.clock import Clock
@@ -46,7 +46,8 @@ class MatLearning:
         self._saved = load_learnt(store.database, pair, detector.geometry)
         self._learner, self._search = ResponseLearner(detector, self._saved), LevelSearch(self._recognise)
         self._admits = False  # a reception meets strangers only, and must not search for a level among them
-        self._read_with: WeakKeyDictionary[Stride, Response] = WeakKeyDictionary()  # this detector's strides
+        # This detector's strides, each under its first step. A copy of a stride, such as a marked one, shares that.
+        self._read_with: WeakKeyDictionary[Step, Response] = WeakKeyDictionary()
         self._sample_at = 0
         detector.judged.subscribe(self._on_judged)
 
@@ -56,7 +57,7 @@ class MatLearning:
 
     def is_unsettled(self, stride: Stride) -> bool:
         """Whether these mats made the stride, and seem to be off by more than they have yet corrected."""
-        return stride in self._read_with and self._learner.is_learning
+        return stride.first in self._read_with and self._learner.is_learning
 
     def close(self) -> None:
         with suppress(StoreFault):
@@ -67,13 +68,13 @@ class MatLearning:
 
         One that was followed by another capture was refused, and may be someone else's. It has just one vote.
         """
-        if stride := next((each for each in reversed(strides) if each in self._read_with), None):
+        if stride := next((each for each in reversed(strides) if each.first in self._read_with), None):
             self._search.note_admission(guest)
             self._loop.post_later(partial(self._learn_from_guest, guest, stride))
 
     def _on_judged(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
         if crossing.stride:
-            self._read_with[crossing.stride] = self._detector.response
+            self._read_with[crossing.stride.first] = self._detector.response
         self._loop.post_later(partial(self._learn_from_crossing, crossing, footfalls))
 
     def _learn_from_crossing(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
@@ -90,10 +91,10 @@ class MatLearning:
 
     def _learn_from_guest(self, guest: str, stride: Stride) -> None:
         if enrolled := self._enrolled(guest, _MOST_ENROLLED):
-            self._learner.note_guest(guest, stride, self._read_with[stride], enrolled)
+            self._learner.note_guest(guest, stride, self._read_with[stride.first], enrolled)
 
     def _try_level(self, factor: float, stride: Stride) -> None:
-        is_current = (self._read_with[stride].level == self._detector.response.level).all()
+        is_current = (self._read_with[stride.first].level == self._detector.response.level).all()
         if is_current and self._search.try_at(factor, stride):
             self._learner.note_level_off(factor)
 
