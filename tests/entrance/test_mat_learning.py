@@ -2,6 +2,7 @@
 
 import pytest
 
+from solegate.entrance import mat_learning
 from solegate.entrance.learnt_mats import load_learnt, report_learnt, save_learnt
 from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.mat.geometry import Geometry
@@ -13,6 +14,7 @@ from solegate_tools.doctor.learnt import learnt_by_mats
 from solegate_tools.simulator.built import BuiltDoorway
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.crossings import detect
 from tests.support.spa import enrol
@@ -72,6 +74,18 @@ def test_strides_that_are_marked_as_simulated_teach_the_mat(spa):
         admissions = admitted(door)
     (summary,) = (finding.text for finding in examine(spa.settings("door-1")) if finding.part == "learnt")
     assert admissions and f"from 10 crossings and {admissions} admissions" in summary
+
+
+def test_a_running_unit_reports_its_first_crossing_and_a_new_level_at_once(spa, monkeypatch):
+    monkeypatch.setattr(mat_learning, "SAVE_EVERY", 1000)
+    door = spa.start("door-1")
+    door.doorway = BuiltDoorway(2, level=2.2)
+    enrol_guests(door)
+    door.walk(GUESTS[0])
+    wait_for("the first report", lambda: door.status.learnt_mats)
+    for _ in range(2):
+        admitted(door)
+    assert min(door.status.learnt_mats[0].level_percent) > 130
 
 
 def test_a_new_mat_that_admits_nobody_is_learnt_again(spa):

@@ -86,7 +86,8 @@ class MatLearning:
         if learnt.crosstalk and learnt.crossings >= self._sample_at and (enrolled := self._sample_enrolments()):
             self._learner.note_enrolments(enrolled)
             self._sample_at = learnt.crossings + _SAMPLE_EVERY
-        if learnt.backwards != self._saved.backwards or learnt.crossings >= self._saved.crossings + SAVE_EVERY:
+        is_due = learnt.crossings >= self._saved.crossings + SAVE_EVERY
+        if is_due or not self._saved.crossings or learnt.backwards != self._saved.backwards:
             self._save()
 
     def _learn_from_guest(self, guest: str, stride: Stride) -> None:
@@ -97,6 +98,7 @@ class MatLearning:
         is_current = (self._read_with[stride.first].level == self._detector.response.level).all()
         if is_current and self._search.try_at(factor, stride):
             self._learner.note_level_off(factor)
+            self._save()
 
     def _recognise(self, stride: Stride) -> str | None:
         """The guest whom a stride would match with no claim, whatever their pass."""
