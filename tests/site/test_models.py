@@ -290,3 +290,13 @@ def test_two_runs_do_not_share_a_folder(spa, model):
         with pytest.raises(SolegateError, match="Another command"):
             solegate("collect", "--out", spa.folder / "strides", "--config", spa.file("desk"))
     assert not succeeded and "Another command" in said
+
+
+def test_a_damaged_stride_in_the_folder_is_fetched_again(spa, model):
+    enrol(spa.start("door-1").client, "Ann", 1, training=True)
+    assert model("improve")[0]
+    paths = sorted((spa.folder / "strides").glob("*/*.stride"))
+    strides = {path.read_bytes() for path in paths}
+    paths[0].write_bytes(b"")
+    assert model("improve")[0]
+    assert {path.read_bytes() for path in (spa.folder / "strides").glob("*/*.stride")} == strides

@@ -3,6 +3,7 @@
 import fcntl
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -21,6 +22,7 @@ from solegate_tools.dataset.captures import STORED_STRIDE
 from solegate_tools.dataset.manifest import Row, write_manifest
 
 MANIFEST = "manifest.csv"
+_NAME = re.compile(r"\d+-(?P<digest>[0-9a-f]{16})")
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ def holding(folder: Path) -> Iterator[None]:
 
 def collect_into(folder: Path, survey: Survey) -> Collection:
     """Add what the units hold, and remove every guest who has since withdrawn or been erased. Hold the folder."""
+    _remove_damaged(folder)
     gone: set[str] = set()
     for part in chain.from_iterable(survey.stream(lambda unit: unit.sealed_parts(Collect))):
         key, *strides = unpack(part)
@@ -64,6 +67,18 @@ def collect_into(folder: Path, survey: Survey) -> Collection:
     return Collection(rows, gone)
 
 
+def _remove_damaged(folder: Path) -> None:
+    """Delete each stride that no longer has the hash in its name. It comes again if a unit still has it."""
+    for path in folder.glob(f"*/*{STORED_STRIDE}"):
+        named = _NAME.fullmatch(path.stem)
+        if named and KEY.fullmatch(path.parent.name) and named["digest"] != _digest(path.read_bytes()):
+            path.unlink()
+
+
+def _digest(stride: bytes) -> str:
+    return hashlib.sha256(stride).hexdigest()[:16]
+
+
 def _is_simulated(path: Path) -> bool:
     with suppress(SolegateError):  # training names a damaged file
         return Stride.from_bytes(path.read_bytes()).simulated
@@ -75,6 +90,6 @@ def _add(folder: Path, strides: Sequence[bytes]) -> None:
     folder.mkdir(exist_ok=True)
     held = {path.stem.partition("-")[2] for path in folder.glob(f"*{STORED_STRIDE}")}
     for stride in strides:
-        if (digest := hashlib.sha256(stride).hexdigest()[:16]) not in held:
+        if (digest := _digest(stride)) not in held:
             held.add(digest)
             write_atomically(folder / f"{len(held):04}-{digest}{STORED_STRIDE}", stride, mode=0o600)
