@@ -219,6 +219,15 @@ def test_a_delivered_model_that_is_damaged_on_disk_is_fetched_again(spa, model, 
     wait_for("the model", lambda: door.status.model == other.status.model)
 
 
+def test_show_tells_of_a_delivered_model_that_the_unit_could_not_load(spa, model, variant):
+    with spa.unit("door-1") as door:
+        assert model("send", variant("next"))[0]
+    next((door.config.state_dir / "models").glob("*/*.onnx")).write_bytes(b"worn out")
+    spa.start("door-1")
+    assert "could not be loaded" in " ".join(model("show")[1].split())
+    assert model("send", spa.folder / "next")[0] and "loaded" not in model("show")[1]
+
+
 def test_a_unit_refuses_what_it_must_not_run(spa, model, variant):
     door, good = spa.start("door-1"), variant("good")
     running, package = door.status.model, pack_model(good)

@@ -27,6 +27,7 @@ class ModelHandlers:
     def show(self, _command: commands.ShowModel) -> results.ModelState:
         switch, folder = self.switch, self.recognition.recognisers.folder
         latest, earlier = switch.delivered.latest, switch.delivered.earlier
+        refusal = switch.refusal or switch.unloadable
         return results.ModelState(
             version=folder.version if folder else None,
             parts=sorted(folder.parts) if folder else [],
@@ -36,8 +37,8 @@ class ModelHandlers:
             earlier=earlier if switch.running else None,
             serial=max((delivery.serial for delivery in (latest, switch.preparing) if delivery), default=0),
             preparing=switch.preparing,
-            refused=switch.refusal.delivery if switch.refusal else None,
-            refusal=switch.refusal.cause if switch.refusal else None,
+            refused=refusal.delivery if refusal else None,
+            refusal=refusal.cause if refusal else None,
         )
 
     def get(self, command: commands.GetModel) -> Later:

@@ -63,6 +63,14 @@ class ModelSwitch:
         delivery = self.delivered.in_force
         return delivery if delivery and delivery.version in (None, self._recognition.recognisers.version) else None
 
+    @property
+    def unloadable(self) -> Refusal | None:
+        """The delivery that the unit should obey, if it had to start without that model."""
+        if (delivery := self.delivered.in_force) and not self.running and not self.preparing:
+            cure = "Unless another unit supplies it, run `solegate model send`."
+            return Refusal(delivery, f"Its copy could not be loaded at the start, as its log says. {cure}")
+        return None
+
     def wants(self, delivery: Delivery) -> bool:
         """Whether to fetch what another unit runs."""
         refusal = self.refusal
