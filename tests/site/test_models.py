@@ -309,3 +309,14 @@ def test_a_damaged_stride_in_the_folder_is_fetched_again(spa, model):
     paths[0].write_bytes(b"")
     assert model("improve")[0]
     assert {path.read_bytes() for path in (spa.folder / "strides").glob("*/*.stride")} == strides
+
+
+def test_a_rollback_waits_for_the_only_unit_that_keeps_the_earlier_model(spa, model, variant):
+    with spa.unit("door-1", model=None) as door:
+        assert model("send", variant("earlier"))[0] and model("send", variant("latest"))[0]
+        late = spa.start("door-2", model=None)
+        wait_for("the model", lambda: late.status.model == door.status.model)
+    succeeded, said = model("rollback")
+    assert not succeeded and "but door-1 may" in said and late.status.model
+    model("rollback", "--anyway")
+    assert late.status.model is None

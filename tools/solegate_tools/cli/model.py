@@ -64,13 +64,16 @@ def send(
 
 
 @app.command()
-def rollback(config: ConfigOption = INSTALLED) -> None:
+def rollback(
+    anyway: Annotated[bool, typer.Option("--anyway", help="Even if only a missing unit may keep that model.")] = False,
+    config: ConfigOption = INSTALLED,
+) -> None:
     """Go back to the model that ran before the last delivery. `improve` then waits for a week."""
     from solegate_tools.client.models import SiteModels
     from solegate_tools.client.site import connect
 
     with connect(config) as site, TemporaryDirectory() as scratch:
-        _report(SiteModels(site).roll_back(Path(scratch, "earlier")))
+        _report(SiteModels(site).roll_back(Path(scratch, "earlier"), anyway))
 
 
 @app.command()

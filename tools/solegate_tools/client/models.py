@@ -89,8 +89,8 @@ class SiteModels:
                 failed[unit] = str(error)
         return self.confirm(delivery, failed)
 
-    def roll_back(self, folder: Path) -> Delivered:
-        """Deliver the model that ran before the latest delivery."""
+    def roll_back(self, folder: Path, despite_missing: bool = False) -> Delivered:
+        """Deliver the model that ran before the latest delivery. If that was a delivered one, `folder` gets a copy."""
         if (delivery := self.delivery) is None:
             raise SolegateError("No unit runs a delivered model. For a release's, see `solegate update rollback`.")
         if delivery.kind == "rollback":
@@ -98,6 +98,11 @@ class SiteModels:
         # A unit that missed deliveries keeps an older model, or none.
         kept = {each.earlier: unit for unit, each in self.states.items() if each.earlier and each.delivery == delivery}
         earlier = max(kept, key=lambda each: each.rank, default=None)
+        if earlier is None and self.left_out and not despite_missing:
+            raise SolegateError(
+                f"No unit that answers keeps an earlier model, but {', '.join(sorted(self.left_out))} may. Try again "
+                "when all answer. With --anyway, each goes back to the model of its settings or release, or to none."
+            )
         model = self._fetch(kept[earlier], folder, earlier=True).path if earlier and earlier.version else None
         return self.send(model, "rollback")
 
