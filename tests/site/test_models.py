@@ -320,3 +320,15 @@ def test_a_rollback_waits_for_the_only_unit_that_keeps_the_earlier_model(spa, mo
     assert not succeeded and "but door-1 may" in said and late.status.model
     model("rollback", "--anyway")
     assert late.status.model is None
+
+
+def test_send_and_rollback_warn_of_a_cohort_that_has_withdrawn(spa, model, variant):
+    door = spa.start("door-1")
+    ann, _, cy = (enrol(door.client, name, n, training=True).guest_key for n, name in enumerate(("Ann", "Bo", "Cy")))
+    assert "withdrew" not in model("send", variant("theirs", subjects=(ann, "Bo", cy, "A volunteer")))[1]
+    door.ask(commands.Erase(guest="Ann"))
+    door.ask(commands.SetConsent(guest="Bo", training=False))
+    assert "withdrew" not in model("send", variant("next"))[1]
+    for command in (["rollback"], ["send", spa.folder / "theirs"]):
+        succeeded, said = model(*command)
+        assert succeeded and "from 2 who withdrew" in said

@@ -12,6 +12,7 @@ from solegate_tools.cli.common import INSTALLED, ConfigOption, fail_if_left_out,
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
+    from solegate.protocol.messages import GuestInfo
     from solegate_tools.client.models import Delivered
 
 app = new_app("Improve, send, show or roll back the model of the whole site. Each exits with 1 if a unit is missing.")
@@ -60,6 +61,7 @@ def send(
         parts = keeping_other_parts(model.parts, models.fetch_running(Path(scratch)))
         if parts.keys() != model.parts.keys():
             write_model(folder := Path(scratch, "whole"), parts)
+        _warn_of_cohort(folder, site.unit().guests())
         _report(models.send(folder, "sent"))
 
 
@@ -73,7 +75,11 @@ def rollback(
     from solegate_tools.client.site import connect
 
     with connect(config) as site, TemporaryDirectory() as scratch:
-        _report(SiteModels(site).roll_back(Path(scratch, "earlier"), anyway))
+        guests, earlier = site.unit().guests(), Path(scratch, "earlier")
+        delivered = SiteModels(site).roll_back(earlier, anyway)
+        if delivered.delivery.version:
+            _warn_of_cohort(earlier, guests)
+        _report(delivered)
 
 
 @app.command()
@@ -94,6 +100,14 @@ def _default_folder(config: Path) -> Path:
 
     state = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
     return Path(state, "solegate", load_config(config).site)
+
+
+def _warn_of_cohort(model: Path, guests: "list[GuestInfo]") -> None:
+    from solegate_tools.client.models import count_without_consent
+
+    if count := count_without_consent(model, guests):
+        cure = "Replace it with `solegate model improve --now`."
+        typer.echo(f"This model has learnt from {count} who withdrew or are no longer guests here. {cure}", err=True)
 
 
 def _report(delivered: "Delivered") -> None:

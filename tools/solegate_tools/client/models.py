@@ -1,7 +1,7 @@
 """The models of a site's units: reading them, delivering another, and finding out who runs it."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,9 @@ from solegate.errors import SolegateError
 from solegate.models.folder import ModelFolder, pack_model, read_label, read_model, unpack_model
 from solegate.protocol.commands import GetModel, SetModel, ShowModel
 from solegate.protocol.delivery import MOST_MODEL_BYTES, PIECE_BYTES, Delivery, Kind, Piece
+from solegate.protocol.messages import GuestInfo
 from solegate.protocol.results import ModelState
+from solegate.roster.record import KEY
 from solegate_tools.client.site import SiteClient
 from solegate_tools.client.unit import UnitClient
 
@@ -122,6 +124,14 @@ class SiteModels:
         pages = client.pages(partial(GetModel, earlier=earlier))
         unpack_model(b"".join(client.transit.unwrap(command, page.sealed)[0] for command, page in pages), folder)
         return read_model(folder)
+
+
+def count_without_consent(model: Path, guests: Sequence[GuestInfo]) -> int:
+    """How many of a model's cohort have withdrawn from training, or have a key that is no longer a guest's."""
+    subjects, keys = read_label(model).subjects, {guest.guest_key for guest in guests}
+    withdrawn = [guest for guest in guests if guest.training and not guest.training.given]
+    labels = {label for guest in withdrawn for label in (guest.guest_key, guest.guest)}
+    return len(subjects & labels) + sum(bool(KEY.fullmatch(subject)) for subject in subjects - keys)
 
 
 def _pieces(client: UnitClient, delivery: Delivery, package: bytes) -> Iterator[SetModel]:
