@@ -78,8 +78,9 @@ def test_a_model_that_has_seen_everyone_stays_even_if_it_knows_them_by_name():
 
 def test_a_withdrawal_needs_no_better_model_and_reaches_the_base_cohort_too():
     withdrawal = material(range(1, 6), model_of(range(6)), base=people([0, *range(50, 56)]), gone={"key-0"})
-    subjects = make_candidate(withdrawal, Risks()).part.subjects
-    assert "key-0" not in subjects and "key-50" in subjects
+    candidate = make_candidate(withdrawal, Risks())
+    assert "key-0" not in candidate.part.subjects and "key-50" in candidate.part.subjects
+    assert "too few judges to compare" in candidate.reason
 
 
 def test_too_few_people_make_no_model():

@@ -100,5 +100,7 @@ def _conclude(comparisons: Sequence[Comparison], withdrawn: int) -> tuple[str, b
     if Finding.UNSAFE in findings:
         return Finding.UNSAFE, False
     if withdrawn:
-        return f"It leaves out those who have withdrawn or been erased: {withdrawn}.", True
+        reason = f"It leaves out those who have withdrawn or been erased: {withdrawn}."
+        caveat = "It may admit fewer guests." if comparisons else "There are too few judges to compare it."
+        return f"{reason} {caveat}", True
     return next(comparison.finding for comparison in comparisons if not comparison.is_better), False
