@@ -143,7 +143,7 @@ def test_the_door_serves_and_follows_the_roster_while_the_next_model_is_prepared
     building, go_on, template = Event(), Event(), StrideRecogniser.template
 
     def held_up(self, *arguments):
-        if self.model.digest == digest:
+        if self.model.digest.startswith(digest):
             building.set()
             assert go_on.wait(60)
         return template(self, *arguments)
