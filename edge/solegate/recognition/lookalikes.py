@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from operator import itemgetter
 
 FEWEST_GUESTS = 30  # a smaller gallery is judged as one of this size
-SLACK = 0.5  # rarity. With none, chance alone would give most guests a margin.
+SLACK = 0.25  # rarity. With none, chance alone would give most guests a margin.
+LUCKY = 0.75  # rarity: how far above their usual match a lookalike gets with one stride in ten
 MOST_MARGIN = 1.5  # so that a guest with a lookalike still passes on a claim
 NOTABLE_MARGIN = 1.0  # reception is told of a threshold that is ten times as strict
 MOST_KEPT = 3  # lookalikes of one guest, the closest
@@ -32,8 +33,8 @@ class Closest:
     margin: float
 
     def cost(self, rarity: float) -> float:
-        """What a match of the guest loses: the whole margin up to the lookalike's usual match, and less beyond."""
-        return min(max(self.usual + self.margin - rarity, 0), self.margin)
+        """What a match of the guest loses: the whole margin up to the lookalike's lucky match, and less beyond."""
+        return min(max(self.usual + LUCKY + self.margin - rarity, 0), self.margin)
 
 
 class Lookalikes:
