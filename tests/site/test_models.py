@@ -26,7 +26,7 @@ from solegate_tools.client.models import _pieces
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.cohorts import manifest, solegate, walks
-from tests.support.spa import SCANNER, enrol, names, refusal
+from tests.support.spa import SCANNER, enrol, names, refusal, strides_of
 from tests.support.spa import solegate as as_process
 from tests.support.walkers import cohort
 
@@ -91,7 +91,9 @@ def deliver(door, folder, serial, package=None, kind="sent"):
 def test_the_first_week_a_quiet_night_a_withdrawal_and_a_rollback(spa, model):
     door, other = spa.start("door-1", model=None), spa.start("door-2", model=None)
     assert model("improve") == (True, "No new model. Only 0 people can be trained on, and it takes 6.\n")
-    keys = [enrol(door.client, f"guest {person}", person, training=True).guest_key for person in range(100, 132)]
+    keys = [
+        enrol(door.client, f"guest {n}", strides=strides_of(n, n), training=True).guest_key for n in range(100, 132)
+    ]
     private = enrol(door.client, "Ann", 1).guest_key
     assert door.walk(1)["reason"] == "no_model"
 
@@ -223,7 +225,7 @@ def test_show_tells_of_a_delivered_model_that_the_unit_could_not_load(spa, model
     with spa.unit("door-1") as door:
         assert model("send", variant("next"))[0]
     next((door.config.state_dir / "models").glob("*/*.onnx")).write_bytes(b"worn out")
-    spa.start("door-1")
+    assert "could not be loaded" in " ".join(spa.start("door-1").status.warnings)
     assert "could not be loaded" in " ".join(model("show")[1].split())
     assert model("send", spa.folder / "next")[0] and "loaded" not in model("show")[1]
 
@@ -309,6 +311,20 @@ def test_a_damaged_stride_in_the_folder_is_fetched_again(spa, model):
     paths[0].write_bytes(b"")
     assert model("improve")[0]
     assert {path.read_bytes() for path in (spa.folder / "strides").glob("*/*.stride")} == strides
+
+
+def test_replaced_strides_and_those_of_a_guest_who_withdrew_recognition_leave_the_folder(spa, model):
+    def held():
+        assert model("improve")[0]
+        return [path.read_bytes() for path in sorted((spa.folder / "strides").glob("*/*.stride"))]
+
+    door = spa.start("door-1")
+    enrol(door.client, "Ann", 2, training=True)
+    assert held() == strides_of(2)
+    enrol(door.client, "Ann", 1, existing="replace", add_pass=None)
+    assert held() == held() == strides_of(1)
+    door.ask(commands.SetConsent(guest="Ann", recognition=False))
+    assert held() == []
 
 
 def test_a_rollback_waits_for_the_only_unit_that_keeps_the_earlier_model(spa, model, variant):

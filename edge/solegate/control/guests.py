@@ -71,6 +71,8 @@ class GuestHandlers:
             changes["learning"] = earlier  # what has been learnt rests on it, and a repeat must not lose that
         if command.recognition is False:
             changes |= {"mat": None, "sole": None}
+            if command.training is None and guest.consents_to("training"):  # or their strides would stay in training
+                changes["training"] = changes["recognition"]
         self.writer.change(guest.key, changes, command.operator)
         return GuestOrdered(guest_key=guest.key)
 

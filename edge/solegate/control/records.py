@@ -65,13 +65,18 @@ class RecordHandlers:
         )
 
     def collect(self, command: commands.Collect) -> results.SealedPage:
-        """Hand out strides for training: a guest's key with their strides, oldest first, or alone if those must go."""
+        """Hand out strides for training.
+
+        A part is a guest's key, their strides with the enrolled ones last, and how many those are. A key alone means
+        that the guest's strides must go.
+        """
 
         def part_of(record: Record) -> bytes:
             key = record.key
             if not Guest(record).consents_to("training"):
                 return pack([key.encode()])
-            return pack([key.encode(), pack(self.store.observations.of(key) + self.store.guests.captures(key, "mat"))])
+            enrolled = self.store.guests.captures(key, "mat")
+            return pack([key.encode(), pack(self.store.observations.of(key) + enrolled), b"%d" % len(enrolled)])
 
         records = self.roster.after(command.after)
         asked = (record for record in records if record.erased or Guest(record).consent("training"))

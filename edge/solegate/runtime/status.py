@@ -19,6 +19,7 @@ from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Every
 from solegate.site.delivery import Delivery
+from solegate.site.model_switch import ModelSwitch
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
 from solegate.site.uplink import Uplink
@@ -42,6 +43,7 @@ class StatusReporter:
     roster: Roster
     situation: Callable[[], Situation]
     recognition: Recognition
+    model_switch: ModelSwitch
     event_log: EventLog
     delivery: Delivery
     faults: Faults
@@ -112,6 +114,8 @@ class StatusReporter:
         for sensor, modality, noun in ((self.mat, "mat", "strides"), (self.scans, "sole", "soles")):
             if sensor and self.recognition.recognisers.folder and modality not in self.recognition.keepers:
                 yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."
+        if self.running and (lost := self.model_switch.unloadable):
+            yield f"This unit does not run the delivered model {lost.delivery.version}. {lost.cause}"
         if doubt := self.clock.doubt:
             yield f"The clock {doubt}, and nothing is deleted by age. Check the time server."
         if others := self.peers.with_another_time:

@@ -38,6 +38,7 @@ def status_reporter(core: Core, devices: Devices | None) -> StatusReporter:
         roster=core.roster,
         situation=core.situation,
         recognition=core.recognition,
+        model_switch=core.model_switch,
         event_log=core.event_log,
         delivery=core.delivery,
         faults=core.faults,

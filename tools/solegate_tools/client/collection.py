@@ -5,7 +5,8 @@ import hashlib
 import os
 import re
 import shutil
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain
@@ -22,7 +23,8 @@ from solegate_tools.dataset.captures import STORED_STRIDE
 from solegate_tools.dataset.manifest import Row, write_manifest
 
 MANIFEST = "manifest.csv"
-_NAME = re.compile(r"\d+-(?P<digest>[0-9a-f]{16})")
+ENROLLED = "enrolled.txt"  # in a guest's folder: the hashes of the strides that were their enrolment
+_NAME = re.compile(r"(?P<number>\d+)-(?P<digest>[0-9a-f]{16})")
 
 
 @dataclass(frozen=True)
@@ -50,17 +52,21 @@ def collect_into(folder: Path, survey: Survey) -> Collection:
     """Add what the units hold, and remove every guest who has since withdrawn or been erased. Hold the folder."""
     _remove_damaged(folder)
     gone: set[str] = set()
+    enrolled: defaultdict[str, set[str]] = defaultdict(set)
     for part in chain.from_iterable(survey.stream(lambda unit: unit.sealed_parts(Collect))):
-        key, *strides = unpack(part)
-        if not strides:
+        key, *held = unpack(part)
+        if not held:
             gone.add(key.decode())
         elif KEY.fullmatch(key.decode()):
-            _add(folder / key.decode(), unpack(strides[0]))
+            strides, count = unpack(held[0]), int(held[1]) if held[1:] else 0  # release 0.1 gives no count
+            _add(folder / key.decode(), strides)
+            enrolled[key.decode()].update(map(_digest, strides[len(strides) - count :]))
     rows = []
     for guest in (path for path in sorted(folder.iterdir()) if KEY.fullmatch(path.name)):
         if guest.name in gone:
             shutil.rmtree(guest)
         else:
+            _remove_replaced(guest, enrolled[guest.name])
             paths = sorted(guest.glob(f"*{STORED_STRIDE}"))
             rows += [Row(guest.name, path, simulated=_is_simulated(path)) for path in paths]
     write_manifest(folder / MANIFEST, rows)
@@ -73,6 +79,17 @@ def _remove_damaged(folder: Path) -> None:
         named = _NAME.fullmatch(path.stem)
         if named and KEY.fullmatch(path.parent.name) and named["digest"] != _digest(path.read_bytes()):
             path.unlink()
+
+
+def _remove_replaced(folder: Path, enrolled: Set[str]) -> None:
+    """Delete the strides of an enrolment that another has replaced, because they may have been the wrong person's."""
+    listing = folder / ENROLLED
+    listed = set(listing.read_text().split()) if listing.exists() else set()
+    if enrolled and enrolled != listed:
+        for path in folder.glob(f"*{STORED_STRIDE}"):
+            if path.stem.partition("-")[2] in listed - enrolled:
+                path.unlink()
+        write_atomically(listing, "\n".join(sorted(enrolled)).encode(), mode=0o600)
 
 
 def _digest(stride: bytes) -> str:
@@ -88,8 +105,10 @@ def _is_simulated(path: Path) -> bool:
 def _add(folder: Path, strides: Sequence[bytes]) -> None:
     """Write the new strides. Files are numbered as they come, for `evaluate`, and named with a hash."""
     folder.mkdir(exist_ok=True)
-    held = {path.stem.partition("-")[2] for path in folder.glob(f"*{STORED_STRIDE}")}
+    names = [named for path in folder.glob(f"*{STORED_STRIDE}") if (named := _NAME.fullmatch(path.stem))]
+    held, number = {named["digest"] for named in names}, max((int(named["number"]) for named in names), default=0)
     for stride in strides:
         if (digest := _digest(stride)) not in held:
             held.add(digest)
-            write_atomically(folder / f"{len(held):04}-{digest}{STORED_STRIDE}", stride, mode=0o600)
+            number += 1
+            write_atomically(folder / f"{number:04}-{digest}{STORED_STRIDE}", stride, mode=0o600)
