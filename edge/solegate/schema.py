@@ -2,7 +2,7 @@
 
 import difflib
 from pathlib import Path
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -60,13 +60,18 @@ def _sentence(problem: ErrorDetails, model: type[BaseModel], noun: str) -> str:
 
 
 def _place(problem: ErrorDetails) -> str:
-    return ".".join(ascii(str(part)[:40])[1:-1] for part in problem["loc"])
+    return ".".join(ascii(str(part)[:40])[1:-1] for part in problem["loc"] if part != "[key]")
 
 
 def _meant(problem: ErrorDetails, model: type[BaseModel]) -> str | None:
     *sections, key = map(str, problem["loc"])
+    is_named = False  # the next section is a name of the user's own
     for section in sections:
+        if is_named:
+            is_named = False
+            continue
         annotation = field.annotation if (field := model.model_fields.get(section)) else None
+        is_named = get_origin(annotation) is dict
         kinds: tuple[Any, ...] = (annotation, *get_args(annotation))
         model = next((kind for kind in kinds if hasattr(kind, "model_fields")), Strict)
     return next((".".join([*sections, near]) for near in difflib.get_close_matches(key[:40], model.model_fields)), None)

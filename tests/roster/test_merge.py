@@ -5,14 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solegate.access.passes import holding
 from solegate.roster.guest import Guest, to_facts
 from solegate.roster.merge import merge, without_biometrics
 from solegate.roster.passes import Pass
 from solegate.roster.record import SITE, Fact, Record
 from solegate.roster.stricter import conflicts
 from tests.roster.test_passes import DOORS, passes
-from tests.support.records import change, new_record
+from tests.support.records import change, holding, new_record
 
 GIVEN, WITHDRAWN = {"given": True}, {"given": False}
 

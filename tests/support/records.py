@@ -10,3 +10,7 @@ def new_record(name, unit, **facts):
 
 def change(record, unit, facts):
     return changed(record, Author(unit, unit), facts)
+
+
+def holding(passes, door, now_s):
+    return [each for each in passes if each.opens(door) and each.start_s <= now_s < each.end_s]

@@ -12,13 +12,15 @@ from solegate.roster.record import Record
 class Dossier:
     record: Record
     captures: Mapping[Modality, list[bytes]] = field(default_factory=dict)  # strides, and scans of one or two soles
+    uses: bytes = b""  # of their passes. Only a backup holds them here, where release 0.1 does not look.
 
     def to_bytes(self) -> bytes:
         enrolments = (pack(self.captures.get(modality, ())) for modality in MODALITIES)
-        return pack([self.record.key.encode(), self.record.to_bytes(), *enrolments])
+        return pack([self.record.key.encode(), self.record.to_bytes(), *enrolments, *filter(None, [self.uses])])
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Dossier":
         key, record, *enrolments = unpack(data)
         captures = {modality: unpack(packed) for modality, packed in zip(MODALITIES, enrolments, strict=False)}
-        return cls(Record.from_bytes(key.decode(), record), captures)
+        uses = enrolments[len(MODALITIES)] if len(enrolments) > len(MODALITIES) else b""
+        return cls(Record.from_bytes(key.decode(), record), captures, uses)

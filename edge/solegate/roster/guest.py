@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from solegate.evidence import MODALITIES, Modality
-from solegate.roster.passes import Pass, has_unreadable_pass, read_passes, write_passes
+from solegate.roster.passes import Pass, has_unreadable_pass, read_passes, shut_to_release_one, write_passes
 from solegate.roster.record import Record
 from solegate.roster.versions import standing
 
@@ -39,6 +39,8 @@ class Changes(TypedDict, total=False):
     name: str
     customer: str | None
     passes: tuple[Pass, ...]
+    suspended: bool
+    groups: list[str]
     wristband: Wristband | None
     lost_wristbands: list[str]  # blocked, and since replaced
     recognition: Consent
@@ -74,6 +76,18 @@ class Guest:
     @property
     def has_unreadable_pass(self) -> bool:
         return has_unreadable_pass(self.record["pass"])
+
+    @property
+    def has_disputed_passes(self) -> bool:
+        return len(standing(self.record.facts, "pass")) > 1
+
+    @property
+    def is_suspended(self) -> bool:
+        return bool(self.record["suspended"])
+
+    @property
+    def groups(self) -> list[str]:
+        return list(self.record["groups"] or ())
 
     @property
     def last_pass_ends_s(self) -> float | None:
@@ -128,12 +142,16 @@ class Guest:
         return bool((consent := self.record[purpose]) and consent["given"])
 
 
-def to_facts(changes: Changes) -> dict[str, Any]:
-    """The changes as a record holds them."""
+def to_facts(changes: Changes, guest: Guest | None = None) -> dict[str, Any]:
+    """The changes as a record holds them. Release 0.1 learns of a suspension only from the passes."""
     facts: dict[str, Any] = {
         name: value._asdict() if isinstance(value, Wristband | Consent | Enrolment) else value
         for name, value in changes.items()
     }
     if "passes" in facts:
         facts["pass"] = write_passes(facts.pop("passes"))
+    elif guest and changes.get("suspended", guest.is_suspended) != guest.is_suspended:
+        facts["pass"] = guest.record["pass"] if guest.has_unreadable_pass else write_passes(guest.passes)
+    if "pass" in facts and changes.get("suspended", guest is not None and guest.is_suspended):
+        facts["pass"] = shut_to_release_one(facts["pass"])
     return facts

@@ -2,12 +2,15 @@
 
 Release 0.1 knows one pass for each guest. It reads that from the top level of the fact, lets a guest with no such fact
 in everywhere, and deletes biometrics once that pass has ended. So the top level always holds a pass that allows
-nothing which the list beside it does not, and that ends when the last of them does.
+nothing which the list beside it does not, and that ends when the last of them does. If that one has a limit which
+0.1 does not know, or the guest is suspended, the top level opens no door.
 """
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+from solegate.roster.hours import read_hours
 
 FIRST_ID = "1"
 
@@ -21,6 +24,14 @@ class Pass(NamedTuple):
     doors: tuple[str, ...] | None = None
     companions: int = 0
     longer: bool = False  # the door stays open longer
+    # Release 0.1 knows none of the rest.
+    ticket: str | None = None  # whose terms it was given
+    zones: tuple[str, ...] | None = None
+    hours: tuple[str, ...] | None = None  # weekly, in the site's time
+    lasts_s: int | None = None  # from its first entry
+    visits: int | None = None
+    stay_s: int | None = None  # for each visit
+    serial: str | None = None  # under which its use is counted, if it has `lasts_s` or `visits`. An id can come again.
 
     @property
     def start_s(self) -> float:
@@ -30,19 +41,43 @@ class Pass(NamedTuple):
     def end_s(self) -> float:
         return math.inf if self.until_s is None else self.until_s
 
-    def opens(self, door: str) -> bool:
+    @property
+    def needs_rules(self) -> bool:
+        """Whether it has a limit that only a unit with the site's rules can keep."""
+        return any((self.zones, self.hours, self.lasts_s, self.visits, self.stay_s))
+
+    @property
+    def needs_the_time(self) -> bool:
+        times = (self.from_s, self.until_s, self.hours, self.lasts_s, self.visits, self.stay_s)
+        return any(each is not None for each in times)
+
+    def names(self, door: str) -> bool:
         return self.doors is None or door in self.doors
 
+    def opens(self, door: str, zone: str | None = None) -> bool:
+        """Whether it is for that door, and for the zone behind it."""
+        return self.names(door) and (self.zones is None or zone in self.zones)
+
     def grants_as_much_as(self, other: "Pass") -> bool:
-        """Compare the doors, the companions and the longer opening, whatever the times."""
-        has_its_doors = self.doors is None or (other.doors is not None and set(other.doors) <= set(self.doors))
-        return has_its_doors and self.companions >= other.companions and self.longer >= other.longer
+        """Compare all but the start and the end."""
+        lengths = zip(
+            (self.lasts_s, self.visits, self.stay_s), (other.lasts_s, other.visits, other.stay_s), strict=True
+        )
+        return (
+            _takes_in(self.doors, other.doors)
+            and _takes_in(self.zones, other.zones)
+            and self.companions >= other.companions
+            and self.longer >= other.longer
+            and self.serial in (None, other.serial)
+            and all((ours or math.inf) >= (theirs or math.inf) for ours, theirs in lengths)
+            and not _minutes_of(other) & ~_minutes_of(self)
+        )
 
     def covers(self, other: "Pass") -> bool:
         return self.start_s <= other.start_s and self.end_s >= other.end_s and self.grants_as_much_as(other)
 
 
-_TOP_LEVEL = Pass._fields[1:]
+_TOP_LEVEL = ("from_s", "until_s", "doors", "companions", "longer")
 _FIELDS = frozenset(Pass._fields)
 
 
@@ -60,11 +95,11 @@ def read_passes(value: Mapping[str, Any] | None) -> tuple[Pass, ...]:
         return (Pass(),)
     if "passes" not in value:
         return (_read({field: value[field] for field in _TOP_LEVEL}),)
-    return tuple(_read(fields) for fields in value["passes"] if fields.keys() <= _FIELDS)
+    return tuple(_read(fields) for fields in value["passes"] if _is_readable(fields))
 
 
 def has_unreadable_pass(value: Mapping[str, Any] | None) -> bool:
-    return value is not None and any(fields.keys() - _FIELDS for fields in value.get("passes", ()))
+    return value is not None and not all(map(_is_readable, value.get("passes", ())))
 
 
 def write_passes(passes: Sequence[Pass]) -> dict[str, Any]:
@@ -73,11 +108,22 @@ def write_passes(passes: Sequence[Pass]) -> dict[str, Any]:
     return {field: top[field] for field in _TOP_LEVEL} | {"passes": listed}
 
 
+def shut_to_release_one(value: Mapping[str, Any]) -> dict[str, Any]:
+    """The fact of a guest who is suspended, which release 0.1 does not know of. The list stays as it is."""
+    return {**value, "doors": [], "shut": True}
+
+
+def is_shut(value: Mapping[str, Any] | None) -> bool:
+    return bool(value and value.get("shut"))
+
+
 def _last_stretch(passes: Sequence[Pass]) -> Pass:
     """The pass that ends last, begun earlier for as long as other passes allow the same without a gap."""
     if not passes:
         return Pass(doors=())
-    last, *earlier = sorted(passes, key=lambda each: each.end_s, reverse=True)
+    last, *earlier = sorted(passes, key=lambda each: (each.end_s, not each.needs_rules), reverse=True)
+    if last.needs_rules:
+        return Pass(until_s=last.until_s, doors=())
     for other in earlier:
         if other.start_s < last.start_s <= other.end_s and other.grants_as_much_as(last):
             last = last._replace(from_s=other.from_s)
@@ -85,12 +131,27 @@ def _last_stretch(passes: Sequence[Pass]) -> Pass:
 
 
 def _read(fields: Mapping[str, Any]) -> Pass:
-    read = Pass(**fields)
-    return read if read.doors is None else read._replace(doors=tuple(read.doors))
+    typed: dict[str, Any] = {name: tuple(value) if type(value) is list else value for name, value in fields.items()}
+    return Pass(**typed)
+
+
+def _is_readable(fields: Mapping[str, Any]) -> bool:
+    try:
+        return fields.keys() <= _FIELDS and not ("hours" in fields and read_hours(tuple(fields["hours"])).dated)
+    except ValueError:
+        return False
+
+
+def _takes_in(ours: tuple[str, ...] | None, theirs: tuple[str, ...] | None) -> bool:
+    return ours is None or (theirs is not None and set(theirs) <= set(ours))
+
+
+def _minutes_of(allowed: Pass) -> int:
+    return read_hours(allowed.hours or ("daily",)).weekly
 
 
 def _fields(allowed: Pass) -> dict[str, Any]:
-    return allowed._asdict() | {"doors": None if allowed.doors is None else list(allowed.doors)}
+    return {name: list(value) if type(value) is tuple else value for name, value in allowed._asdict().items()}
 
 
 def _is_said(name: str, value: object) -> bool:

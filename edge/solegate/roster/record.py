@@ -10,7 +10,7 @@ from solegate.errors import SolegateError
 
 FORMAT = 1
 KEY = re.compile("[0-9a-f]{32}")
-SITE = "0" * 32  # the key of the one record that is not a guest: it holds the lockdown
+SITE = "0" * 32  # the key of the one record that is not a guest: it holds the lockdown and the rules
 
 
 class Fact(NamedTuple):

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from solegate.roster.guest import Guest
-from solegate.roster.record import SITE, Record
+from solegate.roster.record import SITE, Fact, Record
 from solegate.roster.tombstones import Tombstones
 
 MAX_GUESTS = 100_000
@@ -50,6 +50,10 @@ class Roster:
     @property
     def locked_down(self) -> bool:
         return bool((site := self.record(SITE)) and site["lockdown"])
+
+    @property
+    def rules_fact(self) -> Fact:
+        return site.fact("rules") if (site := self.record(SITE)) else Fact()
 
     def put(self, record: Record) -> None:
         key = record.key

@@ -1,19 +1,19 @@
 """Which value holds when one fact was changed at units that were apart."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
 from typing import Any
 
 from solegate.roster.guest import PURPOSES
-from solegate.roster.passes import Pass, read_passes, write_passes
+from solegate.roster.narrower import narrower
 from solegate.roster.record import Record
+from solegate.roster.stricter_rules import stricter_rules
 from solegate.roster.versions import GUARDED, standing
 
-ORDERS = ("lockdown", "wristband", *PURPOSES)  # the facts that an order sets
+ORDERS = ("lockdown", "wristband", "suspended", *PURPOSES)  # the facts that an order sets
 
 
 def keeps_out(name: str, value: Any) -> bool:
-    """Whether the value of one of those facts says locked down, blocked or withdrawn."""
+    """Whether the value of one of those facts says locked down, blocked, suspended or withdrawn."""
     if name == "wristband":
         return not value or bool(value["blocked"])
     if name in PURPOSES:
@@ -52,31 +52,12 @@ def _blocked(wristbands: Sequence[Any]) -> Any:
     return worn[-1] if len(worn) == len(wristbands) else None
 
 
-def _narrower(values: Sequence[Any]) -> Any:
-    return write_passes(reduce(_allowed_by_both, map(read_passes, values)))
-
-
-def _allowed_by_both(ours: Sequence[Pass], theirs: Sequence[Pass]) -> tuple[Pass, ...]:
-    kept: list[Pass] = []
-    for overlap in filter(None, (_overlap(one, other) for one in ours for other in theirs)):
-        if not any(each.covers(overlap) for each in kept):
-            kept = [*(each for each in kept if not overlap.covers(each)), overlap]
-    ids = [each.id for each in kept]
-    return tuple(each._replace(id=f"{each.id}.{n}") if each.id in ids[:n] else each for n, each in enumerate(kept))
-
-
-def _overlap(one: Pass, other: Pass) -> Pass | None:
-    later, sooner = max(one, other, key=lambda each: each.start_s), min(one, other, key=lambda each: each.end_s)
-    doors = other.doors if one.doors is None else tuple(door for door in one.doors if other.opens(door))
-    if sooner.end_s <= later.start_s or doors == ():
-        return None
-    companions = min(one.companions, other.companions)
-    return Pass(one.id, later.from_s, sooner.until_s, doors, companions, one.longer and other.longer)
-
-
 _RULES: dict[str, Callable[[Sequence[Any]], Any]] = {
     "lockdown": any,
-    "pass": _narrower,
+    "rules": stricter_rules,
+    "suspended": any,
+    "groups": lambda values: sorted(set(values[0]).intersection(*values[1:])),
+    "pass": narrower,
     "wristband": _blocked,
     "customer": lambda values: values[-1],
     **dict.fromkeys(PURPOSES, _withdrawn),

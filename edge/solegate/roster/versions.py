@@ -13,7 +13,10 @@ from typing import Any, NamedTuple
 
 from solegate.roster.record import SITE, Fact, Record
 
-GUARDED = ("lockdown", "pass", "wristband", "customer", "recognition", "learning", "training")
+GUARDED = (
+    *("lockdown", "rules"),  # of the site
+    *("pass", "wristband", "customer", "recognition", "learning", "training", "suspended", "groups"),
+)
 # Our counters are multiples of this, and release 0.1 adds one to the highest that it holds. So its counter tells
 # its changes from ours, and says how many of ours it had seen.
 STEP = 100_000

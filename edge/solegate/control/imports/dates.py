@@ -29,13 +29,6 @@ class BadDate(ValueError):
     """Its message shows the cell only if that has the form of a date, since any other text could be a name."""
 
 
-def zone_named(name: str | None) -> ZoneInfo | None:
-    try:
-        return None if name is None else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise SolegateError(f"{name!a} is not a time zone. Name one such as Europe/Berlin.") from None
-
-
 def read_moment(cell: str, zone: ZoneInfo | None, order: DateOrder | None, is_end: bool) -> float:
     """The time in seconds. A date alone includes that whole day."""
     return _read(" ".join(cell[:60].lower().split()), zone, order, is_end)

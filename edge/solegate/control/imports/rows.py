@@ -7,12 +7,13 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from solegate.control.imports.columns import Layout
-from solegate.control.imports.dates import BadDate, read_moment, zone_named
+from solegate.control.imports.dates import BadDate, read_moment
 from solegate.control.passes import LONG_PAST_S
 from solegate.errors import ErrorCode, Refused
 from solegate.protocol.arguments import GuestFields
 from solegate.protocol.imports import Column, ImportFields
 from solegate.roster.passes import Pass
+from solegate.site_time import zone_named
 
 _EMPTY = {"", "-", "n/a", "null", "none", "nan", "\\n"}  # what databases and spreadsheets write for no value
 _VALID = {"active", "valid", "paid", "confirmed", "current", "ok", "aktiv", "gültig", "bezahlt"}
@@ -49,7 +50,8 @@ class GuestRow(NamedTuple):
 class RowReader:
     def __init__(self, layout: Layout, command: ImportFields, known_doors: set[str], now_s: float) -> None:
         self._places, self._command, self._known_doors = layout.places, command, known_doors
-        self._zone, self._long_ago_s = zone_named(command.time_zone), now_s - LONG_PAST_S
+        self._zone = None if command.time_zone is None else zone_named(command.time_zone)
+        self._long_ago_s = now_s - LONG_PAST_S
         self._doors = cache(self._read_doors)
 
     def cells(self, row: list[str]) -> Cells:
