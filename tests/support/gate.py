@@ -16,12 +16,12 @@ from solegate.access.happenings import (
     Walk,
     as_one_walk,
 )
-from solegate.access.passes import holding
 from solegate.evidence import Evidence
 from solegate.roster.guest import Consent, Enrolment, Guest, Wristband, to_facts
 from solegate.roster.passes import Pass
 from solegate.roster.record import Record
 from solegate.roster.versions import Author, changed
+from tests.support.records import holding
 
 NOW_S = 1000  # for passes
 EXPIRED = (Pass(until_s=NOW_S - 1),)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from solegate.access.attempts import Attempts
+from solegate.access.check_in import Grant
+from solegate.access.entries import admission, inwards, people_crossing
 from solegate.access.feet import FeetJudge
 from solegate.access.happenings import (
     Claim,
@@ -18,15 +20,19 @@ from solegate.access.happenings import (
     Situation,
     Tap,
     Walk,
+    time_of,
 )
 from solegate.access.openings import Opening, Openings
 from solegate.access.outcome import Admission, Decision, Notice, Outcome, Refusal
-from solegate.access.passes import holding
+from solegate.access.passages import Denial, ManualOpening, Note
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
+from solegate.access.step_backs import StepBacks
 from solegate.access.tapped_strides import TappedStrides
+from solegate.access.way_out import WayOut
 from solegate.evidence import Modality
 from solegate.roster.guest import Guest
+from solegate.roster.layout import Join
 
 STALE_S = 2  # after this the person is no longer at the door, and someone else may be
 
@@ -43,17 +49,36 @@ class Rules:
     keeps_strides: bool = False  # of guests who agreed to training
     model_is_unfit: bool = False  # it comes from simulated feet, and the sensors are real
     is_lane: bool = False  # it has two pairs of mats
+    has_mat: bool = True  # and so sees who crosses
 
 
 class Gate:
     def __init__(self, rules: Rules) -> None:
         self._attempts, self._openings, self._tapped = Attempts(), Openings(), TappedStrides()
+        self._step_backs = StepBacks()
+        self._way_out = WayOut(rules.door, rules.risks, rules.has_mat, self._step_backs)
         self.change_model(rules)
 
     def decide(self, happening: Happening, situation: Situation) -> Outcome:
+        if (join := self._join(situation)) and (leaving := self._way_out.decide(happening, join, situation)):
+            return leaving
+        if returning := self._step_backs.returning(time_of(happening)):
+            situation = replace(situation, returning=returning)
+        outcome = self._decide_on_entry(happening, situation)
+        if (decision := outcome.decision) and decision.answer != "accept":
+            if decision.answer == "retry" or decision.reason in (Reason.NO_MATCH, Reason.AMBIGUOUS):
+                self._step_backs.note_unrecognised(time_of(happening))
+            if decision.answer == "deny":
+                return replace(outcome, notes=[*outcome.notes, Note(Denial(decision.reason))])
+        return outcome
+
+    def _decide_on_entry(self, happening: Happening, situation: Situation) -> Outcome:
         if situation.closure:
             self._openings.clear()
         match happening:
+            case Tap(leaving=True):
+                opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
+                return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
             case Tap():
                 return self._on_tap(happening, situation)
             case Claim():
@@ -83,6 +108,7 @@ class Gate:
         risks = rules.risks.on_lane() if rules.is_lane else rules.risks
         self._feet = FeetJudge(rules.door, risks, has_scanner="sole" in rules.recognises)
         self._attempts.forget_probe()
+        self._way_out.trusts_model = not rules.model_is_unfit
 
     def forget_openings(self) -> None:
         """Drop every place, because an outcome could not be carried out and the door did not open after all."""
@@ -123,7 +149,10 @@ class Gate:
         opening = Opening(order.at_s, order.at_s + self._open_s(order.longer), order.people, None)
         self._tapped.note_places(order.at_s, self._openings.add(opening, order.at_s), None)
         notice = Notice("door_opened", None, {"cause": "command", "operator": order.operator})
-        return Outcome(notices=[notice], unlock="longer" if order.longer else "usual")
+        notes = [Note(ManualOpening(order.operator))]
+        if not self._rules.has_mat and (join := self._join(situation)):
+            notes.append(Note(inwards(join, order.people, unsure=order.people)))
+        return Outcome(notices=[notice], unlock="longer" if order.longer else "usual", notes=notes)
 
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
         if walk.leaving:
@@ -146,7 +175,7 @@ class Gate:
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
         else:
-            outcome = self._without_admission(walk, decision)
+            outcome = self._without_admission(walk, decision, situation)
         if outcome.decision and going_on:
             self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
         return outcome
@@ -185,7 +214,7 @@ class Gate:
             return [(decision.guest, walk.stride)]
         return ()
 
-    def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
+    def _without_admission(self, walk: Walk, decision: Decision, situation: Situation) -> Outcome:
         """Tell a passage from tailgating and from a plain refusal, for people whose feet did not let them in."""
         crossed = self._openings.cross(walk.began_s, walk.people)
         is_passage = crossed is not None and not crossed.too_many
@@ -196,7 +225,12 @@ class Gate:
         elif crossed:
             notices.append(Notice("passage", crossed.guest, {"people": walk.people}))
             self._attempts.end_retry()
-        return Outcome(None if is_passage or walk.flaw == Reason.WHEELS else decision, notices)
+        if crossed:
+            self._step_backs.note_crossed()
+        else:
+            self._step_backs.note_turned_away(walk.people, decision.guest, walk.began_s, walk.ended_s)
+        notes = people_crossing(crossed, walk.flaw, self._join(situation)) if crossed else ()
+        return Outcome(None if is_passage or walk.flaw == Reason.WHEELS else decision, notices, notes=notes)
 
     def _on_scan(self, scan: ScanEnded, situation: Situation) -> Outcome:
         attempt = scan.attempt
@@ -216,14 +250,18 @@ class Gate:
         """Open for a guest and their companions. The reader stands before the mat, so after a tap the guest crosses."""
         guest = situation.guests.guest(decision.guest)
         assert guest
-        passes = holding(guest.passes, self._rules.door, situation.wall_s)
-        companions, by_wristband = max(each.companions for each in passes), decision.reason == Reason.WRISTBAND
-        longer = companions > 0 or any(each.longer for each in passes)
-        opening = Opening(began_s, now_s + self._open_s(longer), companions + int(by_wristband), guest.key)
-        alone = by_wristband and not companions and self._may_keep(guest.key, situation)
+        grant, by_wristband = situation.check_in(guest, self._rules.door), decision.reason == Reason.WRISTBAND
+        assert isinstance(grant, Grant)
+        is_borrowed = grant.is_second_entry and self._step_backs.has_just_gone_in(guest.key, began_s)
+        places = grant.companions + int(by_wristband)
+        opening = Opening(began_s, now_s + self._open_s(grant.longer), places, guest.key, by_wristband, is_borrowed)
+        alone = by_wristband and not grant.companions and self._may_keep(guest.key, situation)
         self._tapped.note_places(began_s, self._openings.add(opening, now_s), guest.key if alone else None)
-        notice = Notice("door_opened", guest.key, {"cause": decision.reason})
-        return Outcome(decision, [notice], "longer" if longer else "usual")
+        is_first_try = self._step_backs.note_admitted(guest.key, began_s, has_crossed=not by_wristband)
+        return admission(decision, grant, self._join(situation), is_first_try, self._rules.has_mat)
+
+    def _join(self, situation: Situation) -> Join | None:
+        return situation.premises.layout.joins.get(self._rules.door)
 
     def _recognises(self, guest: Guest) -> bool:
         return not self._rules.recognises.isdisjoint(guest.enrolments)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Protocol
 
-from solegate.access.passes import why_not
+from solegate.access.check_in import Arrival, Grant, check_in
+from solegate.access.passes import Now
+from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
 from solegate.arrays import Floats, Indices, Mask
 from solegate.evidence import Evidence
@@ -31,6 +33,9 @@ class Situation:
     is_catching_up: bool = False  # an old copy may hold a guest who has been erased since
     has_unstored_order: bool = False
     knows_the_time: bool = True
+    cannot_read_rules: bool = False
+    premises: Premises = field(default_factory=Premises)
+    returning: str | None = None  # a guest who has just stepped back. Only the gate sets it.
 
     @property
     def closure(self) -> Reason | None:
@@ -41,13 +46,18 @@ class Situation:
             return Reason.LOCKDOWN
         if self.has_unstored_order:
             return Reason.UNSTORED_ORDER
+        if self.cannot_read_rules:
+            return Reason.UNREADABLE_RULES
         return Reason.CATCHING_UP if self.is_catching_up else None
 
     def why_not(self, guest: Guest, door: str) -> Reason | None:
-        """Why the guest's passes do not hold at this door now, or None if one does."""
-        if self.knows_the_time or not (here := [each for each in guest.passes if each.opens(door)]):
-            return why_not(guest.passes, door, self.wall_s)
-        return None if any(each.from_s is each.until_s is None for each in here) else Reason.NO_CLOCK
+        """Why the guest may not come in at this door now, or None if they may."""
+        return answer if isinstance(answer := self.check_in(guest, door), Reason) else None
+
+    def check_in(self, guest: Guest, door: str) -> Grant | Reason:
+        wall_minute = self.premises.wall_minute
+        now = Now(self.wall_s, self.knows_the_time, wall_minute(self.wall_s) if wall_minute else None)
+        return check_in(Arrival(guest, door, now, self.premises, resumes=guest.key == self.returning))
 
 
 @dataclass(frozen=True)
@@ -81,6 +91,7 @@ class Tap:
     at_s: float
     wristband: str
     waited_s: float = 0  # before the gate heard of it
+    leaving: bool = False  # at a second reader, on the door's inner side
 
 
 @dataclass(frozen=True)
@@ -111,7 +122,7 @@ class Walk:
     flaw: Reason | None = None
     stride: object = None  # only ever handed back, to be learnt from
     people: int = 1
-    leaving: bool = False
+    leaving: bool = False  # against the mat's direction
     waited_s: float = 0
     # Only on a lane:
     first: "Walk | None" = None  # the crossing of the first pair, if both pairs gave a look
@@ -164,3 +175,14 @@ class Quiet:
 
 
 Happening = Tap | Claim | Open | Walk | HalfWalk | RestOfWalk | ScanBegun | ScanEnded | Quiet
+
+
+def time_of(happening: Happening) -> float:
+    match happening:
+        case Walk():
+            return happening.ended_s
+        case HalfWalk():
+            return happening.first.ended_s
+        case RestOfWalk():
+            return happening.second.ended_s if happening.second else math.inf
+    return happening.at_s

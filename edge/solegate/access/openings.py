@@ -1,5 +1,6 @@
 """Whom an open door is open for."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 KEPT_S = 10  # after it lapses, because a crossing is heard of only when it has ended
@@ -11,6 +12,8 @@ class Opening:
     until_s: float
     places: int  # for people who have yet to cross the mat
     guest: str | None  # None if an operator opened it
+    is_guests_own: bool = False  # the first place, after a tap
+    is_borrowed: bool = False  # that place, if the wristband's owner has gone in already
 
 
 @dataclass(frozen=True)
@@ -19,6 +22,8 @@ class Crossed:
 
     guest: str | None  # for whom it was open, unless that was several
     too_many: int
+    companions: Counter[str]  # by their guest
+    others: int  # who took an operator's place, or a borrowed one
 
 
 class Openings:
@@ -41,10 +46,17 @@ class Openings:
         if not (standing := self.standing(began_s)):
             return None
         guests = {each.guest for each in standing if each.places} or {standing[-1].guest}
+        companions, others = Counter[str](), 0
         for each in standing:
             taken = min(people, each.places)
             each.places, people = each.places - taken, people - taken
-        return Crossed(guests.pop() if len(guests) == 1 else None, people)
+            if taken and each.is_guests_own:
+                each.is_guests_own, taken, others = False, taken - 1, others + each.is_borrowed
+            if not each.guest:
+                others += taken
+            elif taken:
+                companions[each.guest] += taken
+        return Crossed(guests.pop() if len(guests) == 1 else None, people, companions, others)
 
     def standing(self, at_s: float) -> list[Opening]:
         return [each for each in self._openings if each.from_s <= at_s < each.until_s]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from solegate.access.happenings import Attempt
+from solegate.access.passages import Note
 from solegate.access.reasons import Reason
 
 Answer = Literal["accept", "retry", "deny"]
@@ -31,7 +32,10 @@ class Admission:
 class Notice:
     """An event for the journal."""
 
-    type: Literal["door_opened", "passage", "tailgate", "exit", "crossing", "claim_refused"]
+    type: Literal[
+        "door_opened", "passage", "tailgate", "exit", "crossing", "claim_refused",
+        "second_entry", "overstay", "stepped_back", "wrong_way",
+    ]  # fmt: skip
     guest: str | None = None
     detail: Mapping[str, object] = field(default_factory=dict)
 
@@ -45,6 +49,15 @@ class Refusal:
 
 
 @dataclass(frozen=True)
+class Spending:
+    """An entry on a pass that counts its visits or its time."""
+
+    guest: str
+    serial: str
+    visits: int
+
+
+@dataclass(frozen=True)
 class Outcome:
     decision: Decision | None = None
     notices: Sequence[Notice] = ()
@@ -55,3 +68,6 @@ class Outcome:
     strides: Sequence[object] = ()  # of the attempt that let a guest in, oldest first
     admission: Admission | None = None  # hand this back with the rest of the walk
     accepted_earlier: Decision | None = None  # the verdict that `strides` belong to, if it is not `decision`
+    notes: Sequence[Note] = ()  # for the site's log, if it keeps one
+    spending: Spending | None = None
+    lets_out: bool = False  # so it opens even if nothing can be written

@@ -8,6 +8,7 @@ class Reason(StrEnum):
     IDENTIFIED = "identified"
     VERIFIED = "verified"
     WRISTBAND = "wristband"
+    LEAVING = "leaving"
 
     # Not known
     NO_MATCH = "no_match"
@@ -20,15 +21,27 @@ class Reason(StrEnum):
     EXPIRED = "expired"
     NOT_YET_VALID = "not_yet_valid"
     WRONG_DOOR = "wrong_door"
+    WRONG_ZONE = "wrong_zone"
+    OUTSIDE_HOURS = "outside_hours"
+    TIME_IS_UP = "time_is_up"
+    NO_VISITS_LEFT = "no_visits_left"
+    SUSPENDED = "suspended"
+    # The zone does not take them now
+    ZONE_CLOSED = "zone_closed"
+    ZONE_RESERVED = "zone_reserved"
+    ZONE_FULL = "zone_full"
+    ALREADY_INSIDE = "already_inside"
 
     # The door is closed to everyone
     LOCKDOWN = "lockdown"
     CATCHING_UP = "catching_up"
     DAMAGED_STORE = "damaged_store"
     UNSTORED_ORDER = "unstored_order"
+    UNREADABLE_RULES = "unreadable_rules"
 
     # The door cannot tell
     NO_CLOCK = "no_clock"
+    NO_RULES = "no_rules"
     NO_MODEL = "no_model"
     SIMULATED_MODEL = "simulated_model"
     SCANNER_FAULT = "scanner_fault"
