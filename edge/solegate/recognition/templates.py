@@ -1,15 +1,15 @@
 """Keeping a gallery true to the roster: templates come from the cache, or are built from the guests' captures."""
 
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from concurrent.futures import Future
 from dataclasses import dataclass
 from functools import partial
 
-from solegate.access.passes import windows
 from solegate.errors import SolegateError
 from solegate.evidence import Modality
 from solegate.recognition.calibrated import CalibratedGallery
 from solegate.recognition.calibrator import Calibrator
+from solegate.recognition.gallery import Windows
 from solegate.recognition.recognisers import Recogniser
 from solegate.roster.guest import Enrolment, Guest
 from solegate.roster.roster import Roster
@@ -29,13 +29,19 @@ class _Order:
 
 class TemplateKeeper:
     def __init__(
-        self, modality: Modality, recogniser: Recogniser, store: Store, roster: Roster, door: str, loop: Loop
+        self,
+        modality: Modality,
+        recogniser: Recogniser,
+        store: Store,
+        roster: Roster,
+        windows_of: Callable[[Guest], Windows],
+        loop: Loop,
     ) -> None:
         """Fill the gallery from the cache. `fill` or `build_in_worker` makes the rest, so nobody enrols again."""
         self.modality, self.recogniser, self.gallery = modality, recogniser, CalibratedGallery(recogniser)
         self.calibrator = Calibrator(self.gallery, modality, loop)
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
-        self._store, self._roster, self._door, self._loop = store, roster, door, loop
+        self._store, self._roster, self._windows_of, self._loop = store, roster, windows_of, loop
         self._building, self._learns = False, modality == "mat"
         self._seen_revision = 0
         for guest, template in self._cached(grown=set(self._newly_grown())):
@@ -61,7 +67,7 @@ class TemplateKeeper:
             if enrolment:
                 self._want(key)
         elif guest and enrolment:
-            self.gallery.set_windows(key, windows(guest.passes, self._door))
+            self.gallery.set_windows(key, self._windows_of(guest))
             if self._learns and before and before.learning_basis not in (None, guest.learning_basis):
                 self._want(key)
 
@@ -149,7 +155,7 @@ class TemplateKeeper:
                     self._store.templates.put_grown(order.guest.key, order.revision, digest, template)
 
     def _show(self, guest: Guest, template: bytes) -> None:
-        self.gallery.enrol(guest.key, template, windows(guest.passes, self._door))
+        self.gallery.enrol(guest.key, template, self._windows_of(guest))
 
     def _enrolment(self, guest: Guest | None) -> Enrolment | None:
         return guest.enrolments.get(self.modality) if guest else None
