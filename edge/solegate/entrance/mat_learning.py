@@ -1,6 +1,6 @@
 """A pair of mats learning from its traffic, in the moments when no guest waits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from weakref import WeakKeyDictionary
@@ -45,13 +45,17 @@ class MatLearning:
         self._store, self._clock, self._loop = store, clock, loop
         self._saved = load_learnt(store.database, pair, detector.geometry)
         self._learner, self._search = ResponseLearner(detector, self._saved), LevelSearch(self._recognise)
-        self._admits = False  # a reception meets strangers only, and must not search for a level among them
+        # A reception meets strangers only, and must not search for a level among them.
+        self._admits: Callable[[], bool] = lambda: False
         self._read_with: WeakKeyDictionary[Stride, Response] = WeakKeyDictionary()  # this detector's strides
         self._sample_at = 0
         detector.judged.subscribe(self._on_judged)
 
-    def learn_from_guests(self, admitted: Broadcast[[str, Sequence[Stride], Decision]]) -> None:
-        self._admits = True
+    def learn_from_guests(
+        self, admitted: Broadcast[[str, Sequence[Stride], Decision]], is_entrance: Callable[[], bool]
+    ) -> None:
+        """A search for the level compares strides with every guest, and so a way out makes none."""
+        self._admits = is_entrance
         admitted.subscribe(self._on_admitted)
 
     def is_unsettled(self, stride: Stride) -> bool:
@@ -78,7 +82,7 @@ class MatLearning:
 
     def _learn_from_crossing(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
         self._learner.note_crossing(footfalls)
-        if self._admits and crossing.stride and crossing.direction == "in" and self._search.note_stride():
+        if self._admits() and crossing.stride and crossing.direction == "in" and self._search.note_stride():
             for factor in FACTORS:
                 self._loop.post_later(partial(self._try_level, factor, crossing.stride))
         learnt = self._learner.learnt()
