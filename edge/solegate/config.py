@@ -20,6 +20,8 @@ from solegate.sole.settings import ScannerSettings
 MOST_BYTES = 1 << 20
 LANE_OPEN_S = 4  # the way from the reader to the door is a stride longer
 
+Reader = Literal["wristband", "exit_reader"]
+
 
 class Privacy(Strict):
     biometrics_days: float = Field(1, ge=0, le=36500)  # after a pass ends
@@ -49,6 +51,7 @@ class Config(Strict):
     scanner: ScannerSettings | None = None
     door: DoorSettings | None = None
     wristband: WristbandSettings | None = None
+    exit_reader: WristbandSettings | None = None  # a second one, on the inner side of an entrance
     mqtt: MqttSettings | None = None
     risk: Risks = Field(default_factory=Risks)
     privacy: Privacy = Field(default_factory=Privacy)
@@ -66,6 +69,11 @@ class Config(Strict):
     @property
     def pairs(self) -> int:
         return self.mat.pairs if self.mat else 1
+
+    @property
+    def readers(self) -> dict[Reader, WristbandSettings]:
+        readers: dict[Reader, WristbandSettings | None] = {"wristband": self.wristband, "exit_reader": self.exit_reader}
+        return {part: settings for part, settings in readers.items() if settings}
 
     @property
     def replays(self) -> bool:
@@ -132,19 +140,23 @@ def load_config(path: Path) -> Config:
     return config.model_copy(update={"release_dir": release, "model": model})
 
 
-def _read(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         with path.open(encoding="utf-8-sig") as file:
             text = file.read(MOST_BYTES + 1)
         if len(text) > MOST_BYTES:
             raise SolegateError(f"{path} is over 1 MB, so it is not a settings file.")
-        settings = _lower_keys(tomllib.loads(text), path)
+        return tomllib.loads(text)
     except OSError as error:
         raise SolegateError(f"{path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise SolegateError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise SolegateError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    settings = _lower_keys(read_toml(path), path)
     # OpenSSL skips whatever surrounds a PEM block, so a file with certificates in it is also their PEM file.
     if settings.pop("pem", None) and isinstance(settings.get("mqtt"), dict):
         settings["mqtt"] |= {"ca": path.absolute(), "certificate": path.absolute()}

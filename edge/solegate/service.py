@@ -97,8 +97,9 @@ class Service:
         if devices.mat:
             devices.mat.start()
             stack.callback(devices.mat.stop)
-        if config.wristband and (keeper := devices.doorkeeper):
-            start_wristband_reader(config.wristband, keeper, devices.door_time, core.faults, core.loop, self._stop)
+        if keeper := devices.doorkeeper:
+            for part, reader in config.readers.items():
+                start_wristband_reader(part, reader, keeper, devices.door_time, core.faults, core.loop, self._stop)
         try:
             sampled = devices.mat.sampled if devices.mat else None
             stack.callback(SocketServer(config.socket, backlog, core.loop, sampled).close)
@@ -157,7 +158,7 @@ def prepare_model(config: Config) -> int:
     with closing(Store.open(config.state_dir, config.store_key)) as store:
         roster = Roster(store.guests.records())
         keepers = [
-            TemplateKeeper(modality, recognisers.of(modality), store, roster, config.name, Loop())
+            TemplateKeeper(modality, recognisers.of(modality), store, roster, lambda _: (), Loop())
             for modality in recognisers.modalities
         ]
         for keeper in keepers:

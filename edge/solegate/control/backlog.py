@@ -15,7 +15,7 @@ from solegate.runtime.loop import Loop
 MOST_WAITING, MOST_WAITING_BYTES = 20_000, 48 << 20
 PATIENCE_S = 0.05  # so that a `claim` which is sent right behind its guest's pass finds it
 # These go ahead once they have waited that long. A block does not, or an earlier `assign_wristband` would undo it.
-URGENT = frozenset({"status", "lockdown", "open", "claim", "scan", "cancel_enrolment"})
+URGENT = frozenset({"status", "lockdown", "open", "claim", "scan", "cancel_enrolment", "roll_call"})
 
 
 @dataclass(frozen=True)

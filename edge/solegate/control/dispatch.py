@@ -114,7 +114,7 @@ class Dispatcher:
 def _only_forbids(command: Command[Any]) -> bool:
     if isinstance(command, commands.SetConsent):
         return not (command.recognition or command.learning or command.training)
-    if isinstance(command, commands.Lockdown):
+    if isinstance(command, commands.Lockdown | commands.Suspend):
         return command.on
     return isinstance(command, commands.BlockWristband | commands.Erase)
 

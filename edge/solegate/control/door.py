@@ -23,7 +23,19 @@ _PASSES = {
     Reason.EXPIRED: "That guest's pass has expired.",
     Reason.NOT_YET_VALID: "That guest's pass is not yet valid.",
     Reason.WRONG_DOOR: "That guest's pass is for another door.",
+    Reason.WRONG_ZONE: "That guest's pass is for another zone.",
+    Reason.OUTSIDE_HOURS: "That guest's pass does not hold at this hour.",
+    Reason.TIME_IS_UP: "That guest's time is up.",
+    Reason.NO_VISITS_LEFT: "That guest's pass has no visits left.",
+    Reason.NO_RULES: "This door lacks the site's rules, and so cannot tell whether that guest's pass holds.",
     Reason.NO_CLOCK: "This door does not know the time, and so cannot tell whether that guest's pass holds.",
+}
+_OTHER_RULES = {
+    Reason.SUSPENDED: "That guest is suspended. End that with `solegate suspend --off`.",
+    Reason.ZONE_CLOSED: "The zone is closed now. See `solegate rules`.",
+    Reason.ZONE_RESERVED: "The zone is kept for another group now. See `solegate rules`.",
+    Reason.ZONE_FULL: "The zone is full. If the count is wrong, correct it with `solegate inside count`.",
+    Reason.ALREADY_INSIDE: "That guest has not been seen to leave. If they have, say so with `solegate inside place`.",
 }
 
 
@@ -58,6 +70,8 @@ def _raise_on(refusal: Refusal | None) -> None:
         raise Refused(ErrorCode.DOOR_CLOSED, CLOSURES[refusal.reason])
     if refusal.reason in _PASSES:
         raise Refused(ErrorCode.NO_PASS, f"{_PASSES[refusal.reason]} See `solegate pass`.")
+    if refusal.reason in _OTHER_RULES:
+        raise Refused(ErrorCode.NOT_ADMITTED, _OTHER_RULES[refusal.reason])
     if refusal.reason == Reason.BACKING_OFF:
         raise Refused(
             ErrorCode.BACKING_OFF, f"Too many tries have failed on this guest's claim. Wait {refusal.wait_s:.0f} s."

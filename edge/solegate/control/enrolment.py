@@ -14,7 +14,6 @@ from solegate.errors import Refused, SolegateError
 from solegate.evidence import MODALITIES, Modality
 from solegate.packing import unpack
 from solegate.protocol import commands, results
-from solegate.protocol.describe import describe_passes
 from solegate.protocol.transit import Transit
 from solegate.roster.guest import Changes
 from solegate.roster.lookup import Target, find_or_new
@@ -94,8 +93,8 @@ class EnrolmentHandlers:
         return results.Enrolled(
             guest_key=guest.key,
             created=before is None,
-            before=describe_passes(before.passes if before else ()),
-            after=describe_passes(guest.passes),
+            before=self.passes.describe(before),
+            after=self.passes.describe(guest),
             captures=held,
             skipped=[results.Skipped(modality=kind, index=index, reason=why) for kind, index, why in examined.skipped],
             similar=examined.similar,

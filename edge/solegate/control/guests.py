@@ -1,5 +1,6 @@
 """Handlers of the commands that change a guest."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from solegate.control.passes import PassEditor
@@ -7,15 +8,16 @@ from solegate.control.who import check_name_is_enough, checked, who_of
 from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.protocol import commands
 from solegate.protocol.arguments import GuestFields
-from solegate.protocol.describe import describe_passes
 from solegate.protocol.messages import iso_time
 from solegate.protocol.results import Erased, GuestOrdered, PassesChanged, Saved
 from solegate.roster.guest import PURPOSES, Changes, Consent, Guest, Wristband
 from solegate.roster.lookup import Target, Who, find_or_new, matching, require
 from solegate.roster.passes import Pass
+from solegate.roster.stricter import conflicts
 from solegate.runtime.clock import Clock
 from solegate.site.audit import RunningModel
 from solegate.site.writer import RosterWriter
+from solegate.visits.names import group_meant
 
 MOST_LOST = 10
 
@@ -49,6 +51,11 @@ class GuestHandlers:
         if guest.wristband is None:
             raise Refused(ErrorCode.NO_WRISTBAND, "That guest has no wristband.")
         self.writer.change(guest.key, {"wristband": guest.wristband._replace(blocked=True)}, command.operator)
+        return GuestOrdered(guest_key=guest.key)
+
+    def suspend(self, command: commands.Suspend) -> GuestOrdered:
+        guest = require(self.writer.roster, who_of(command))
+        self.writer.change(guest.key, {"suspended": command.on}, command.operator)
         return GuestOrdered(guest_key=guest.key)
 
     def set_pass(self, command: commands.SetPass) -> PassesChanged:
@@ -99,6 +106,12 @@ class GuestHandlers:
         held = guest.passes if guest else ()
         if fields.passes is not None and (passes := self.passes.replace(guest, fields.passes)) != held:
             changes["passes"] = passes
+        if fields.add_pass and fields.passes is not None:
+            raise Refused(ErrorCode.INVALID_PASS, "Give either `passes` or `add_pass`, and not both.")
+        if fields.add_pass and (passes := self.passes.add(guest, fields.add_pass, fields.add_pass.id)) != held:
+            changes["passes"] = passes
+        if fields.groups is not None and (groups := self._groups(guest, fields.groups)) is not None:
+            changes["groups"] = groups
         check_name_is_enough(who, guest, changes, self.clock.now_s())
         return target, changes
 
@@ -114,8 +127,8 @@ class GuestHandlers:
             guest_key=target.key,
             created=target.guest is None,
             taken_from=others,
-            before=describe_passes(target.guest.passes if target.guest else ()),
-            after=describe_passes(guest.passes if guest else ()),
+            before=self.passes.describe(target.guest),
+            after=self.passes.describe(guest),
         )
 
     def _change(self, key: str, changes: Changes, operator: str) -> Guest:
@@ -125,6 +138,12 @@ class GuestHandlers:
             lost = [number for number in guest.blocked_wristbands if not (given and given.id == number)]
             changes = changes | {"lost_wristbands": lost[-MOST_LOST:]}
         return self.writer.change(key, changes, operator)
+
+    def _groups(self, guest: Guest | None, names: Sequence[str]) -> list[str] | None:
+        """The guest's groups from now on, or None if they stay. The same ones are written only to settle a conflict."""
+        had, rules = guest.groups if guest else [], self.passes.maker.rules
+        groups = sorted({name if name in had else group_meant(rules.require()[0], name) for name in names})
+        return groups if groups != had or (guest and "groups" in conflicts(guest.record)) else None
 
     def _meant(self, fields: GuestFields) -> Who:
         roster, said = self.writer.roster, Who(fields.guest, fields.customer)
@@ -140,8 +159,9 @@ class GuestHandlers:
         return checked(Who(name, fields.customer))
 
     def _save_passes(self, guest: Guest, passes: tuple[Pass, ...], operator: str) -> PassesChanged:
-        self.writer.change(guest.key, {"passes": passes}, operator)  # even if they are the same: it settles a conflict
-        return PassesChanged(guest_key=guest.key, before=describe_passes(guest.passes), after=describe_passes(passes))
+        """Write them even if they are the same, for that settles a conflict."""
+        after = self.writer.change(guest.key, {"passes": passes}, operator)
+        return PassesChanged(guest_key=guest.key, before=self.passes.describe(guest), after=self.passes.describe(after))
 
 
 def _is_another_wristband(guest: Guest | None, number: str | None) -> bool:

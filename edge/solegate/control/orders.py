@@ -6,6 +6,7 @@ from functools import partial
 
 from solegate.control.call import Call, Later
 from solegate.control.guests import GuestHandlers
+from solegate.control.rules import RuleHandlers
 from solegate.protocol import commands
 from solegate.protocol.results import Confirmed, Ordered
 from solegate.roster.guest import PURPOSES
@@ -18,6 +19,7 @@ from solegate.site.writer import RosterWriter
 @dataclass(frozen=True)
 class OrderHandlers:
     guests: GuestHandlers
+    rules: RuleHandlers
     writer: RosterWriter
     confirmations: Confirmations
     broker_save: BrokerSave
@@ -30,6 +32,13 @@ class OrderHandlers:
     def block_wristband(self, command: commands.BlockWristband) -> Later:
         blocked = self.guests.block_wristband(command)
         return self._confirmed(blocked, blocked.guest_key, "wristband")
+
+    def suspend(self, command: commands.Suspend) -> Later:
+        suspended = self.guests.suspend(command)
+        return self._confirmed(suspended, suspended.guest_key, "suspended")
+
+    def set_rules(self, command: commands.SetRules) -> Later:
+        return self._confirmed(self.rules.set(command), SITE, "rules")
 
     def set_consent(self, command: commands.SetConsent) -> Later:
         recorded = self.guests.set_consent(command)

@@ -1,9 +1,10 @@
 """Handlers of the commands that hand guests out, or take them back."""
 
 from collections.abc import Callable, Generator, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
+from solegate.access.passages import Entry
 from solegate.control.call import Later, in_slices
 from solegate.control.who import who_of
 from solegate.errors import ErrorCode, Refused
@@ -11,6 +12,7 @@ from solegate.evidence import MODALITIES
 from solegate.packing import pack
 from solegate.protocol import commands, results
 from solegate.protocol.describe import describe_guest
+from solegate.protocol.messages import GuestInfo, iso_time
 from solegate.protocol.transit import Transit
 from solegate.roster.dossier import Dossier
 from solegate.roster.guest import Guest
@@ -24,7 +26,9 @@ from solegate.site.audit import RunningModel
 from solegate.site.membership import Membership
 from solegate.site.uplink import Uplink
 from solegate.site.writer import RosterWriter
+from solegate.store.journal import Selection
 from solegate.store.store import Store
+from solegate.visits.uses import Uses, read_rows, write_rows
 
 PAGE_GUESTS = 150  # a page takes a few milliseconds, so that no guest waits for it
 PAGE_RECORDS, PAGE_BYTES = 250, 1 << 18
@@ -49,17 +53,17 @@ class RecordHandlers:
             )
             page = list(islice(filter(None, guests), PAGE_GUESTS))
             last = page[-1].key if len(page) == PAGE_GUESTS else None
-        now_s = self.clock.now_s()
-        return results.GuestPage(guests=[describe_guest(guest, self.roster, now_s) for guest in page], next=last)
+        return results.GuestPage(guests=[self._describe(guest) for guest in page], next=last)
 
     def export(self, command: commands.Export) -> results.Export:
         guest = require(self.roster, who_of(command))
         held = [self.store.guests.captures(guest.key, modality) for modality in MODALITIES]
         learnt = [stride.capture for stride in learning.strides] if (learning := self.store.learnt.of(guest)) else []
         return results.Export(
-            guest=describe_guest(guest, self.roster, self.clock.now_s()),
+            guest=self._describe(guest),
             models=self.model.trained_on(guest),
-            messages=[message for _, message in self.event_log.read(1, MOST_EXPORTED_MESSAGES, guest.key)],
+            messages=[message for _, message in self.event_log.read(1, MOST_EXPORTED_MESSAGES, Selection(guest.key))],
+            passages=[_describe_entry(entry) for entry in self.store.passages.of_guest(guest.key)],
             sealed=self.transit.wrap(command, map(pack, [*held, self.store.observations.of(guest.key) + learnt])),
             learnt=len(learnt),
         )
@@ -77,10 +81,14 @@ class RecordHandlers:
         asked = (record for record in records if record.erased or Guest(record).consent("training"))
         return _page(self.transit, command, asked, part_of)
 
+    def _describe(self, guest: Guest) -> GuestInfo:
+        return describe_guest(guest, self.roster, self.clock.now_s(), self.store.pass_uses.of)
+
 
 @dataclass(frozen=True)
 class BackupHandlers:
     writer: RosterWriter
+    uses: Uses
     store: Store
     event_log: EventLog
     membership: Membership
@@ -95,20 +103,30 @@ class BackupHandlers:
                 "This unit has yet to catch up with the site, so a backup might lack guests. Try again soon.",
             )
         records = self.writer.roster.after(command.after)
-        return _page(self.transit, command, records, lambda record: self.writer.dossier(record).to_bytes())
+        return _page(self.transit, command, records, self._with_uses)
 
     def restore(self, command: commands.Restore) -> Later:
         return in_slices(self.loop, self._restore(command, self.transit.unwrap(command, command.dossiers)))
+
+    def _with_uses(self, record: Record) -> bytes:
+        uses = b"" if record.erased else write_rows(self.store.pass_uses.rows(record.key))
+        return replace(self.writer.dossier(record), uses=uses).to_bytes()
 
     def _restore(self, command: commands.Restore, dossiers: list[bytes]) -> Generator[None, None, results.Done]:
         self.membership.note_restored()
         if command.first:
             self.store.journal.renew_id()
             self.event_log.event("restored", operator=command.operator)
-        for dossier in dossiers:
-            self.writer.restore(Dossier.from_bytes(dossier), command.operator)
+        for dossier in map(Dossier.from_bytes, dossiers):
+            self.writer.restore(dossier, command.operator)
+            self.uses.merge(read_rows(dossier.uses), is_restored=True)
             yield
         return results.Done()
+
+
+def _describe_entry(entry: Entry) -> dict[str, object]:
+    what = entry.what._asdict() if entry.what else {}
+    return {"time": iso_time(entry.time_s), "unit": entry.unit, "pass_id": entry.pass_id, **what}
 
 
 def _page(

@@ -1,28 +1,35 @@
 """Handlers of the commands about the unit and the site themselves."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from solegate.config import Config
-from solegate.control.call import Call, Later
+from solegate.control.call import Call, Later, in_slices
+from solegate.control.who import who_of
 from solegate.entrance.doorkeeper import Actuator
 from solegate.errors import ErrorCode, Refused
 from solegate.link.outbox import Outbox
 from solegate.protocol import commands, results
 from solegate.protocol.messages import Status
+from solegate.roster.lookup import require
+from solegate.roster.roster import Roster
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
 from solegate.store.database import Database
+from solegate.store.journal import Selection
 from solegate.store.store import Store, find_damage
 
 PAGE_MESSAGES = 1000
+SEARCHED_ROWS, READ_ROWS = 10_000, 200  # in one turn
 _UPDATING = ("preparing", "switching")
 
 
@@ -43,10 +50,28 @@ class JournalHandlers:
     store: Store
     event_log: EventLog
     outbox: Outbox
+    roster: Roster
+    loop: Loop
 
-    def read(self, command: commands.ReadJournal) -> results.JournalPage:
-        messages = self.event_log.read(command.from_seq, PAGE_MESSAGES)
-        return results.JournalPage(messages=[message for _, message in messages])
+    def read(self, command: commands.ReadJournal) -> Later:
+        is_of_one = command.guest or command.customer or command.wristband
+        only = Selection(
+            guest=require(self.roster, who_of(command)).key if is_of_one else None,
+            from_s=command.since.timestamp() if command.since else -math.inf,
+            until_s=command.until.timestamp() if command.until else math.inf,
+        )
+        return in_slices(self.loop, self._search(max(command.from_seq, self.store.journal.first_seq), only))
+
+    def _search(self, from_seq: int, only: Selection) -> Generator[None, None, results.JournalPage]:
+        """Go through the journal a stretch at a time. A clock can go back, so rows of any time may lie anywhere."""
+        found: list[dict[str, Any]] = []
+        while from_seq <= self.event_log.last_seq and len(found) < PAGE_MESSAGES:
+            stretch = replace(only, last_seq=from_seq + SEARCHED_ROWS - 1)
+            rows = self.event_log.read(from_seq, min(READ_ROWS, PAGE_MESSAGES - len(found)), stretch)
+            found += [message for _, message in rows]
+            from_seq = (found[-1]["seq"] if rows else min(stretch.last_seq, self.event_log.last_seq)) + 1
+            yield
+        return results.JournalPage(messages=found)
 
     def resend(self, command: commands.Resend) -> results.Resending:
         from_seq = max(command.from_seq, self.store.journal.first_seq)

@@ -30,6 +30,8 @@ def check_name_is_enough(who: Who, guest: Guest | None, changes: Changes, now_s:
         has = "a working wristband"
     elif changes.get("passes", guest.passes) != guest.passes and any(now_s < each.end_s for each in guest.passes):
         has = "another pass"
+    elif "groups" in changes and guest.passes:
+        has = "a pass"
     elif guest.customer and (enrols or changes_wristband):
         has = "a customer id"
     else:

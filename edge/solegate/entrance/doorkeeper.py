@@ -8,6 +8,7 @@ from typing import Protocol, cast
 from solegate.access.gate import Gate
 from solegate.access.happenings import Happening, Situation
 from solegate.access.outcome import Decision, Outcome
+from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
 from solegate.broadcast import Broadcast
 from solegate.door.lights import Signal
@@ -22,6 +23,7 @@ CLOSURES = {
     Reason.LOCKDOWN: "The site is locked down. End that with `solegate lockdown --off`.",
     Reason.DAMAGED_STORE: "The door stays shut, because its store is damaged.",
     Reason.UNSTORED_ORDER: "The door stays shut until it has stored an order that it heard. Check its disk.",
+    Reason.UNREADABLE_RULES: "The door stays shut, because it cannot read the site's rules. Update it, and its tzdata.",
     Reason.CATCHING_UP: "This unit was restored, and may not know of every erasure. Connect it to the site's broker.",
 }
 
@@ -51,7 +53,9 @@ class Doorkeeper:
         store: Store,
         event_log: EventLog,
         recognition: Recognition,
+        record_visit: Callable[[Outcome, Premises], None],
     ) -> None:
+        self._record_visit = record_visit
         self._gate, self._situation, self._door = gate, situation, door
         self._store, self._event_log, self._recognition = store, event_log, recognition
         # A guest whose feet let them in, and the strides of that attempt. All but the last may be another person's.
@@ -62,9 +66,11 @@ class Doorkeeper:
         situation = self._situation()
         outcome = self._gate.decide(happening, situation)
         latency_s = 0 if read_at is None else time.monotonic() - read_at
-        if outcome.decision or outcome.notices or outcome.keep:
+        if outcome.lets_out:  # before the journal, which may not be writable
+            self._door.unlock(outcome.unlock == "longer")
+        if outcome.decision or outcome.notices or outcome.keep or outcome.notes:
             try:
-                self._carry_out(outcome, method, latency_s, situation.wall_s)
+                self._carry_out(outcome, method, latency_s, situation)
             except StoreFault:  # also one that kept the transaction from beginning
                 self._gate.forget_openings()
                 raise
@@ -72,10 +78,10 @@ class Doorkeeper:
             self.admitted.send(decision.guest, cast("Sequence[Stride]", outcome.strides), decision)
         return outcome
 
-    def _carry_out(self, outcome: Outcome, method: Method, latency_s: float, wall_s: float) -> None:
+    def _carry_out(self, outcome: Outcome, method: Method, latency_s: float, situation: Situation) -> None:
         store, decision = self._store, outcome.decision
         with store.transaction():
-            if outcome.unlock:  # ahead of the journal's own consequences, which publish
+            if outcome.unlock and not outcome.lets_out:  # ahead of the journal's own consequences, which publish
                 store.on_commit(partial(self._door.unlock, outcome.unlock == "longer"))
                 store.on_rollback(self._gate.forget_openings)
             if decision or outcome.refusal:
@@ -86,7 +92,8 @@ class Doorkeeper:
                 self._event_log.event(notice.type, notice.guest, **notice.detail)
             for guest, stride in outcome.keep:
                 assert isinstance(stride, Stride)
-                store.observations.add(guest, wall_s, stride.to_bytes())
+                store.observations.add(guest, situation.wall_s, stride.to_bytes())
+            self._record_visit(outcome, situation.premises)
 
     def _verdict(self, decision: Decision, method: Method, latency_s: float) -> VerdictBody:
         return VerdictBody(

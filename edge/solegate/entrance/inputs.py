@@ -6,6 +6,7 @@ from threading import Event, Thread
 from typing import TYPE_CHECKING, cast
 
 from solegate.access.happenings import Tap
+from solegate.config import Reader
 from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
 from solegate.entrance.door_time import DoorTime
@@ -30,20 +31,26 @@ def on_switch(event_log: EventLog, door: Actuator, scan_judge: "ScanJudge | None
 
 
 def start_wristband_reader(
-    settings: WristbandSettings, doorkeeper: Doorkeeper, door_time: DoorTime, faults: Faults, loop: Loop, stop: Event
+    part: Reader,
+    settings: WristbandSettings,
+    doorkeeper: Doorkeeper,
+    door_time: DoorTime,
+    faults: Faults,
+    loop: Loop,
+    stop: Event,
 ) -> None:
     def on_tap(wristband: str, read_at: float) -> None:
-        tap = Tap(door_time.when_read_s(read_at), wristband, waited_s=time.monotonic() - read_at)
+        tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, part == "exit_reader")
         doorkeeper.handle(tap, "wristband", read_at)
 
     def read() -> None:
         for tap in read_taps(settings, stop):
             if isinstance(tap, ReaderFault):
-                loop.post(partial(faults.note, "wristband", tap.cause, FAULT_LAPSES_S))
+                loop.post(partial(faults.note, part, tap.cause, FAULT_LAPSES_S))
             else:
                 loop.post(partial(on_tap, tap, time.monotonic()))
 
-    Thread(target=read, name="wristband", daemon=True).start()
+    Thread(target=read, name=part, daemon=True).start()
 
 
 class FaultLight:

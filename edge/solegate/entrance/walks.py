@@ -1,17 +1,24 @@
 """From a crossing of the mats to the gate."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+
+import numpy as np
 
 from solegate.access.happenings import HalfWalk, Look, RestOfWalk, Walk
 from solegate.access.outcome import Outcome
+from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
+from solegate.arrays import Floats
 from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.errors import PoorCapture
+from solegate.evidence import Evidence
 from solegate.mat.crossing import Crossing
 from solegate.mat.stride import Stride
 from solegate.mat.weight import is_laden
 from solegate.models.mat import MatModel
+from solegate.recognition.calibrated import CalibratedGallery
 from solegate.recognition.looks import look_at_stride
 from solegate.recognition.running import Recognition
 from solegate.runtime.clock import Clock
@@ -28,17 +35,19 @@ class WalkJudge:
     clock: Clock
     stored: Guests
     event_log: EventLog
+    door: str
+    premises: Callable[[], Premises]
     replays: bool  # and so nobody is kept waiting
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
         self.submit(self.look_at(crossing, read_at), crossing.stride, read_at)
 
     def look_at(self, crossing: Crossing, read_at: float) -> Walk:
-        """Compare a crossing's stride with the gallery. Those who leave are compared with nobody."""
+        """Compare a crossing's stride with the gallery. Those who leave a zone meet only the guests inside."""
         leaving, stride = crossing.direction == "out", crossing.stride
         look, flaw = None, crossing.flaw
         try:
-            look = None if leaving else self._compare(stride)
+            look = self._compare(stride, leaving)
         except PoorCapture as poor:
             flaw = poor.reason
         return Walk(
@@ -64,14 +73,27 @@ class WalkJudge:
     def _model(self) -> MatModel | None:
         return self.recognition.recognisers.mat if "mat" in self.recognition.keepers else None
 
-    def _compare(self, stride: Stride | None) -> Look | None:
+    def _compare(self, stride: Stride | None, is_backwards: bool) -> Look | None:
         if (model := self._model) is None or stride is None:
             return None
-        gallery = self.recognition.keepers["mat"].gallery
-        return look_at_stride(model, model.describe(stride), gallery, self.clock.now_s())
+        gallery, premises, now_s = self.recognition.keepers["mat"].gallery, self.premises(), self.clock.now_s()
+        join = premises.layout.joins.get(self.door)
+        if join and join.is_way_out != is_backwards:
+            inside = [key for key in premises.presence.inside if key in gallery]
+            facing_in = stride.turned() if is_backwards else stride
+            return _look_among(inside, model, model.describe(facing_in), gallery, now_s) if inside else None
+        return None if is_backwards else look_at_stride(model, model.describe(stride), gallery, now_s)
 
     def _report_extra_weight(self, guest: str, stride: Stride) -> None:
         """Send `carrying` if the guest is much heavier than when enrolled. A carried child has no stride of its own."""
         usual = [Stride.from_bytes(enrolled) for enrolled in self.stored.captures(guest, "mat")[-USUAL_STRIDES:]]
         if is_laden(stride, usual):
             self.event_log.event("carrying", guest)
+
+
+def _look_among(keys: list[str], model: MatModel, probe: Floats, gallery: CalibratedGallery, now_s: float) -> Look:
+    """Compare a stride with only these guests, whatever their passes."""
+    rows = gallery.rows_of(keys)
+    found = model.compare([probe], gallery.templates[rows])
+    evidence = Evidence(found.score, gallery.correct(found.rarity, now_s, rows=rows))
+    return Look(keys, np.ones(len(keys), np.bool_), evidence)

@@ -18,6 +18,7 @@ class RetiredRoster:
         session.receive(self._topic("record", "+", "+"), self._delete)
         session.receive(self._topic("archive", "+"), self._delete)
         session.receive(self._topic("digest", "+"), self._delete)
+        session.receive(self._topic("uses", "+"), self._delete)
         session.subscribe_to_self(self._echo_topic, lambda _: self._next())
         self._next()
 
@@ -26,9 +27,8 @@ class RetiredRoster:
             self._done()
             return
         bucket = self._buckets.pop()
-        self._session.fetch(
-            self._topic("record", bucket, "+"), self._topic("archive", bucket), self._topic("digest", bucket)
-        )
+        whole_buckets = (self._topic(level, bucket) for level in ("archive", "digest", "uses"))
+        self._session.fetch(self._topic("record", bucket, "+"), *whole_buckets)
         self._session.publish(self._echo_topic, b"")
 
     def _delete(self, message: MqttMessage) -> None:

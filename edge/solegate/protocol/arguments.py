@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, model_validator
 
+from solegate.roster.rules import Labels, Limits, TicketName
 from solegate.schema import Label, Strict
 
 MOST_PASSES = 20
@@ -56,7 +57,8 @@ class AboutOneGuest(AboutGuest):
         return self
 
 
-class PassTerms(Strict):
+class PassTerms(Limits):
+    ticket: TicketName | None = Field(None, description="Begin with this ticket's terms. The others change them.")
     valid_from: AwareDatetime | None = None
     valid_until: AwareDatetime | None = None
     doors: list[Label] | None = Field(None, max_length=1000)
@@ -71,7 +73,9 @@ class PassTerms(Strict):
 
 
 class NamedPass(PassTerms):
-    id: PassId | None = Field(None, description="By default, its place in the list.")
+    id: PassId | None = Field(
+        None, description="By default, its place in the list. A pass that counts, or a ticket, needs one."
+    )
 
 
 class MayMakeGuest(NamesGuest):
@@ -88,3 +92,5 @@ class GuestFields(NamesGuest):
     passes: list[NamedPass] | None = Field(
         None, max_length=MOST_PASSES, description="All their passes. What one leaves out is not limited."
     )
+    add_pass: NamedPass | None = Field(None, description="One more pass, beside those that the guest has.")
+    groups: Labels | None = Field(None, max_length=50, description="All their groups.")

@@ -1,12 +1,13 @@
 """Every command, as it arrives on `command/NAME` or over the local socket."""
 
 import secrets
+from datetime import date
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import Field, StringConstraints
+from pydantic import AwareDatetime, Field, StringConstraints
 
 from solegate.evidence import Modality
-from solegate.protocol import results
+from solegate.protocol import presence, results
 from solegate.protocol.arguments import (
     AboutGuest,
     AboutOneGuest,
@@ -21,7 +22,8 @@ from solegate.protocol.arguments import (
 from solegate.protocol.imports import Imported, ImportFields
 from solegate.protocol.messages import Message
 from solegate.protocol.messages import Status as StatusMessage
-from solegate.schema import Strict
+from solegate.roster.rules import SiteRules
+from solegate.schema import Label, Strict
 
 R = TypeVar("R", bound=Message)
 
@@ -86,6 +88,51 @@ class Lockdown(Command[results.Ordered], ByOperator):
     on: bool = True
 
 
+class SetRules(Command[results.RulesSet], ByOperator):
+    """Replace the site's rules: its time zone, zones, doors and tickets. Passes that were sold stay as they are."""
+
+    verb = "set_rules"
+    rules: SiteRules
+    replaces: str | None = Field(None, max_length=64, description="Refuse unless this is the version in force.")
+
+
+class ShowRules(Command[results.RulesInForce]):
+    """The site's rules."""
+
+    verb = "rules"
+    reads_only = True
+
+
+class RollCall(Command[presence.RollCall]):
+    """Who is inside, and how many, as far as this unit has heard."""
+
+    verb = "roll_call"
+    reads_only = True
+
+
+class SetCount(Command[results.Done], ByOperator):
+    """Say how many people are in a zone, without the zones within it. 0 also clears its names."""
+
+    verb = "set_count"
+    zone: Label
+    people: int = Field(ge=0, le=100_000)
+
+
+class PlaceGuest(Command[results.Changed], AboutOneGuest, ByOperator):
+    """Say which zone a guest is in, or with `outside` that they have left."""
+
+    verb = "place_guest"
+    zone: Label
+
+
+class Report(Command[presence.DayReport]):
+    """The figures of one day of the whole site."""
+
+    verb = "report"
+    reads_only = True
+    day: date | None = Field(None, gt=date(1971, 1, 1), lt=date(9000, 1, 1), description="By default, today.")
+
+
 class SetGuest(Command[results.Saved], GuestFields, ByOperator):
     """Create or update a guest in one step. What is left out stays as it is, and a repeat changes nothing."""
 
@@ -140,6 +187,7 @@ class EditPass(Command[results.PassesChanged], AboutOneGuest, PassTerms, ByOpera
     """Change only what is given of a guest's pass, or give them their first. A null lifts a limit.
 
     Times in the future that reach past the pass's end, or are for other doors, are a pass of their own beside it.
+    So is a `ticket`.
     """
 
     verb = "edit_pass"
@@ -159,6 +207,13 @@ class BlockWristband(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
     """Block a guest's wristband at every door, until it is assigned again."""
 
     verb = "block_wristband"
+
+
+class Suspend(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
+    """Keep a guest out whatever their passes, or end that. Their passes run on meanwhile."""
+
+    verb = "suspend"
+    on: bool = True
 
 
 class SetConsent(Command[results.GuestOrdered], AboutOneGuest, ByOperator):
@@ -209,12 +264,14 @@ class Restore(Command[results.Done], ByOperator):
     first: bool = Field(description="The first page gives the journal a new id.")
 
 
-class ReadJournal(Command[results.JournalPage]):
-    """Up to 1,000 verdicts and events, in the reply."""
+class ReadJournal(Command[results.JournalPage], AboutGuest):
+    """Up to 1,000 verdicts and events, in the reply: all, or those of one guest or of some time."""
 
     verb = "journal"
     reads_only = True
     from_seq: Seq = 1
+    since: AwareDatetime | None = None
+    until: AwareDatetime | None = None
 
 
 class Resend(Command[results.Resending]):

@@ -1,17 +1,19 @@
 """Guests and passes as messages show them."""
 
-from collections.abc import Iterable
+import math
 
 from solegate.protocol.messages import ConsentInfo, GuestInfo, PassInfo, iso_time
+from solegate.roster.durations import write_duration
 from solegate.roster.guest import Consent, Guest
 from solegate.roster.passes import Pass, current
 from solegate.roster.roster import Roster
 from solegate.roster.stricter import conflicts
+from solegate.roster.uses import Use, UseOf, passes_after_use
 
 
-def describe_guest(guest: Guest, roster: Roster, now_s: float) -> GuestInfo:
-    enrolments, wristband, passes = guest.enrolments, guest.wristband, guest.passes
-    shown = _describe_pass(current(passes, now_s) or Pass(doors=()))
+def describe_guest(guest: Guest, roster: Roster, now_s: float, use_of: UseOf) -> GuestInfo:
+    enrolments, wristband = guest.enrolments, guest.wristband
+    shown = _describe_pass(current(passes_after_use(guest, use_of), now_s) or Pass(doors=()))
     return GuestInfo(
         guest=guest.name,
         guest_key=guest.key,
@@ -20,20 +22,24 @@ def describe_guest(guest: Guest, roster: Roster, now_s: float) -> GuestInfo:
         scans=enrolments["sole"].captures if "sole" in enrolments else 0,
         wristband=wristband.id if wristband else None,
         wristband_blocked=wristband is not None and wristband.blocked,
-        passes=describe_passes(passes),
+        suspended=guest.is_suspended,
+        groups=guest.groups,
+        passes=describe_passes(guest, use_of),
         recognition=_describe_consent(guest.consent("recognition")),
         learning=_describe_consent(guest.consent("learning")),
         training=_describe_consent(guest.consent("training")),
         conflicts=list(dict.fromkeys([*conflicts(guest.record), *roster.shared_labels(guest)])),
-        **shown.model_dump(exclude={"id"}),
+        **shown.model_dump(include={"valid_from", "valid_until", "doors", "companions", "longer"}),
     )
 
 
-def describe_passes(passes: Iterable[Pass]) -> list[PassInfo]:
-    return [_describe_pass(each) for each in passes]
+def describe_passes(guest: Guest | None, use_of: UseOf | None = None) -> list[PassInfo]:
+    """The guest's passes, and with `use_of` what has been used of them."""
+    return [_describe_pass(each, use_of(guest.key, each) if use_of else None) for each in guest.passes] if guest else []
 
 
-def _describe_pass(allowed: Pass) -> PassInfo:
+def _describe_pass(allowed: Pass, use: Use | None = None) -> PassInfo:
+    runs_out_s = use.first_s + allowed.lasts_s if use and allowed.lasts_s else math.inf
     return PassInfo(
         id=allowed.id,
         valid_from=None if allowed.from_s is None else iso_time(allowed.from_s),
@@ -41,6 +47,14 @@ def _describe_pass(allowed: Pass) -> PassInfo:
         doors=None if allowed.doors is None else list(allowed.doors),
         companions=allowed.companions,
         longer=allowed.longer,
+        ticket=allowed.ticket,
+        zones=None if allowed.zones is None else list(allowed.zones),
+        hours=None if allowed.hours is None else list(allowed.hours),
+        lasts=write_duration(allowed.lasts_s) if allowed.lasts_s else None,
+        visits=allowed.visits,
+        stay=write_duration(allowed.stay_s) if allowed.stay_s else None,
+        visits_used=use.visits if use and allowed.visits else None,
+        runs_out=iso_time(runs_out_s) if runs_out_s < math.inf else None,
     )
 
 

@@ -13,6 +13,15 @@ EventType = Literal[
     "passage",
     "exit",
     "tailgate",
+    "stepped_back",
+    "wrong_way",
+    "second_entry",
+    "overstay",
+    "overspent",
+    "count_corrected",
+    "guest_placed",
+    "rules_changed",
+    "suspended",
     "crossing",
     "carrying",
     "lookalike",
@@ -63,6 +72,14 @@ class PassInfo(Message):
     doors: list[str] | None
     companions: int
     longer: bool
+    ticket: str | None = None
+    zones: list[str] | None = None
+    hours: list[str] | None = None
+    lasts: str | None = None
+    visits: int | None = None
+    stay: str | None = None
+    visits_used: int | None = Field(None, description="Of a pass with `visits`. It is null in an event's `detail`.")
+    runs_out: Time | None = Field(None, description="Of a pass that `lasts`, once it has been used.")
 
 
 class ConsentInfo(Message):
@@ -81,6 +98,8 @@ class GuestInfo(Message):
     scans: int
     wristband: str | None
     wristband_blocked: bool
+    suspended: bool = False
+    groups: list[str] = []
     passes: list[PassInfo] = []
     valid_from: Time | None
     valid_until: Time | None
@@ -186,6 +205,7 @@ class Status(Presence):
     guests: int
     caught_up: bool = Field(description="Since it connected, it has got all the guests that the broker holds.")
     lockdown: bool
+    inside: dict[str, int] = Field({}, description="The people in each zone, as far as this unit has heard.")
     waiting: int = Field(0, description="Commands that wait their turn. It is only in the reply to `status`.")
     missing: list[str] = Field([], description="Units of the site that have been silent for over 5 s.")
     site_key: str | None = Field(description="A fingerprint, equal on all units of a site.")

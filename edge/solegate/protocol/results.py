@@ -7,6 +7,7 @@ from pydantic import Field
 from solegate.evidence import Modality
 from solegate.protocol.delivery import Delivery
 from solegate.protocol.messages import GuestInfo, Message, PassInfo
+from solegate.roster.rules import SiteRules
 
 
 class Done(Message):
@@ -22,6 +23,19 @@ class Confirmed(Message):
 
 class Ordered(Confirmed):
     only_here: bool = Field(description="The unit is out of touch with the site, and will pass the order on later.")
+
+
+class RulesSet(Confirmed):
+    version: str
+    doors_without_zones: list[str] = Field(description="Doors of a site with zones that the rules leave out.")
+
+
+class RulesInForce(Message):
+    rules: SiteRules | None
+    version: str | None = Field(description="Give it as `replaces`, so that an edit undoes nobody else's.")
+    ways_out: list[str] = Field(description="The doors that open for everyone.")
+    doors_without_zones: list[str]
+    is_in_conflict: bool = Field(description="They were set at units that were apart, and these are the stricter.")
 
 
 class Changed(Message):
@@ -97,5 +111,6 @@ class Export(Message):
     guest: GuestInfo
     models: list[str]
     messages: list[dict[str, Any]] = Field(description="This unit's verdicts and events that name the guest.")
+    passages: list[dict[str, Any]] = Field([], description="The entries of the site's log that name the guest.")
     sealed: str = Field(description="The enrolled strides, the enrolled scans, and the strides observed here.")
     learnt: int = Field(0, description="The last so many of the observed strides are those in the guest's template.")

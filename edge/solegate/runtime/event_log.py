@@ -10,7 +10,7 @@ from solegate.protocol.describe import describe_guest
 from solegate.protocol.messages import EventBody, EventType, VerdictBody, iso_time
 from solegate.roster.roster import Roster
 from solegate.runtime.clock import Clock
-from solegate.store.journal import Entry
+from solegate.store.journal import EVERYTHING, Entry, Selection
 from solegate.store.store import Store
 
 LATE_S = 2
@@ -31,12 +31,12 @@ class EventLog:
         """Record an event. `guest` is a key. Erasure blanks it, so nothing in `detail` may tell who the guest is."""
         self._append("event", EventBody(type=type, detail=detail), guest)
 
-    def read(self, from_seq: int, most: int, guest: str | None = None) -> list[tuple[str, dict[str, Any]]]:
+    def read(self, from_seq: int, most: int, only: Selection = EVERYTHING) -> list[tuple[str, dict[str, Any]]]:
         """Each entry's kind, and its message as it would be published now."""
         while self._recent and time.monotonic() - self._recent[0][1] > LATE_S:
             self._recent.popleft()
         journal = self._store.journal
-        entries = journal.read(from_seq, most, guest)
+        entries = journal.read(from_seq, most, only)
         journal_id = journal.id if entries else ""
         return [(entry.kind, self._message(entry, journal_id)) for entry in entries]
 
@@ -66,7 +66,8 @@ class EventLog:
         }
         if entry.kind == "event":
             has_record = entry.body["type"] in _WITH_RECORD
-            message["record"] = (
-                describe_guest(guest, self._roster, self._clock.now_s()).model_dump() if guest and has_record else None
-            )
+            message["record"] = None
+            if guest and has_record:
+                described = describe_guest(guest, self._roster, self._clock.now_s(), self._store.pass_uses.of)
+                message["record"] = described.model_dump()
         return message

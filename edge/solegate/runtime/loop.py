@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from functools import partial
 from queue import Empty, SimpleQueue
@@ -44,6 +44,18 @@ class Loop:
         """Begin a turn of a long job. The call that is returned says whether the turn may go on."""
         until = time.monotonic() + SLICE_S
         return lambda: not self._urgent and time.monotonic() < until
+
+    def in_turns(self, work: Iterator[object], on_end: Job = lambda: None) -> None:
+        """Do long work, which yields often, when no guest waits. `on_end` is called even if it raises."""
+
+        def take_turn() -> None:
+            may_go_on, has_more = self.begin_slice(), False
+            try:
+                has_more = any(not may_go_on() for _ in work)
+            finally:
+                self.post_later(take_turn if has_more else on_end)
+
+        self.post_later(take_turn)
 
     def run_in_worker(self, lane: str, work: Callable[[], T], then: Callable[[Future[T]], object]) -> None:
         """Do `work` on the lane's own thread, after its earlier work, and hand the outcome to `then` on the loop."""

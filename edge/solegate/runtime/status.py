@@ -72,6 +72,7 @@ class StatusReporter:
             guests=len(self.roster),
             caught_up=self.uplink.caught_up,
             lockdown=self.situation().locked_down,
+            inside=self._inside(),
             missing=self._missing(),
             site_key=self.key.fingerprint,
             mat=outlook,
@@ -89,6 +90,10 @@ class StatusReporter:
         site = self.uplink.caught_up, self._missing(), self.key.fingerprint, len(self.roster)
         return self.faults.all, self.situation().closure, self.clock.doubt, site, self.recognition.recognisers.version
 
+    def _inside(self) -> dict[str, int]:
+        premises = self.situation().premises
+        return {zone: premises.presence.people_in([zone]) for zone in premises.rules.zones} if premises.rules else {}
+
     def _missing(self) -> list[str]:
         return self.peers.missing if self.uplink.caught_up else []
 
@@ -102,6 +107,7 @@ class StatusReporter:
             "scanner": self.scans.checked if self.scans else None,
             "door": True if self.running and self.config.door else None,
             "wristband": True if self.running and self.config.wristband else None,
+            "exit_reader": True if self.running and self.config.exit_reader else None,
             "broker": self.uplink.connected if self.running and self.config.mqtt else None,
         }
         return {part: works and part not in self.faults for part, works in ready.items() if works is not None}
@@ -109,6 +115,11 @@ class StatusReporter:
     def _warnings(self) -> Iterator[str]:
         if (closure := self.situation().closure) and self.config.role == "door":
             yield CLOSURES[closure]
+        premises = self.situation().premises
+        if premises.layout.joins and self.config.role == "door" and self.config.name not in premises.layout.joins:
+            yield "The site's rules give this door no zones, so it counts nobody. Add it with `solegate rules set`."
+        if premises.rules and (old := [unit for unit, peer in self.peers.alive.items() if peer.is_old]):
+            yield f"{', '.join(old)} runs Solegate 0.1, which keeps none of the site's rules. Update it."
         for sensor, modality, noun in ((self.mat, "mat", "strides"), (self.scans, "sole", "soles")):
             if sensor and self.recognition.recognisers.folder and modality not in self.recognition.keepers:
                 yield f"The model knows no {noun}, so this unit cannot check any. Train it on {noun} too."

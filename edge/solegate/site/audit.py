@@ -15,6 +15,8 @@ _SHOWN = {
     "customer": "customer",
     "wristband": "wristband",
     "pass": "passes",
+    "suspended": "suspended",
+    "groups": "groups",
     "recognition": "recognition",
     "learning": "learning",
     "training": "training",
@@ -47,8 +49,7 @@ class Audit:
         """
         before = Guest(old) if old else None
         if new.key == SITE:
-            if operator or bool(new["lockdown"]) != bool(old and old["lockdown"]):
-                self._event_log.event("lockdown" if new["lockdown"] else "lockdown_ended", operator=operator)
+            self._note_site(old or Record(SITE, {}), new, operator)
         elif new.erased:
             if old or self._membership.has_joined:  # a new unit does not confirm every erasure in the site's history
                 models = self._model.trained_on(before) if before else []
@@ -61,9 +62,18 @@ class Audit:
                 self._event_log.event("biometrics_dropped", new.key)
             if before and not operator and _is_blocked(guest) and not _is_blocked(before):
                 self._event_log.event("wristband_blocked", new.key)
+            if before and not operator and guest.is_suspended and not before.is_suspended:
+                self._event_log.event("suspended", new.key)
         if old or self._membership.has_joined:
             for fact in sorted(set(conflicts(new)).difference(conflicts(old) if old else ())):
                 self._event_log.event("conflict", None if new.key == SITE else new.key, fact=fact)
+
+    def _note_site(self, old: Record, new: Record, operator: str | None) -> None:
+        was_written = {fact: bool(operator) and old.fact(fact) != new.fact(fact) for fact in ("lockdown", "rules")}
+        if was_written["lockdown"] or bool(new["lockdown"]) != bool(old["lockdown"]):
+            self._event_log.event("lockdown" if new["lockdown"] else "lockdown_ended", operator=operator)
+        if was_written["rules"] or new["rules"] != old["rules"]:
+            self._event_log.event("rules_changed", operator=operator)
 
 
 def _is_blocked(guest: Guest) -> bool:
@@ -76,8 +86,10 @@ def _what_changed(before: Guest | None, guest: Guest) -> dict[str, object]:
     changed = [shown for fact, shown in _SHOWN.items() if old.fact(fact) != guest.record.fact(fact)]
     detail: dict[str, object] = {"created": before is None, "changed": changed}
     if "passes" in changed:
-        detail["passes_before"] = describe_passes(before.passes if before else ())
-        detail["passes"] = describe_passes(guest.passes)
+        detail["passes_before"] = describe_passes(before)
+        detail["passes"] = describe_passes(guest)
+    if "suspended" in changed:
+        detail["suspended"] = guest.is_suspended
     if "wristband" in changed:
         detail["wristband"] = ("blocked" if band.blocked else "assigned") if (band := guest.wristband) else "removed"
     return detail | {purpose: guest.consents_to(purpose) for purpose in PURPOSES if purpose in changed}

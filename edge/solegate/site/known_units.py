@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from typing import NamedTuple
 
+from solegate.errors import ErrorCode, Refused
 from solegate.protocol.messages import PROTOCOL
 from solegate.store.database import Database
 
@@ -28,6 +29,14 @@ class KnownUnits:
     @property
     def doors(self) -> set[str]:
         return self._own_doors | {name for name, unit in self._units.items() if unit.is_door}
+
+    def check_doors(self, names: Collection[str]) -> None:
+        if unknown := set(names) - self.doors:
+            raise Refused(
+                ErrorCode.UNKNOWN_DOOR,
+                f"No door called {min(unknown)} has been online. Check the spelling, or start it once. "
+                f"The doors are: {', '.join(sorted(self.doors)) or 'none yet'}.",
+            )
 
     def are_all_updated(self) -> bool:
         return all(unit.protocol >= PROTOCOL for unit in self._units.values())

@@ -41,6 +41,6 @@ class LateOrders:
             if arrived_at and self._heard_at.get((key, fact), 0) > arrived_at and not keeps_out(fact, value):
                 raise Refused(
                     ErrorCode.CHANGED_MEANWHILE,
-                    "A lockdown, a block or a withdrawal came after this command, which would undo it. "
+                    "A lockdown, a block, a suspension or a withdrawal came after this command, which would undo it. "
                     "Look at it, and send the command again if need be.",
                 )

@@ -1,12 +1,13 @@
-"""Deleting what has been kept long enough: biometrics, guests, and the journal's oldest rows."""
+"""Deleting what has been kept long enough: biometrics, guests, and the oldest rows of the journal and the log."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from solegate.config import Config
 from solegate.roster.guest import Guest
 from solegate.roster.roster import BUCKETS
+from solegate.roster.uses import UseOf, last_pass_ends_s
 from solegate.runtime.clock import DAY_S, JUMP_S, WITNESSED_DAYS, Clock
 from solegate.runtime.loop import Every, Loop
 from solegate.site.heartbeat import Heartbeat
@@ -29,23 +30,23 @@ class Limits:
     old_guests_too: bool = False  # those whom release 0.1 stored
     added_after_s: float | None = None  # if set, no guest who was added before it is touched
 
-    def forgets(self, guest: Guest) -> bool:
+    def forgets(self, guest: Guest, use_of: UseOf) -> bool:
         """Whether a guest is due to be forgotten. One who has never had a pass counts from when they were added."""
         if guest.created_s is None and not self.old_guests_too:
             return False
-        ended_s = guest.last_pass_ends_s
+        ended_s = last_pass_ends_s(guest, use_of)
         if ended_s is None and (guest.passes or guest.has_unreadable_pass):
             return False
         times_s = [ended_s, guest.created_s, *(enrolment.time for enrolment in guest.enrolments.values())]
         return max((time_s for time_s in times_s if time_s is not None), default=math.inf) < self.guests_s
 
-    def drops_biometrics(self, guest: Guest, observed: bool) -> bool:
+    def drops_biometrics(self, guest: Guest, observed: bool, use_of: UseOf) -> bool:
         """Whether a guest's biometrics are due to go.
 
         They may enrol before renewing, so a new enrolment gets its day.
         """
         enrolled_s = [enrolment.time for enrolment in guest.enrolments.values()]
-        if not (enrolled_s or observed) or (ended_s := guest.last_pass_ends_s) is None:
+        if not (enrolled_s or observed) or (ended_s := last_pass_ends_s(guest, use_of)) is None:
             return False
         if self.added_after_s is not None and (guest.created_s or -math.inf) < self.added_after_s:
             return False
@@ -83,7 +84,15 @@ class Ageing:
 
 
 class Retention:
-    def __init__(self, ageing: Ageing, store: Store, writer: RosterWriter, loop: Loop) -> None:
+    def __init__(
+        self,
+        ageing: Ageing,
+        store: Store,
+        writer: RosterWriter,
+        purge_visits: Callable[[float], Iterator[None]],
+        loop: Loop,
+    ) -> None:
+        self._purge_visits = purge_visits
         self._ageing, self._store, self._writer, self._loop = ageing, store, writer, loop
         self._period, self._is_sweeping = Every(ROUND_S), False
         self._last = Limits()
@@ -97,29 +106,26 @@ class Retention:
         has_been_proven = limits.journal_s > last.journal_s + ROUND_S
         if not self._is_sweeping and (self._period.is_due() or has_leapt or has_been_proven):
             self._last, self._is_sweeping = limits, True
-            self._loop.post_later(lambda: self._go_on(self._sweep(limits.guests_s)))
+            self._loop.in_turns(self._sweep(limits.guests_s), self._end_round)
 
-    def _go_on(self, sweep: Iterator[None]) -> None:
-        self._is_sweeping, may_go_on = False, self._loop.begin_slice()
-        for _ in sweep:
-            if not may_go_on():
-                self._is_sweeping = True
-                self._loop.post_later(lambda: self._go_on(sweep))
-                return
+    def _end_round(self) -> None:
+        self._is_sweeping = False
 
     def _sweep(self, guests_s: float) -> Iterator[None]:
         journal, roster = self._store.journal, self._writer.roster
         delivered = journal.delivered if self._ageing.config.mqtt else journal.last_seq
         while journal.purge(self._ageing.limits().journal_s, delivered):
             yield
+        yield from self._purge_visits(self._ageing.limits().journal_s)
+        use_of = self._store.pass_uses.of
         observed = self._store.observations.guests()
         for bucket in BUCKETS:
             if (limits := self._ageing.limits()) == Limits():
                 return
             limits = replace(limits, guests_s=min(limits.guests_s, guests_s))
             for key in list(roster.bucket(bucket)):
-                if (guest := roster.guest(key)) and limits.forgets(guest):
+                if (guest := roster.guest(key)) and limits.forgets(guest, use_of):
                     self._writer.erase(guest, RETENTION)
-                elif guest and limits.drops_biometrics(guest, key in observed):
+                elif guest and limits.drops_biometrics(guest, key in observed, use_of):
                     self._writer.drop_biometrics(guest)
                 yield

@@ -14,6 +14,8 @@ from solegate.roster.lookup import Who, matching
 from solegate.roster.merge import merge, without_biometrics
 from solegate.roster.record import SITE, Record
 from solegate.roster.roster import Roster
+from solegate.roster.rules import SiteRules
+from solegate.roster.uses import passes_after_use
 from solegate.roster.versions import Author, changed
 from solegate.runtime.clock import Clock
 from solegate.site.audit import Audit, RunningModel
@@ -54,13 +56,16 @@ class RosterWriter:
         self, key: str, changes: Changes, operator: str, captures: Mapping[Modality, list[bytes]] | None = None
     ) -> Guest:
         """Write some of a guest's facts. A new key makes a new guest."""
-        facts = to_facts(changes)
+        facts = to_facts(changes, self.roster.guest(key))
         if self.roster.record(key) is None:
             facts["created"] = round(self._clock.now_s())
         return Guest(self._write(key, facts, operator, captures))
 
     def set_lockdown(self, on: bool, operator: str) -> None:
         self._write(SITE, {"lockdown": on}, operator)
+
+    def set_rules(self, rules: SiteRules, operator: str) -> None:
+        self._write(SITE, {"rules": rules.to_fact()}, operator)
 
     def erase(self, guest: Guest, operator: str) -> None:
         self._save(Dossier(Record(guest.key, {})), operator)
@@ -139,7 +144,8 @@ class RosterWriter:
             if (fact := copy.fact(modality)).value and merged.fact(modality) == fact._replace(value=None)
         }
         guest = Guest(merged)
-        runs_on = lapsed and any(self._clock.now_s() < each.end_s for each in guest.passes)
+        passes = passes_after_use(guest, self._store.pass_uses.of) if lapsed else ()
+        runs_on = any(self._clock.now_s() < each.end_s for each in passes)
         return lapsed if runs_on and guest.consents_to("recognition") else {}
 
     def _save(self, new: Dossier, operator: str | None) -> None:

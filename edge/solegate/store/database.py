@@ -84,6 +84,15 @@ class Database:
         for consequence in consequences:
             consequence()
 
+    @contextmanager
+    def unsynced(self) -> Iterator[None]:
+        """Write without waiting for the disk. A power cut may undo it, but never damages the file."""
+        self.run("PRAGMA synchronous=NORMAL")
+        try:
+            yield
+        finally:
+            self.run("PRAGMA synchronous=FULL")
+
     def on_commit(self, consequence: Callable[[], object]) -> None:
         """Call `consequence` once the change is on disk. The door and the network change only then."""
         if self._on_commit is None:

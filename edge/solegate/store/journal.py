@@ -1,6 +1,7 @@
 """Verdicts and events, numbered without gaps. It is also the outbox: a mark says how far the broker has them."""
 
 import json
+import math
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -19,6 +20,17 @@ class Entry:
     time_s: float
     guest: str | None  # a key: the journal holds no names
     body: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Selection:
+    guest: str | None = None
+    from_s: float = -math.inf
+    until_s: float = math.inf
+    last_seq: int = 2**63 - 1
+
+
+EVERYTHING = Selection()
 
 
 class Journal:
@@ -57,8 +69,11 @@ class Journal:
         )
         return seq
 
-    def read(self, from_seq: int, most: int, guest: str | None = None) -> list[Entry]:
-        condition, values = ("seq >= ? AND guest = ?", (from_seq, guest)) if guest else ("seq >= ?", (from_seq,))
+    def read(self, from_seq: int, most: int, only: Selection = EVERYTHING) -> list[Entry]:
+        condition = "seq BETWEEN ? AND ? AND time_s >= ? AND time_s < ?"
+        values: list[object] = [from_seq, only.last_seq, only.from_s, only.until_s]
+        if only.guest:
+            condition, values = f"{condition} AND guest = ?", [*values, only.guest]
         query = f"SELECT seq, kind, time_s, guest, body FROM journal WHERE {condition} ORDER BY seq LIMIT ?"
         rows = self._database.run(query, *values, most)
         try:

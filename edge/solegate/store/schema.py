@@ -53,4 +53,23 @@ MIGRATIONS = (
                 template BLOB NOT NULL, PRIMARY KEY (revision, model))""",
         ),
     ),
+    # These can name a guest who has yet to reach the unit. So it is a trigger that erases, in any release.
+    Migration(
+        oldest_reader=1,
+        statements=(
+            """CREATE TABLE passages (
+                time_s REAL NOT NULL, stream TEXT NOT NULL, seq INTEGER NOT NULL, body TEXT NOT NULL,
+                guest TEXT, pass_id TEXT, UNIQUE (stream, seq))""",
+            "CREATE INDEX passages_in_order ON passages (time_s, stream, seq)",
+            "CREATE INDEX passages_by_guest ON passages (guest) WHERE guest IS NOT NULL",
+            "CREATE TABLE passage_streams (stream TEXT PRIMARY KEY, seq INTEGER NOT NULL, time_s REAL NOT NULL)",
+            """CREATE TABLE pass_uses (
+                guest TEXT NOT NULL, serial TEXT NOT NULL, run TEXT NOT NULL, first_s REAL NOT NULL,
+                last_s REAL NOT NULL, visits INTEGER NOT NULL, PRIMARY KEY (guest, serial, run)) WITHOUT ROWID""",
+            """CREATE TRIGGER erase_visits AFTER INSERT ON tombstones BEGIN
+                UPDATE passages SET guest = NULL, pass_id = NULL WHERE guest = NEW.guest;
+                DELETE FROM pass_uses WHERE guest = NEW.guest;
+                END""",
+        ),
+    ),
 )

@@ -16,6 +16,8 @@ from solegate.store.high_water import HighWater
 from solegate.store.journal import Journal
 from solegate.store.learnt import LearntStrides
 from solegate.store.observations import Observations
+from solegate.store.pass_uses import PassUses
+from solegate.store.passages import Passages
 from solegate.store.replies import Replies
 from solegate.store.restore_marker import remove_marker, renew_marker, was_put_back
 from solegate.store.templates import Templates
@@ -40,6 +42,7 @@ class Store:
         self.learnt = LearntStrides(database, vault)
         self.replies = Replies(database, cipher)
         self.journal = Journal(database)
+        self.passages, self.pass_uses = Passages(database), PassUses(database)
         self._folder = database.path and database.path.parent
         self.high_water = HighWater(database, self._folder)
         self._is_out_of_date = False

@@ -32,6 +32,7 @@ from solegate.site.uplink import Sharing, Uplink
 from solegate.site.writer import RosterWriter
 from solegate.store.database import StoreFault
 from solegate.store.store import Store, owning
+from solegate.visits.books import VisitBooks
 
 
 class Core:
@@ -56,6 +57,8 @@ class Core:
             with store.transaction():
                 self.writer.set_lockdown(True, config.name)
                 store.database.set("lockdown_is_owed", False)
+        self.books = VisitBooks(config.name, store, self.roster, self.event_log, self.clock, loop)
+        self.writer.changed.subscribe(self.books.follow)
         keepers = {modality: self._keeper_for(recognisers, modality) for modality in recognisers.modalities}
         self.recognition = Recognition(recognisers, keepers)
         for keeper in self.recognition.keepers.values():
@@ -64,6 +67,7 @@ class Core:
         self.writer.changed.subscribe(self.recognition.follow)
         self.model_switch = ModelSwitch(config, delivered, self.recognition, self._keeper_for, self.event_log, loop)
         self.writer.changed.subscribe(self.model_switch.follow)
+        self.books.uses.changed.subscribe(self.refresh_windows)
         cohorts = ModelCohorts(self.model, self.recognition, self.model_switch, self.writer, loop)
         self.recognition.switched.subscribe(partial(loop.post, cohorts.note_switch))
         self.recognition.switched.subscribe(partial(self.faults.note, "model", None))  # no unfit one is switched to
@@ -87,6 +91,11 @@ class Core:
         if self.uplink.is_in_step():
             self.unstored.note_in_step()
 
+    def refresh_windows(self, key: str) -> None:
+        """Tell the galleries when a guest may enter, after a change that is no change to the guest."""
+        self.recognition.follow(key, guest := self.roster.guest(key))
+        self.model_switch.follow(key, guest)
+
     def situation(self) -> Situation:
         return Situation(
             wall_s=self.clock.now_s(),
@@ -96,6 +105,8 @@ class Core:
             is_catching_up=self.membership.restored and self.config.shares_roster,
             has_unstored_order=bool(self.unstored),
             knows_the_time=self.clock.is_known,
+            cannot_read_rules=self.books.rules.now.is_unreadable,
+            premises=self.books.premises(),
         )
 
     def _keeper_for(self, recognisers: Recognisers, modality: Modality) -> TemplateKeeper:
@@ -108,7 +119,7 @@ class Core:
                 self.loop.post_later(partial(report, key, other))
 
         recogniser = recognisers.of(modality)
-        keeper = TemplateKeeper(modality, recogniser, self.store, self.roster, self.config.name, self.loop)
+        keeper = TemplateKeeper(modality, recogniser, self.store, self.roster, self.books.windows_of, self.loop)
         keeper.gallery.found_lookalike.subscribe(report_later)
         return keeper
 
@@ -130,3 +141,4 @@ def open_core(
         with suppress(StoreFault):
             core.clock.save()
             core.delivery.save_mark()
+            core.books.hearing.save()

@@ -66,14 +66,23 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
     if config.door:
         door = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
     gate = Gate(rules_of(core))
-    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition)
+    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition, core.books.record)
     for pair_learning in mat_learning:
-        pair_learning.learn_from_guests(doorkeeper.admitted)
+        pair_learning.learn_from_guests(doorkeeper.admitted, lambda: not core.books.is_way_out)
     core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
         learner = Learner(core.recognition, core.roster, core.store, config.risk, core.loop)
         doorkeeper.admitted.subscribe(partial(_grow_if_settled, learner, mat_learning))
-        walks = WalkJudge(core.recognition, doorkeeper, core.clock, core.store.guests, core.event_log, config.replays)
+        walks = WalkJudge(
+            core.recognition,
+            doorkeeper,
+            core.clock,
+            core.store.guests,
+            core.event_log,
+            config.name,
+            core.books.premises,
+            config.replays,
+        )
         if config.pairs > 1:
             LaneJudge(mat, walks, door_time).listen()
         else:
@@ -99,6 +108,7 @@ def rules_of(core: Core) -> Rules:
         keeps_strides="mat" not in recognisers.modalities if config.privacy.observe is None else config.privacy.observe,
         model_is_unfit=recognisers.simulated and config.has_real_sensors,
         is_lane=config.pairs > 1,
+        has_mat=config.mat is not None,
     )
 
 

@@ -10,8 +10,12 @@ from solegate.control.guests import GuestHandlers
 from solegate.control.imports.handler import import_guests
 from solegate.control.models import ModelHandlers
 from solegate.control.orders import OrderHandlers
+from solegate.control.pass_terms import PassMaker
 from solegate.control.passes import PassEditor
+from solegate.control.presence import PresenceHandlers
 from solegate.control.records import BackupHandlers, RecordHandlers
+from solegate.control.reports import ReportHandler
+from solegate.control.rules import RuleHandlers
 from solegate.control.upkeep import JournalHandlers, StatusHandlers, UpdateHandlers, set_site_key
 from solegate.enrolment.enroller import Enroller
 from solegate.errors import ErrorCode, Refused
@@ -54,6 +58,7 @@ def dispatcher(core: Core, devices: Devices | None, waiting: Sized = ()) -> Disp
     others = {
         **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status, waiting),
         **_door_handlers(core, devices or Devices()),
+        **_visit_handlers(core),
     }
     if devices is None:
         others |= dict.fromkeys(_FOR_RUNNING_UNITS, refusing(ErrorCode.NOT_RUNNING, _STOPPED))
@@ -65,11 +70,14 @@ def dispatcher(core: Core, devices: Devices | None, waiting: Sized = ()) -> Disp
 
 
 def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Handlers:
-    passes = PassEditor(core.clock, core.known)
+    passes = PassEditor(core.clock, core.known, PassMaker(core.books.rules, core.clock), core.store.pass_uses.of)
     guests = GuestHandlers(core.writer, passes, core.model, core.clock)
-    orders = OrderHandlers(guests, core.writer, core.confirmations, core.broker_save, core.uplink.is_apart)
+    rules = RuleHandlers(core.books.rules, core.writer, core.known)
+    orders = OrderHandlers(guests, rules, core.writer, core.confirmations, core.broker_save, core.uplink.is_apart)
     records = RecordHandlers(core.roster, core.store, core.event_log, core.model, transit, core.clock)
-    backups = BackupHandlers(core.writer, core.store, core.event_log, core.membership, core.uplink, transit, core.loop)
+    backups = BackupHandlers(
+        core.writer, core.books.uses, core.store, core.event_log, core.membership, core.uplink, transit, core.loop
+    )
     enroller = Enroller(core.store.guests, core.recognition.keepers, core.config.risk, core.clock, core.loop)
     is_a_door = Refused(ErrorCode.WRONG_UNIT, "This unit is a door. Enrol live at a reception, or give files.")
     reception = (devices.reception or is_a_door) if devices else Refused(ErrorCode.NOT_RUNNING, _STOPPED)
@@ -85,6 +93,9 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
         commands.SetConsent: orders.set_consent,
         commands.Erase: orders.erase,
         commands.Lockdown: orders.lockdown,
+        commands.Suspend: orders.suspend,
+        commands.SetRules: orders.set_rules,
+        commands.ShowRules: rules.show,
         commands.Enrol: enrolment.enrol,
         commands.CancelEnrolment: enrolment.cancel,
         commands.Guests: records.list_guests,
@@ -99,7 +110,7 @@ def _guest_handlers(core: Core, devices: Devices | None, transit: Transit) -> Ha
 
 
 def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status], waiting: Sized) -> Handlers:
-    journal = JournalHandlers(core.store, core.event_log, core.delivery.outbox)
+    journal = JournalHandlers(core.store, core.event_log, core.delivery.outbox, core.roster, core.loop)
     health = StatusHandlers(
         status, partial(len, waiting), core.store.database, core.config.state_dir, core.faults, core.loop
     )
@@ -111,6 +122,16 @@ def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status], w
         commands.Status: health.report,
         commands.Update: updates.update,
         commands.ReportUpdate: updates.report,
+    }
+
+
+def _visit_handlers(core: Core) -> Handlers:
+    presence = PresenceHandlers(core.config.site, core.books, core.roster, core.event_log, core.clock, core.loop)
+    return {
+        commands.RollCall: presence.roll_call,
+        commands.SetCount: presence.set_count,
+        commands.PlaceGuest: presence.place_guest,
+        commands.Report: ReportHandler(core.books, core.roster, core.store, core.known, core.clock, core.loop),
     }
 
 

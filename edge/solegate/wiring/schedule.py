@@ -7,6 +7,7 @@ from solegate.access.happenings import Quiet
 from solegate.control.any_unit import AnyUnit
 from solegate.control.backlog import Backlog
 from solegate.entrance.inputs import FaultLight
+from solegate.roster.record import SITE
 from solegate.runtime import systemd
 from solegate.runtime.clock import DAY_S
 from solegate.runtime.housekeeping import retry_store
@@ -17,6 +18,8 @@ from solegate.site.key_relay import KeyRelay
 from solegate.site.model_relay import ModelRelay
 from solegate.site.retention import Ageing, Retention
 from solegate.site.shared_labels import SharedLabels
+from solegate.visits.log_sync import LogSync
+from solegate.visits.use_sync import UseSync
 from solegate.wiring.core import Core
 from solegate.wiring.devices import Devices
 
@@ -66,4 +69,26 @@ def _with_the_site(core: Core, backlog: Backlog) -> Iterator[tuple[Every, Job]]:
     yield Every(0), ModelRelay(config.site, config.name, core.model_switch, core.key, uplink, core.loop).tick
     yield Every(0), core.broker_save.tick
     yield Every(1), shared_labels.report
-    yield Every(1), Retention(ageing, core.store, core.writer, core.loop).tick
+    yield Every(1), Retention(ageing, core.store, core.writer, core.books.purge, core.loop).tick
+    yield from _of_visits(core)
+
+
+def _of_visits(core: Core) -> Iterator[tuple[Every, Job]]:
+    site, unit, books, store = core.config.site, core.config.name, core.books, core.store
+    log_sync = LogSync(site, unit, books.log, store.passages, books.hearing, core.uplink, core.key, core.clock)
+    use_sync = UseSync(site, unit, books.uses, store.pass_uses, core.uplink, core.key, core.loop)
+    join = books.join
+
+    def follow(key: str, _before: object) -> None:
+        nonlocal join
+        if key == SITE and join != books.join:  # other passes hold at this door now
+            join, keys = books.join, [guest.key for guest in core.roster]
+            core.loop.in_turns(map(core.refresh_windows, keys))
+        elif core.roster.guest(key) is None:
+            use_sync.compare(key)
+
+    core.writer.changed.subscribe(follow)
+    yield Every(0), lambda: log_sync.tick(keeps_a_log=books.rules.now.version is not None)
+    yield Every(0), use_sync.tick
+    yield Every(1), books.tick
+    yield Every(600), books.hearing.save

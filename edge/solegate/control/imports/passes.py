@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from solegate.control.passes import Passes
 from solegate.protocol.arguments import NamedPass
+from solegate.roster.durations import write_duration
 from solegate.roster.passes import Pass
 
 
@@ -21,7 +22,9 @@ class Joined(NamedTuple):
 
 def as_imported(terms: Pass) -> Pass:
     """The pass under the id that an import gives it."""
-    said = (terms.from_s, terms.until_s, terms.doors, terms.companions, terms.longer)
+    said: tuple[object, ...] = (terms.from_s, terms.until_s, terms.doors, terms.companions, terms.longer)
+    if terms.needs_rules or terms.ticket:  # which no row gives
+        said = terms[1:]
     return terms._replace(id=f"import-{hashlib.blake2b(repr(said).encode(), digest_size=4).hexdigest()}")
 
 
@@ -51,4 +54,10 @@ def as_argument(given: Pass) -> NamedPass:
         doors=None if given.doors is None else list(given.doors),
         companions=given.companions,
         longer=given.longer,
+        ticket=given.ticket,
+        zones=given.zones,
+        hours=given.hours,
+        lasts=write_duration(given.lasts_s) if given.lasts_s else None,
+        visits=given.visits,
+        stay=write_duration(given.stay_s) if given.stay_s else None,
     )
