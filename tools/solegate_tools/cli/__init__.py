@@ -24,11 +24,17 @@ COMMANDS = {
     "Guests": {
         "enrol": "Enrol a guest from files, or live at reception",
         "guests": "List, find, add, rename or import guests",
-        "pass": "Say when, where and with whom a guest may enter",
+        "pass": "Give a guest a ticket, or say when, where and with whom they may enter",
         "wristband": "Assign or block a wristband",
+        "suspend": "Keep one guest out, or end that",
         "consent": "Record that a guest gave or withdrew consent",
         "export": "Write out everything that is held on one guest",
         "erase": "Erase a guest at every door",
+    },
+    "Visits": {
+        "rules": "Show or set the site's zones, doors and tickets",
+        "inside": "The roll call: who is inside, and how many",
+        "report": "The figures of one day",
     },
     "Doors": {
         "run": "Run the unit",

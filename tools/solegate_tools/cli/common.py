@@ -1,6 +1,9 @@
 """What the subcommands share."""
 
-from collections.abc import Mapping
+import os
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,19 +13,47 @@ from solegate.errors import SolegateError
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
+    from solegate.site_time import SiteTime
     from solegate_tools.client.orders import Outcome
+    from solegate_tools.client.site import Wanted
+    from solegate_tools.client.unit import UnitClient
 
 INSTALLED = Path("/etc/solegate/unit.toml")
 
 ConfigOption = Annotated[
     Path, typer.Option("--config", envvar="SOLEGATE_CONFIG", help="A unit's settings, or a desk's file.")
 ]
+JsonOption = Annotated[bool, typer.Option("--json", help="As one JSON object.")]
 UnitOption = Annotated[str | None, typer.Option("--unit", help="The unit to ask, through the broker.")]
 
 
 def new_app(summary: str | None = None) -> typer.Typer:
     # A traceback with local variables could show keys or biometric data.
     return typer.Typer(help=summary, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+
+def is_for_subcommand(context: typer.Context, unit: str | None) -> bool:
+    """Whether a subcommand follows, which would not get the options that stand before it."""
+    has_options = unit or context.get_parameter_source("config").name == "COMMANDLINE"  # type: ignore[union-attr]
+    if context.invoked_subcommand and has_options:
+        raise SolegateError(f"Put the options after `{context.invoked_subcommand}`.")
+    return bool(context.invoked_subcommand)
+
+
+@contextmanager
+def reach_in_site_time(config: Path, unit: str | None, wanted: "Wanted" = "any") -> Iterator["UnitClient"]:
+    """Reach a unit. From then on this process reads and shows times in the site's time zone, if it has one."""
+    from solegate_tools.client.site import reach
+
+    with reach(config, unit, wanted) as client:
+        use_time_zone(client.site_time())
+        yield client
+
+
+def use_time_zone(site_time: "SiteTime | None") -> None:
+    if site_time:
+        os.environ["TZ"] = site_time.zone.key
+        time.tzset()
 
 
 def fail_if_left_out(left_out: Mapping[str, str]) -> None:

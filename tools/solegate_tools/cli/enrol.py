@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app, reach_in_site_time
 from solegate_tools.cli.guest_options import (
     CompanionsOption,
     CustomerOption,
@@ -14,6 +14,7 @@ from solegate_tools.cli.guest_options import (
     LearningOption,
     LongerOption,
     NewOption,
+    TicketOption,
     UntilOption,
     WearsOption,
     given,
@@ -45,6 +46,7 @@ def enrol(
     existing: Annotated[
         bool | None, typer.Option("--add/--replace", help="What to do with the guest's earlier enrolment.")
     ] = None,
+    ticket: TicketOption = None,
     valid_from: FromOption = None,
     until: UntilOption = None,
     door: DoorOption = None,
@@ -58,12 +60,12 @@ def enrol(
 ) -> None:
     """Enrol a guest from files, or with no files live at reception. You attest that they consent to recognition.
 
-    A new consent covers learning too, unless you say --no-learning. With --until they get a pass.
+    A new consent covers learning too, unless you say --no-learning. With --ticket or --until they get a pass.
     """
     from solegate.protocol.commands import CancelEnrolment, Enrol
     from solegate_tools.client.arguments import build
     from solegate_tools.client.enrol_files import enrol_from_files
-    from solegate_tools.client.site import reach, send
+    from solegate_tools.client.site import send
 
     if cancel:
         send(config, unit, CancelEnrolment(), "reception")
@@ -77,10 +79,10 @@ def enrol(
         learning=learning,
         live="sole" if scan else None,
         existing={True: "add", False: "replace", None: None}[existing],
-        add_pass=pass_terms(valid_from, until, door, companions, longer) or None,
     )
-    command = build(Enrol, **who, **how, training=training, timeout_s=timeout)
-    with reach(config, unit, "any" if files else "reception") as client:
+    with reach_in_site_time(config, unit, "any" if files else "reception") as client:
+        how |= given(add_pass=pass_terms(valid_from, until, door, companions, longer, ticket) or None)
+        command = build(Enrol, **who, **how, training=training, timeout_s=timeout)
         try:
             enrolled = enrol_from_files(client, command, files, dpi, warn) if files else client.ask(command, _show)
         except KeyboardInterrupt:

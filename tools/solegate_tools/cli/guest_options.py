@@ -18,6 +18,7 @@ FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="
 UntilOption = Annotated[
     str | None, typer.Option(metavar="TIME", help="The pass's end, or never. A date includes that whole day.")
 ]
+TicketOption = Annotated[str | None, typer.Option(metavar="NAME", help="Give them one of the site's tickets.")]
 DoorOption = Annotated[list[str] | None, typer.Option(help="Only this door. Repeat it for several.")]
 CompanionsOption = Annotated[int | None, typer.Option(help="People who may come in with the guest.")]
 LongerOption = Annotated[bool | None, typer.Option("--longer/--no-longer", help="The door stays open longer.")]
@@ -39,11 +40,16 @@ def which_guest(guest: str | None, customer: str | None, wristband: str | None =
 
 
 def pass_terms(
-    valid_from: str | None, until: str | None, doors: list[str] | None, companions: int | None, longer: bool | None
+    valid_from: str | None,
+    until: str | None,
+    doors: list[str] | None,
+    companions: int | None,
+    longer: bool | None,
+    ticket: str | None,
 ) -> dict[str, Any]:
     from solegate_tools.client.arguments import end_of, start_of
 
-    terms = given(doors=doors or None, companions=companions, longer=longer)
+    terms = given(doors=doors or None, companions=companions, longer=longer, ticket=ticket)
     if valid_from is not None:
         terms["valid_from"] = start_of(valid_from)
     if until is not None:

@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.cli.common import (
+    INSTALLED,
+    ConfigOption,
+    UnitOption,
+    is_for_subcommand,
+    new_app,
+    reach_in_site_time,
+)
 from solegate_tools.cli.guest_options import (
     CompanionsOption,
     CustomerOption,
@@ -15,6 +22,7 @@ from solegate_tools.cli.guest_options import (
     GuestArgument,
     LongerOption,
     NewOption,
+    TicketOption,
     UntilOption,
     WearsOption,
     given,
@@ -39,16 +47,13 @@ def guests(
     unit: UnitOption = None,
 ) -> None:
     """List or find guests. The commands below add and change them."""
-    if context.invoked_subcommand:
-        if context.get_parameter_source("config").name == "COMMANDLINE" or unit:  # type: ignore[union-attr]
-            raise SolegateError(f"Put the options after `{context.invoked_subcommand}`.")
+    if is_for_subcommand(context, unit):
         return
-    from solegate_tools.client.site import reach
     from solegate_tools.display.guests import HEADER, is_to_be_asked, row_of
     from solegate_tools.display.terminal import print_table
 
     who = given(guest=guest, customer=customer, wristband=wristband)
-    with reach(config, unit) as client:
+    with reach_in_site_time(config, unit) as client:
         found = sorted(client.guests(**who), key=lambda each: each.guest.casefold())
     if who and not found:
         raise SolegateError("No guest fits that.")
@@ -70,6 +75,8 @@ def add(
     customer: CustomerOption = None,
     wristband: Annotated[str | None, typer.Option(metavar="NUMBER", help="A wristband to give them.")] = None,
     new: NewOption = False,
+    group: Annotated[list[str] | None, typer.Option(help="Such as staff. Repeat it for several.")] = None,
+    ticket: TicketOption = None,
     valid_from: FromOption = None,
     until: UntilOption = None,
     door: DoorOption = None,
@@ -81,14 +88,14 @@ def add(
     """Add a guest with their wristband and pass, or bring the one with that customer id up to date."""
     from solegate.protocol.commands import SetGuest
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.site import reach
 
-    terms = pass_terms(valid_from, until, door, companions, longer)
-    if terms and until is None:
-        raise SolegateError("Say when the pass ends, with --until DATE or --until never.")
-    fields = given(customer=customer, wristband=wristband, passes=[terms] if terms else None)
-    command = build(SetGuest, guest=name, new=new, **fields)
-    with reach(config, unit) as client:
+    with reach_in_site_time(config, unit) as client:
+        fields = given(customer=customer, wristband=wristband, groups=group or None)
+        if terms := pass_terms(valid_from, until, door, companions, longer, ticket):
+            if until is None and ticket is None:
+                raise SolegateError("Say when the pass ends, with --until DATE or --until never.")
+            fields |= {"add_pass": terms} if ticket else {"passes": [terms]}
+        command = build(SetGuest, guest=name, new=new, **fields)
         was = client.guests(customer=customer) if customer else []
         saved = client.ask(command)
         report_saved(client, saved)
@@ -139,12 +146,34 @@ def link(
         report_saved(client, client.ask(build(SetGuest, guest=key, customer=customer)))
 
 
+@app.command("group")
+def set_groups(
+    guest: GuestArgument = None,
+    group: Annotated[list[str] | None, typer.Option("--in", metavar="GROUP", help="Repeat it for several.")] = None,
+    none: Annotated[bool, typer.Option("--none", help="Take them out of every group.")] = False,
+    customer: CustomerOption = None,
+    wristband: WearsOption = None,
+    config: ConfigOption = INSTALLED,
+    unit: UnitOption = None,
+) -> None:
+    """Say which groups a guest is in, such as staff. It replaces those that they had."""
+    from solegate_tools.client.site import connect
+    from solegate_tools.client.visits import Visits
+
+    if bool(group) == none:
+        raise SolegateError("Give their groups with --in, or say --none.")
+    with connect(config, unit) as site:
+        saved = Visits(site).set_groups(group or [], which_guest(guest, customer, wristband))
+        print(f"{who_has(site.unit(), saved.guest_key)} is in {', '.join(group or ()) or 'no group'}.")
+
+
 @app.command("import")
 def import_guests(
     file: Annotated[Path, typer.Argument(help="A CSV file, in UTF-8.")],
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report what would happen, and change nothing.")] = False,
     time_zone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="Such as Europe/Berlin. By default, this computer's.")
+        str | None,
+        typer.Option(metavar="ZONE", help="Such as Europe/Berlin. By default the site's, or this computer's."),
     ] = None,
     date_order: Annotated[
         str | None, typer.Option(metavar="dmy|mdy", help="Whether 01/02/2027 begins with the day or the month.")
@@ -167,7 +196,6 @@ def import_guests(
     from solegate.protocol.imports import MOST_BYTES
     from solegate.table import read_text
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.site import reach
     from solegate_tools.client.time_zone import local_time_zone
     from solegate_tools.display.imports import print_report, progress_bar
 
@@ -177,15 +205,14 @@ def import_guests(
         ImportGuests,
         csv=read_text(file, MOST_BYTES),
         dry_run=dry_run,
-        time_zone=time_zone or local_time_zone(),
         date_order=date_order,
         columns=dict(each.rsplit("=", 1) for each in column or ()),
         doors=door or None,
         add=add,
         replace_wristbands=replace_wristbands,
     )
-    with reach(config, unit) as client, progress_bar() as show:
-        report = client.ask(command, show)
+    with reach_in_site_time(config, unit) as client, progress_bar() as show:
+        report = client.ask(build(ImportGuests, **command.arguments(), time_zone=time_zone or local_time_zone()), show)
     if as_json:
         print(report.model_dump_json())
     else:

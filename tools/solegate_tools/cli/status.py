@@ -38,6 +38,8 @@ def _lines(status: "Status") -> Iterator[str]:
     yield f"{status.unit}: {status.state} {status.role}, Solegate {status.version}"
     yield f"  model    {status.model or 'none: wristbands only'}{' (simulated)' if status.simulated else ''}"
     yield f"  guests   {status.guests:,}"
+    if status.inside:
+        yield f"  inside   {', '.join(f'{people} in {zone}' for zone, people in status.inside.items())}"
     if mat := status.mat:
         first = "walk" if mat.lane else "stride"
         basis = "extrapolated" if mat.extrapolated else "measured"

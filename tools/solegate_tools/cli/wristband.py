@@ -11,6 +11,7 @@ from solegate_tools.cli.common import (
     fail_if_unconfirmed,
     guest_of,
     new_app,
+    reach_in_site_time,
 )
 from solegate_tools.cli.guest_options import (
     CompanionsOption,
@@ -20,6 +21,7 @@ from solegate_tools.cli.guest_options import (
     GuestArgument,
     LongerOption,
     NewOption,
+    TicketOption,
     UntilOption,
     WearsOption,
     given,
@@ -37,6 +39,7 @@ def assign(
     customer: CustomerOption = None,
     new: NewOption = False,
     replace: Annotated[bool, typer.Option("--replace", help="It is the guest of that name, and no namesake.")] = False,
+    ticket: TicketOption = None,
     valid_from: FromOption = None,
     until: UntilOption = None,
     door: DoorOption = None,
@@ -45,19 +48,18 @@ def assign(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Give a guest a wristband, and with --until a pass. A new name makes a new guest."""
+    """Give a guest a wristband, and with --ticket or --until a pass. A new name makes a new guest."""
     from solegate.protocol.commands import AssignWristband
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.site import reach
 
     *guest, number = words
     if len(guest) > 1 or not (guest or customer):
         raise SolegateError("Give a guest and then a number. Put quotes around a name that has spaces.")
-    terms = pass_terms(valid_from, until, door, companions, longer)
-    how = given(new=new or None, replace=replace or None, add_pass=terms or None)
-    command = build(AssignWristband, **which_guest(guest[0] if guest else None, customer), wristband=number, **how)
-    with reach(config, unit) as client:
-        report_saved(client, client.ask(command))
+    who = which_guest(guest[0] if guest else None, customer)
+    with reach_in_site_time(config, unit) as client:
+        terms = pass_terms(valid_from, until, door, companions, longer, ticket)
+        how = given(new=new or None, replace=replace or None, add_pass=terms or None)
+        report_saved(client, client.ask(build(AssignWristband, **who, wristband=number, **how)))
 
 
 @app.command()

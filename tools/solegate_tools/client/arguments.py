@@ -1,6 +1,6 @@
 """From what a person typed to a command."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -8,6 +8,7 @@ from pydantic import ValidationError
 from solegate.errors import SolegateError
 from solegate.protocol.commands import Command
 from solegate.schema import explain
+from solegate.site_time import SiteTime
 
 C = TypeVar("C", bound=Command[Any])
 
@@ -27,6 +28,18 @@ def start_of(text: str) -> datetime | None:
 def end_of(text: str) -> datetime | None:
     """When a pass ends: at a time, at the end of a day, or `never`."""
     return None if text.strip().lower() == "never" else _moment(text, days_on=1)
+
+
+def day_meant(text: str, time: SiteTime | None) -> date:
+    """A date, `today` or `yesterday`. A site's day can run on past midnight."""
+    today = time.day_of(datetime.now().timestamp()) if time else date.today()
+    try:
+        near = {"today": today, "yesterday": today - timedelta(1)}
+        if (day := near.get(text.strip().lower()) or date.fromisoformat(text.strip())).year in range(1971, 9000):
+            return day
+    except ValueError:
+        pass
+    raise SolegateError(f"{text!a} is not a day. Write it as 2027-03-01, today or yesterday.")
 
 
 def _moment(text: str, days_on: int) -> datetime:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from solegate.errors import SolegateError
-from solegate.protocol.commands import Erase, Lockdown
+from solegate.protocol.commands import Erase, Lockdown, Suspend
 from solegate.protocol.messages import Status
 from solegate_tools.client.orders import Order, Outcome, afresh, give, obeys
 
@@ -70,8 +70,8 @@ class Confirmation:
         return True
 
     def _give(self, unit: str, order: Order, origin: str) -> bool:
-        """Give the order directly. The end of a lockdown is not passed on if a newer lockdown has overtaken it."""
-        if isinstance(order, Lockdown) and not order.on and not obeys(self._units.client(origin), order):
+        """Give the order directly. The end of a lockdown or a suspension is not passed on if a newer one stands."""
+        if isinstance(order, Lockdown | Suspend) and not order.on and not obeys(self._units.client(origin), order):
             return False
         client = self._units.client(unit)
         with suppress(SolegateError):  # it may have got the order meanwhile, and reading tells

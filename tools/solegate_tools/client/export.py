@@ -60,6 +60,7 @@ def _files(holdings: Mapping[str, Holdings]) -> Iterator[tuple[str, bytes | str]
     first = next(iter(holdings.values()))
     about = first.record.guest.model_dump() | {
         "models_trained_on_guest": sorted({model for held in holdings.values() for model in held.record.models}),
+        "passages": first.record.passages,
         "journal": {unit: held.record.messages for unit, held in holdings.items()},
     }
     yield "guest.json", json.dumps(about, indent=1, ensure_ascii=False)

@@ -25,7 +25,7 @@ class Failover:
         self._units, self._first, self._current = units, first, first
 
     def __call__(self, command: Command[R], on_progress: OnProgress) -> R:
-        """Send a command. All but an order or a look at the guests goes only to the first unit."""
+        """Send a command. All but an order or a look at the site goes only to the first unit."""
         if _suits_any_unit(command):
             return self.run(lambda unit: unit.send(command, on_progress), _may_repeat(command))
         return self._units.client(self._first).send(command, on_progress)
@@ -58,7 +58,7 @@ class Failover:
 
 
 def _suits_any_unit(command: Command[Any]) -> bool:
-    return isinstance(command, commands.Guests | Order)
+    return isinstance(command, commands.Guests | commands.ShowRules | commands.RollCall | commands.Report | Order)
 
 
 def _may_repeat(command: Command[Any]) -> bool:

@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from solegate.protocol.commands import BlockWristband, Command, Erase, Lockdown, SetConsent, Status
+from solegate.protocol.commands import BlockWristband, Command, Erase, Lockdown, SetConsent, Status, Suspend
 from solegate.protocol.messages import GuestInfo
 from solegate.protocol.results import Confirmed
 from solegate.roster.guest import PURPOSES
 from solegate.roster.record import KEY
 from solegate_tools.client.unit import UnitClient
 
-GuestOrder = BlockWristband | Erase | SetConsent
+GuestOrder = BlockWristband | Erase | SetConsent | Suspend
 Order = Lockdown | GuestOrder
 G = TypeVar("G", bound=GuestOrder)
 _NAMING = {"guest", "customer", "wristband"}
@@ -51,6 +51,8 @@ def is_safe_to_repeat(order: Order) -> bool:
     """Whether a late second copy does no harm: it must allow nothing, and cannot come to mean another guest."""
     if isinstance(order, Lockdown):
         return order.on
+    if isinstance(order, Suspend) and not order.on:
+        return False
     if isinstance(order, SetConsent) and (order.recognition or order.learning or order.training):
         return False
     return bool(order.guest and KEY.fullmatch(order.guest))
@@ -76,6 +78,8 @@ def obeys(unit: UnitClient, order: Order) -> bool:
     guest = unit.guest(str(order.guest))
     if guest is None or isinstance(order, Erase):
         return guest is None
+    if isinstance(order, Suspend):
+        return guest.suspended == order.on
     if isinstance(order, BlockWristband):
         return guest.wristband is None or guest.wristband_blocked
     if order.recognition is False and (guest.strides or guest.scans):

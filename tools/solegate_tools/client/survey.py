@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import TypeVar
 
 from solegate.errors import SolegateError
@@ -18,15 +19,24 @@ class Survey:
 
     def stream(self, read: Callable[[UnitClient], Iterable[T]]) -> Iterator[T]:
         """Yield what each unit gives in turn. One that fails is left out from there on. If all fail, it is an error."""
-        errors = []
-        for client in self.units:
+        return chain.from_iterable(self.streams(read))
+
+    def streams(self, read: Callable[[UnitClient], Iterable[T]]) -> list[Iterator[T]]:
+        """As `stream`, with each unit's apart."""
+        errors: list[SolegateError] = []
+
+        def of(client: UnitClient) -> Iterator[T]:
             try:
                 yield from read(client)
             except SolegateError as error:
                 errors.append(error)
                 self.left_out[client.unit] = str(error)
-        if len(errors) == len(self.units):
-            raise errors[0] if errors else Unreachable(NOBODY)
+                if len(errors) == len(self.units):
+                    raise errors[0] from None
+
+        if not self.units:
+            raise Unreachable(NOBODY)
+        return [of(client) for client in self.units]
 
     def ask(self, read: Callable[[UnitClient], T]) -> dict[str, T]:
         """Return what each unit gives, by its name."""

@@ -2,6 +2,7 @@
 
 import getpass
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
@@ -13,6 +14,7 @@ from solegate.protocol.commands import Command, R
 from solegate.protocol.messages import GuestInfo, Progress
 from solegate.protocol.results import Page
 from solegate.protocol.transit import Transit
+from solegate.site_time import SiteTime
 from solegate_tools.client.arguments import build
 
 P = TypeVar("P", bound=Page)
@@ -80,7 +82,14 @@ class UnitClient:
             raise Refused(ErrorCode.UNKNOWN_GUEST, "No guest fits that. `solegate guests` lists them.")
         return keys[0]
 
-    def journal(self, from_seq: int = 1) -> Iterator[dict[str, Any]]:
-        while messages := self.ask(build(commands.ReadJournal, from_seq=from_seq)).messages:
+    def site_time(self) -> SiteTime | None:
+        """The site's time zone and days, if it has rules and the unit can tell them."""
+        with suppress(Refused):
+            if rules := self.ask(commands.ShowRules()).rules:
+                return SiteTime.of(rules)
+        return None
+
+    def journal(self, from_seq: int = 1, **only: object) -> Iterator[dict[str, Any]]:
+        while messages := self.ask(build(commands.ReadJournal, from_seq=from_seq, **only)).messages:
             yield from messages
             from_seq = messages[-1]["seq"] + 1

@@ -42,8 +42,7 @@ def try_all(config: Config) -> Findings:
         yield from guarded("scanner", _scanner(config.scanner))
     if config.door:
         yield from guarded("door", _door(config.door))
-    if config.wristband:
-        yield _wristband(config.wristband)
+    yield from (_wristband(part, settings) for part, settings in config.readers.items())
     if config.mqtt:
         yield from guarded("broker", _broker(config))
 
@@ -122,12 +121,12 @@ def _door(settings: DoorSettings) -> Findings:
             yield Finding("FAULT", "door", f"The {button} button reads as pressed. Wire its normally open contact.")
 
 
-def _wristband(settings: WristbandSettings) -> Finding:
+def _wristband(part: str, settings: WristbandSettings) -> Finding:
     try:
         open_reader(settings).close()
     except OSError as error:
-        return Finding("FAULT", "wristband", fault_of(settings, error).cause)
-    return Finding("ok", "wristband", f"{settings.path} opens")
+        return Finding("FAULT", part, fault_of(settings, error).cause)
+    return Finding("ok", part, f"{settings.path} opens")
 
 
 def _broker(config: Config) -> Findings:
