@@ -155,6 +155,7 @@ def test_doors_with_no_mat_take_companions_to_come_and_go_with_their_guest():
         ([(Correction("spa", 7), None)], (7, 0), {"ann", "bo"}),
         ([(Correction("spa", 0), None)], (0, 0), set()),
         ([(Correction("outside"), "ann")], (1, 0), {"bo"}),
+        ([(Correction("outside", None, "spa"), None)], (1, 0), {"ann", "bo"}),  # of a guest who has been erased since
         ([(Correction("sauna"), "ann")], (1, 1), {"ann", "bo"}),
         ([(Correction("spa", 1), None), (Correction("outside"), "ann")], (1, 0), {"bo"}),
         ([(Correction("spa", 3), None), (Correction("spa"), "cy")], (3, 0), {"ann", "bo", "cy"}),
@@ -167,3 +168,11 @@ def test_staff_correct_the_count_and_the_names_until_closing_time(corrections, c
     assert (baths.counts, set(where(baths))) == (counts, names)
     baths.now_s += 18 * 3600
     assert (baths.counts, where(baths)) == ((0, 0), {})
+
+
+def test_a_guest_who_left_unrecognised_and_comes_back_begins_a_new_stay():
+    baths = Baths()
+    baths.add("ann", CARD._replace(stay_s=3 * 3600), enrolled=True)
+    baths.walk("entrance", "ann"), baths.walk("exit", after_s=3600), baths.walk("entrance", "ann", 3600)
+    assert baths.walk("sauna", "ann", 7200) == "identified"
+    assert (baths.counts, baths.uses["ann", "card"].visits, len(baths.seen("second_entry"))) == ((0, 1), 2, 1)

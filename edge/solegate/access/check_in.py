@@ -81,7 +81,8 @@ def _visit_under_way(arrival: Arrival) -> tuple[Visit | None, bool]:
     could_be_back = arrival.now.unix_s - visit.since_s > SOONEST_RETURN_S
     if could_be_back and (premises.is_unheard(join.enters) or premises.is_unheard(visit.zone)):
         return None if join.leaves == OUTSIDE else visit, False
-    return visit, True
+    is_back = could_be_back and join.leaves == OUTSIDE and premises.presence.may_have_left(visit)
+    return None if is_back else visit, True
 
 
 def _passes_taken(arrival: Arrival, visit: Visit | None) -> dict[str, float]:

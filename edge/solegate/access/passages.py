@@ -42,6 +42,7 @@ class Correction(NamedTuple):
 
     zone: str
     people: int | None = None
+    counted_in: str | None = None  # the zone whose count that guest was in, for when they have been erased
 
 
 Occurrence = Passage | Denial | ManualOpening | Overstay | Correction

@@ -64,6 +64,11 @@ class Presence:
         tally = self.tallies[visit.zone or OUTSIDE]
         return tally.unnamed_out > 0 and tally.last_unnamed_out_s >= visit.since_s
 
+    def counted_in(self, guest: str) -> str | None:
+        """The zone whose count has the guest in it. None if it has more names than people, for they may have gone."""
+        zone = visit.zone if (visit := self.inside.get(guest)) else None
+        return zone if zone and self.tallies[zone].people >= self._names_in(zone) else None
+
     def apply(self, entry: Entry) -> None:
         match entry.what:
             case Passage() as passage:
@@ -72,6 +77,8 @@ class Presence:
                     self._follow(entry.guest, passage, entry)
             case Correction(zone, None) if entry.guest:
                 self._place(entry.guest, zone, entry.time_s)
+            case Correction(zone, None, str(counted_in)):
+                self._move(counted_in, zone, 1, False, entry.time_s)
             case Correction(zone, int(people)):
                 self._recount(zone, people, entry.time_s)
 
@@ -137,14 +144,16 @@ class Presence:
         logged_in = visit.zone if visit and visit.zone else OUTSIDE
         if logged_in == zone:
             return
-        names = Counter(each.zone for each in self.inside.values())
-        if visit and self.tallies[logged_in].people >= names[logged_in]:
+        if self.counted_in(guest):
             self.tallies[logged_in].people -= 1
             self.tallies[zone].people += 1
         else:
             self.tallies[logged_in].unnamed_out -= 1
-            self.tallies[zone].people = max(self.tallies[zone].people, names[zone] + 1)
+            self.tallies[zone].people = max(self.tallies[zone].people, self._names_in(zone) + 1)
         self._locate(guest, self.visits.setdefault(guest, Visit(at_s, None, at_s)), zone, at_s)
+
+    def _names_in(self, zone: str) -> int:
+        return sum(visit.zone == zone for visit in self.inside.values())
 
     def _recount(self, zone: str, people: int, at_s: float) -> None:
         named = [guest for guest, visit in self.inside.items() if visit.zone == zone]

@@ -46,7 +46,8 @@ class PresenceHandlers:
     def place_guest(self, command: commands.PlaceGuest) -> Changed:
         rules, guest = self._zoned_rules(), require(self.roster, who_of(command))
         zone = OUTSIDE if command.zone.lower() == OUTSIDE else zone_meant(rules, command.zone)
-        self.books.log.write([Note(Correction(zone), guest.key)])
+        counted_in = self.books.today.presence.counted_in(guest.key)
+        self.books.log.write([Note(Correction(zone, None, counted_in), guest.key)])
         self.event_log.event("guest_placed", guest.key, zone=zone, operator=command.operator)
         return Changed(guest_key=guest.key)
 
@@ -62,7 +63,7 @@ class PresenceHandlers:
             clock_trusted=self.clock.trusted,
             cleared=time.iso(premises.closed_s),
             people=people,
-            give_or_take=max((zone.give_or_take for zone in zones), default=0),
+            give_or_take=sum(zone.give_or_take for zone in zones),
             zones=zones,
             unheard=unheard_doors(premises.unheard_since_s, now_s, time),
         )

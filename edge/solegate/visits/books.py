@@ -63,7 +63,9 @@ class VisitBooks:
     def windows_of(self, guest: Guest) -> list[tuple[float, float]]:
         """When the guest's passes may hold at this door."""
         passes = () if guest.is_suspended else passes_after_use(guest, self._store.pass_uses.of)
-        return windows(passes, self.unit, self.join.enters if self.join else None)
+        if (join := self.join) is None:
+            return windows(passes, self.unit)
+        return windows(passes, self.unit, join.leaves if join.is_way_out else join.enters)
 
     def follow(self, key: str, _before: Guest | None) -> None:
         if self._roster.guest(key) is None:

@@ -9,6 +9,7 @@ Any unit hands on any stream. So a unit that was off gets the entries of one tha
 is lost, replayed or forged costs only time.
 """
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -69,6 +70,7 @@ class LogSync:
         self._uplink, self._key, self._clock = uplink, key, clock
         self._period = Every(BEAT_S)
         self._ahead: dict[str, _Heads] = {}  # units that hold more than we do
+        self._spoke_at: dict[str, float] = {}
         self._asked: tuple[str, float] | None = None  # whom, and until when we wait
         uplink.session_began.subscribe(self._listen)
         log.written_here.subscribe(self._spread)
@@ -84,7 +86,7 @@ class LogSync:
             self._catch_up()
 
     def _listen(self, session: Session) -> None:
-        self._ahead, self._asked = {}, None
+        self._ahead, self._spoke_at, self._asked = {}, {}, None
         session.subscribe(self._topic("new"), partial(self._receive, _Page, self._absorb))
         session.subscribe(self._topic("heads"), partial(self._receive, _Heads, self._on_heads))
         session.subscribe(self._topic("want", self._unit), partial(self._receive, _Want, self._on_want))
@@ -96,9 +98,9 @@ class LogSync:
         self._send(_Page(stream=self._log.stream, after_seq=after_seq, rows=rows, head=head), "new")
 
     def _on_heads(self, theirs: _Heads) -> None:
-        if self._hearing.unheard_since_s([theirs.unit]) and theirs.unit not in self._ahead:
-            self._period.hurry()  # it may have just come back, and should not have to wait for our next
-        self._ahead[theirs.unit] = theirs
+        if time.monotonic() > self._spoke_at.get(theirs.unit, -math.inf) + SILENT_S:
+            self._period.hurry()  # it has just come back, and should not have to wait for our next
+        self._ahead[theirs.unit], self._spoke_at[theirs.unit] = theirs, time.monotonic()
         self._catch_up()
 
     def _catch_up(self) -> None:

@@ -1,6 +1,7 @@
 """Presence as a roll call."""
 
 import math
+import unicodedata
 from collections import defaultdict
 from collections.abc import Generator, Mapping
 from typing import Any
@@ -58,7 +59,7 @@ def _count(name: str, zone: Zone, premises: Premises, time: SiteTime) -> ZoneCou
 
 
 def _with_names(count: ZoneCount, guests: list[GuestInside]) -> ZoneCount:
-    guests.sort(key=lambda each: (fold(each.guest or ""), each.guest_key or ""))
+    guests.sort(key=lambda each: (unicodedata.normalize("NFKD", fold(each.guest or "")), each.guest_key or ""))
     surplus = count.people - len(guests)
     return count.model_copy(update={"guests": guests, "unnamed": max(surplus, 0), "already_left": max(-surplus, 0)})
 

@@ -49,7 +49,7 @@ def guests(
     """List or find guests. The commands below add and change them."""
     if is_for_subcommand(context, unit):
         return
-    from solegate_tools.display.guests import HEADER, is_to_be_asked, row_of
+    from solegate_tools.display.guests import HEADER, is_to_be_asked, pass_lines, row_of
     from solegate_tools.display.terminal import print_table
 
     who = given(guest=guest, customer=customer, wristband=wristband)
@@ -63,6 +63,8 @@ def guests(
         sys.stdout.writelines(json.dumps(each.model_dump(exclude_unset=True)) + "\n" for each in found)
     elif found:
         print_table(HEADER, map(row_of, found))
+        if who and len(found) == 1 and len(found[0].passes) > 1:
+            print(*pass_lines("has", found[0].passes), sep="\n")
     elif to_ask:
         print("Nobody is still to be asked.")
     else:

@@ -28,10 +28,10 @@ def doubts(roll: RollCall) -> Iterator[str]:
 def unheard_lines(doors: Sequence[UnheardDoor]) -> Iterator[str]:
     for each in doors:
         if each.known_until is None or each.age_s is None:
-            yield f"Nothing has been heard from {each.door}. Its passages are missing."
+            yield f"Nothing has been heard from {each.door}. Its passages may be missing."
         else:
             since = f"{each.known_until[:10]} {clock(each.known_until)}, {_age(each.age_s)} ago"
-            yield f"Nothing has been heard from {each.door} since {since}. Its later passages are missing."
+            yield f"Nothing has been heard from {each.door} since {since}. Its later passages may be missing."
 
 
 def about_zone(zone: ZoneCount) -> Iterator[str]:

@@ -20,6 +20,7 @@ li { display: flex; gap: .5em; align-items: baseline; padding: .12em 0; border-b
 li::before { content: ""; flex: none; width: .8em; height: .8em; border: 1pt solid }
 li span { flex: 1; min-width: 0; overflow-wrap: anywhere }
 small, time { font-size: 8pt }
+small { display: inline-block }
 """
 
 

@@ -17,8 +17,8 @@ BLOCK_SCANS = 40
 class StagedMat:
     """A source of samples. Time stands still between the scenes, as the gate's clock follows the samples."""
 
-    def __init__(self, pairs: int = 1) -> None:
-        self._pairs = pairs
+    def __init__(self, pairs: int = 1, block_scans: int = BLOCK_SCANS) -> None:
+        self._pairs, self._block_scans = pairs, block_scans
         self._scenes: Queue[Counts | Gap] = Queue()
 
     def play(self, scene: Counts | Gap) -> None:
@@ -35,8 +35,8 @@ class StagedMat:
             if isinstance(scene, Gap):
                 yield scene
             else:
-                for start in range(0, len(scene), BLOCK_SCANS):
-                    block = Block(scene[start : start + BLOCK_SCANS], time.monotonic(), simulated=True)
+                for start in range(0, len(scene), self._block_scans):
+                    block = Block(scene[start : start + self._block_scans], time.monotonic(), simulated=True)
                     yield from split_by_pair(block, scene.shape[1] // self._pairs)
             self._scenes.task_done()
 
