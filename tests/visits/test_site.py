@@ -11,7 +11,8 @@ from solegate.runtime.clock import DAY_S
 from solegate_tools.client.backup import restore_backup, write_backup
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
-from tests.support.spa import enrol
+from tests.support.serial_port import SerialDevice
+from tests.support.spa import enrol, solegate
 from tests.support.visits import ONE_DOOR, RULES, calendar_at, inside, sell, tap, until_all, until_in_step, visits_used
 
 NAMES = ("door-1", "door-2", "door-3")
@@ -179,3 +180,23 @@ def test_biometrics_and_the_guest_lapse_from_when_a_ticket_with_no_end_was_used_
     until_all([door], lambda door: {each.guest: each.strides for each in door.client.guests()}, {"Ann": 0, "Bo": 5})
     calendar.passed_s = 92 * DAY_S
     until_all([door], lambda door: [each.guest for each in door.client.guests()], ["Bo"])
+
+
+def test_a_second_reader_names_leavers_and_a_new_site_key_carries_the_log_and_the_cards_over(spa, calendar):
+    solegate("site", "add-desk", "lost", "--dir", spa.site)
+    reader = spa.enter_context(SerialDevice(spa.folder / "inner"))
+    door = spa.start("door-1", calendar=calendar, model=None, more=f'[exit_reader]\npath = "{reader.path}"')
+    doors = with_rules([door, spa.start("desk-mat", calendar=calendar, model=None)], ONE_DOOR)
+    sell(door, "Ann", "card"), tap(door, "Ann")
+
+    def keys_at_broker():
+        return {topic.split("/")[2] for topic, _ in spa.wire("door-3", "solegate-roster/spa/+/uses/+").heard}
+
+    old = wait_for("the card to reach the broker", keys_at_broker)
+    solegate("site", "revoke", "lost", "--dir", spa.site)
+    wait_for("it to move", lambda: keys_at_broker() == {door.status.site_key} != old)
+    wait_for("the reader", reader.is_being_read)
+    assert door.next_verdict(lambda: reader.tap("AnnAnn"))["reason"] == "leaving"
+    until_all(doors, inside, {"spa": (0, [])})
+    tap(door, "Ann")
+    until_all(doors, lambda unit: (inside(unit), visits_used(unit, "Ann")), ({"spa": (1, ["Ann"])}, [2]))

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from solegate.access.attempts import Attempts
-from solegate.access.check_in import Grant
-from solegate.access.entries import admission, inwards, people_crossing
 from solegate.access.feet import FeetJudge
 from solegate.access.happenings import (
     Claim,
@@ -22,17 +20,15 @@ from solegate.access.happenings import (
     Walk,
     time_of,
 )
-from solegate.access.openings import Opening, Openings
 from solegate.access.outcome import Admission, Decision, Notice, Outcome, Refusal
-from solegate.access.passages import Denial, ManualOpening, Note
+from solegate.access.passages import Denial, Note
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
 from solegate.access.step_backs import StepBacks
-from solegate.access.tapped_strides import TappedStrides
+from solegate.access.way_in import WayIn
 from solegate.access.way_out import WayOut
 from solegate.evidence import Modality
 from solegate.roster.guest import Guest
-from solegate.roster.layout import Join
 
 STALE_S = 2  # after this the person is no longer at the door, and someone else may be
 
@@ -54,13 +50,14 @@ class Rules:
 
 class Gate:
     def __init__(self, rules: Rules) -> None:
-        self._attempts, self._openings, self._tapped = Attempts(), Openings(), TappedStrides()
-        self._step_backs = StepBacks()
+        self._attempts, self._step_backs = Attempts(), StepBacks()
+        self._way_in = WayIn(rules.door, rules.open_s, rules.longer_open_s, rules.has_mat, self._step_backs)
         self._way_out = WayOut(rules.door, rules.risks, rules.has_mat, self._step_backs)
         self.change_model(rules)
 
     def decide(self, happening: Happening, situation: Situation) -> Outcome:
-        if (join := self._join(situation)) and (leaving := self._way_out.decide(happening, join, situation)):
+        join = situation.premises.layout.joins.get(self._rules.door)
+        if join and (leaving := self._way_out.decide(happening, join, situation)):
             return leaving
         if returning := self._step_backs.returning(time_of(happening)):
             situation = replace(situation, returning=returning)
@@ -74,31 +71,31 @@ class Gate:
 
     def _decide_on_entry(self, happening: Happening, situation: Situation) -> Outcome:
         if situation.closure:
-            self._openings.clear()
+            self._way_in.openings.clear()
         match happening:
-            case Tap(leaving=True):
+            case Tap(leaving=True):  # at a door that joins no zones
                 opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
                 return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
             case Tap():
                 return self._on_tap(happening, situation)
             case Claim():
                 return self._on_claim(happening, situation)
+            case Open() | ScanBegun() if situation.closure:
+                return Outcome(refusal=Refusal(situation.closure))
             case Open():
-                return self._on_open(happening, situation)
+                return self._way_in.open(happening, situation)
             case Walk():
                 return self._on_walk(happening, situation)
             case HalfWalk():
                 return self._on_half_walk(happening.first, situation)
             case RestOfWalk():
                 return self._on_rest_of_walk(happening, situation)
-            case ScanBegun() if situation.closure:
-                return Outcome(refusal=Refusal(situation.closure))
             case ScanBegun():
                 return Outcome(scan=self._attempts.take_for_scan(happening.at_s))
             case ScanEnded():
                 return self._on_scan(happening, situation)
             case Quiet():
-                strides = self._tapped.release(happening.at_s)
+                strides = self._way_in.tapped.release(happening.at_s)
                 return Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
         assert_never(happening)
 
@@ -112,7 +109,7 @@ class Gate:
 
     def forget_openings(self) -> None:
         """Drop every place, because an outcome could not be carried out and the door did not open after all."""
-        self._openings, self._tapped = Openings(), TappedStrides()
+        self._way_in.forget_openings()
 
     def _on_tap(self, tap: Tap, situation: Situation) -> Outcome:
         """Decide on a tap. It is a claim for a guest whom this door can recognise, and a key for any other."""
@@ -143,21 +140,10 @@ class Gate:
             return Outcome(notices=[notice], refusal=Refusal(Reason.BACKING_OFF, wait_s))
         return Outcome()
 
-    def _on_open(self, order: Open, situation: Situation) -> Outcome:
-        if closure := situation.closure:
-            return Outcome(refusal=Refusal(closure))
-        opening = Opening(order.at_s, order.at_s + self._open_s(order.longer), order.people, None)
-        self._tapped.note_places(order.at_s, self._openings.add(opening, order.at_s), None)
-        notice = Notice("door_opened", None, {"cause": "command", "operator": order.operator})
-        notes = [Note(ManualOpening(order.operator))]
-        if not self._rules.has_mat and (join := self._join(situation)):
-            notes.append(Note(inwards(join, order.people, unsure=order.people)))
-        return Outcome(notices=[notice], unlock="longer" if order.longer else "usual", notes=notes)
-
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
         if walk.leaving:
             return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
-        if walk.is_through and self._openings.standing(walk.ended_s):
+        if walk.is_through and self._way_in.openings.standing(walk.ended_s):
             return Outcome()
         attempt, going_on = self._attempts.of_stride(walk.began_s, self._rules.is_lane), None
         if reason := situation.closure or self._unfit_model():
@@ -175,7 +161,9 @@ class Gate:
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
         else:
-            outcome = self._without_admission(walk, decision, situation)
+            outcome = self._way_in.cross(walk, decision, situation)
+            if any(notice.type == "passage" for notice in outcome.notices):
+                self._attempts.end_retry()
         if outcome.decision and going_on:
             self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
         return outcome
@@ -214,24 +202,6 @@ class Gate:
             return [(decision.guest, walk.stride)]
         return ()
 
-    def _without_admission(self, walk: Walk, decision: Decision, situation: Situation) -> Outcome:
-        """Tell a passage from tailgating and from a plain refusal, for people whose feet did not let them in."""
-        crossed = self._openings.cross(walk.began_s, walk.people)
-        is_passage = crossed is not None and not crossed.too_many
-        self._tapped.note_crossing(walk.began_s, walk.ended_s, walk.people, walk.stride if is_passage else None)
-        notices = [Notice("crossing", None, {"flaw": walk.flaw})] if walk.flaw == Reason.WHEELS else []
-        if crossed and crossed.too_many:
-            notices.append(Notice("tailgate", crossed.guest, {"people": crossed.too_many}))
-        elif crossed:
-            notices.append(Notice("passage", crossed.guest, {"people": walk.people}))
-            self._attempts.end_retry()
-        if crossed:
-            self._step_backs.note_crossed()
-        else:
-            self._step_backs.note_turned_away(walk.people, decision.guest, walk.began_s, walk.ended_s)
-        notes = people_crossing(crossed, walk.flaw, self._join(situation)) if crossed else ()
-        return Outcome(None if is_passage or walk.flaw == Reason.WHEELS else decision, notices, notes=notes)
-
     def _on_scan(self, scan: ScanEnded, situation: Situation) -> Outcome:
         attempt = scan.attempt
         if reason := situation.closure or self._unfit_model():
@@ -247,21 +217,8 @@ class Gate:
         return Outcome(decision)
 
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
-        """Open for a guest and their companions. The reader stands before the mat, so after a tap the guest crosses."""
-        guest = situation.guests.guest(decision.guest)
-        assert guest
-        grant, by_wristband = situation.check_in(guest, self._rules.door), decision.reason == Reason.WRISTBAND
-        assert isinstance(grant, Grant)
-        is_borrowed = grant.is_second_entry and self._step_backs.has_just_gone_in(guest.key, began_s)
-        places = grant.companions + int(by_wristband)
-        opening = Opening(began_s, now_s + self._open_s(grant.longer), places, guest.key, by_wristband, is_borrowed)
-        alone = by_wristband and not grant.companions and self._may_keep(guest.key, situation)
-        self._tapped.note_places(began_s, self._openings.add(opening, now_s), guest.key if alone else None)
-        is_first_try = self._step_backs.note_admitted(guest.key, began_s, has_crossed=not by_wristband)
-        return admission(decision, grant, self._join(situation), is_first_try, self._rules.has_mat)
-
-    def _join(self, situation: Situation) -> Join | None:
-        return situation.premises.layout.joins.get(self._rules.door)
+        may_keep = self._may_keep(str(decision.guest), situation)
+        return self._way_in.admit(decision, began_s, now_s, situation, may_keep)
 
     def _recognises(self, guest: Guest) -> bool:
         return not self._rules.recognises.isdisjoint(guest.enrolments)
@@ -272,6 +229,3 @@ class Gate:
     def _may_keep(self, key: str, situation: Situation) -> bool:
         guest = situation.guests.guest(key)
         return self._rules.keeps_strides and guest is not None and guest.consents_to("training")
-
-    def _open_s(self, longer: bool) -> float:
-        return self._rules.longer_open_s if longer else self._rules.open_s

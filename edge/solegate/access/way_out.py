@@ -128,10 +128,9 @@ class WayOut:
         premises, guest = situation.premises, situation.guests.guest(leaver.guest)
         notices = [Notice("exit", leaver.guest, {"people": way.people, "flaw": flaw, "zone": way.leaves})]
         notes = [Note(way, leaver.guest)]
+        can_tell = situation.knows_the_time and not situation.store_is_damaged
         if guest and (visit := premises.presence.inside.get(guest.key)) and way.leaves and way.enters:
-            over = situation.knows_the_time and overstay(
-                guest, visit, way.leaves, way.enters, situation.wall_s, premises
-            )
+            over = can_tell and overstay(guest, visit, way.leaves, way.enters, situation.wall_s, premises)
             if over:
                 notices.append(Notice("overstay", guest.key, over._asdict()))
                 notes.append(Note(over, guest.key))
