@@ -121,11 +121,15 @@ class Service:
         return done or time.monotonic() > max(since, core.delivery.outbox.progressed_at) + DRAIN_S
 
 
+def needs_model(command: commands.Command[Any]) -> bool:
+    return isinstance(command, commands.Enrol | commands.Status)
+
+
 @contextmanager
 def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Callable[[commands.Command[Any]], Reply]]:
     """Run the unit's own handlers on its store. A model is loaded only if the first command needs it."""
     recognisers, loop = Recognisers(), Loop()
-    if isinstance(first, commands.Enrol | commands.Status):
+    if needs_model(first):
         recognisers = load_running(config)
     elif config.model:
         # The model only says whom it was trained on, and must not stand in the way of an erasure.

@@ -176,3 +176,10 @@ def test_a_guest_who_left_unrecognised_and_comes_back_begins_a_new_stay():
     baths.walk("entrance", "ann"), baths.walk("exit", after_s=3600), baths.walk("entrance", "ann", 3600)
     assert baths.walk("sauna", "ann", 7200) == "identified"
     assert (baths.counts, baths.uses["ann", "card"].visits, len(baths.seen("second_entry"))) == ((0, 1), 2, 1)
+
+
+def test_a_guest_who_has_tapped_is_not_taken_for_the_companion_who_did_not_come():
+    baths = baths_with("bo", enrolled=False)
+    baths.add("ann", Pass(companions=2), enrolled=True)
+    baths.walk("entrance", "ann"), baths.tap("entrance", "bo", 2), baths.walk("entrance", after_s=1)
+    assert (baths.counts, baths.presence.visits["ann"].companions["outside"]) == ((2, 0), 0)

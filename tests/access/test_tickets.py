@@ -191,3 +191,12 @@ def test_with_no_zones_a_visit_lasts_until_closing_time():
     baths.add("ann", Pass(visits=2, serial="card"))
     reasons = [baths.tap("entrance", "ann", hours * HOUR_S) for hours in (0, 5, 20, 24)]
     assert (reasons, baths.seen("second_entry")) == (["wristband"] * 3 + ["no_visits_left"], [])
+
+
+@pytest.mark.parametrize(("unheard", "reason"), [({}, "time_is_up"), ({"entrance": 0}, "wristband")])
+def test_a_stay_that_is_over_shuts_the_sauna_unless_the_guest_may_have_come_again_unheard(unheard, reason):
+    baths = Baths()
+    baths.add("ann", Pass(visits=10, stay_s=HOUR_S, serial="card"))
+    baths.tap("entrance", "ann")
+    baths.unheard = unheard
+    assert (baths.tap("sauna", "ann", 2 * HOUR_S), baths.uses["ann", "card"].visits) == (reason, 1)

@@ -1,8 +1,9 @@
 import pytest
 
 from solegate.protocol import commands
+from solegate_tools.client.site import reach
 from solegate_tools.site.local_site import wait_for
-from tests.support.spa import in_days, refusal
+from tests.support.spa import enrol, in_days, refusal
 from tests.support.visits import ONE_DOOR, RULES, calendar_at, sell, tap, visits_used
 
 TICKETS = {name: RULES["tickets"][name] for name in ("day", "card", "3 hours")}
@@ -117,3 +118,10 @@ def test_all_of_it_is_on_mqtt_at_any_unit(spa, door, calendar):
     only = {"id": "j", "customer": "C-1", "since": "2027-03-02T10:30:00+01:00"}
     messages = server.command("door-1", "journal", only)["result"]["messages"]
     assert [each.get("type", "verdict") for each in messages] == ["verdict", "door_opened"]
+
+
+def test_a_stopped_unit_that_was_first_asked_for_the_sites_time_still_enrols_with_its_model(spa):
+    with reach(spa.settings("door-1"), None) as stopped:
+        assert stopped.site_time() is None
+        enrol(stopped, "Ann", 1)
+        assert enrol(stopped, "Her twin", 1).similar == [stopped.key_of(guest="Ann")]

@@ -70,6 +70,8 @@ def test_a_day_on_foot_with_a_lockdown_an_overstay_an_erasure_and_its_report(spa
     assert (overstay["guest"], overstay["detail"]) == ("Ann", {"zone": "spa", "minutes": 20})
     until_all(doors, inside, EMPTY | {"spa": (1, ["Bo"])})
 
+    assert {tuple(inside(door)) for door in doors} == {("spa", "sauna")}
+
     reports = [door.ask(commands.Report()) for door in doors]
     report = reports[0]
     assert all(each.model_dump(exclude={"unheard"}) == report.model_dump(exclude={"unheard"}) for each in reports)

@@ -1,5 +1,6 @@
 """Every rule for a guest who is known and wants to come in. `check_in` answers with a reason, or with a grant."""
 
+import math
 from dataclasses import dataclass
 
 from solegate.access.passes import HeldPass, Now, cheapest, why_none_holds
@@ -87,16 +88,14 @@ def _visit_under_way(arrival: Arrival) -> tuple[Visit | None, bool]:
 
 def _passes_taken(arrival: Arrival, visit: Visit | None) -> dict[str, float]:
     """The passes that have been used on this visit, and when each was first."""
-    join, now_s = arrival.join, arrival.now.unix_s
-    if join and join.leaves != OUTSIDE:
-        if visit is None and arrival.premises.is_unheard(join.leaves):
-            return _presumed_taken(arrival, join.leaves)
-        return visit.passes if visit else {}
-    if visit is None:
-        return {}
-    # At an outer door, a guest whose stay is over has come back for another.
-    stays_s = {each.id: each.stay_s for each in arrival.guest.passes if each.stay_s}
-    return {id: at_s for id, at_s in visit.passes.items() if id not in stays_s or now_s < at_s + stays_s[id]}
+    join, taken = arrival.join, visit.passes if visit else {}
+    stays_s = {each.id: each.stay_s or math.inf for each in arrival.guest.passes}
+    running = {id: at_s for id, at_s in taken.items() if arrival.now.unix_s < at_s + stays_s.get(id, math.inf)}
+    if join is None or join.leaves == OUTSIDE:  # here a guest whose stay is over has come back for another
+        return running
+    if (visit is None or running != taken) and arrival.premises.is_unheard(join.leaves):  # and here they may have
+        return _presumed_taken(arrival, join.leaves) | running
+    return taken
 
 
 def _presumed_taken(arrival: Arrival, zone: str) -> dict[str, float]:

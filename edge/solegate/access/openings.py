@@ -42,16 +42,20 @@ class Openings:
         return new.places
 
     def cross(self, began_s: float, people: int) -> Crossed | None:
-        """Use up places, oldest first. None unless the door stood open when the crossing began."""
+        """Use up places, oldest first. None unless the door stood open when the crossing began.
+
+        Those of guests who have tapped go before all others, for they are sure to come and a companion is not.
+        """
         if not (standing := self.standing(began_s)):
             return None
         guests = {each.guest for each in standing if each.places} or {standing[-1].guest}
         companions, others = Counter[str](), 0
+        for each in [each for each in standing if each.is_guests_own and each.places][:people]:
+            each.is_guests_own, each.places = False, each.places - 1
+            people, others = people - 1, others + each.is_borrowed
         for each in standing:
             taken = min(people, each.places)
             each.places, people = each.places - taken, people - taken
-            if taken and each.is_guests_own:
-                each.is_guests_own, taken, others = False, taken - 1, others + each.is_borrowed
             if not each.guest:
                 others += taken
             elif taken:

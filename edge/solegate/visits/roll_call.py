@@ -19,7 +19,8 @@ def zone_counts(premises: Premises, roster: Roster, time: SiteTime) -> Generator
     """Yield often, and return each zone as it was at the start. A removed zone stays while it has people."""
     presence, zones = premises.presence, dict(premises.rules.zones if premises.rules else {})
     zones |= {name: Zone() for name in presence.tallies.keys() - {OUTSIDE, *zones} if presence.people_in([name])}
-    counts = [_count(name, zone, premises, time) for name, zone in zones.items()]
+    outer_first = sorted(zones, key=lambda name: (-len(premises.layout.within(name)), name))
+    counts = [_count(name, zones[name], premises, time) for name in outer_first]
     listed = defaultdict[str | None, list[GuestInside]](list)
     for key, zone, since_s, visit in [(key, each.zone, each.since_s, each) for key, each in presence.inside.items()]:
         listed[zone].append(_inside(roster.guest(key), visit, since_s, time))

@@ -21,7 +21,8 @@ _NOT_BY_RULE = (Reason.NO_MATCH, Reason.AMBIGUOUS)
 class Bathers:
     def __init__(self, doors: Mapping[str, StagedDoor]) -> None:
         self.truth = Counter[str]()
-        self.refused_by_rule: list[str] = []  # the reasons given to those with a valid ticket
+        self.refused_by_rule: dict[int, str] = {}  # visitors with a valid ticket, and the reason
+        self._impersonated: set[str] = set()
         self.named_leavers = self.enrolled_leavers = self.misnamed = 0
         self._doors, self._rng = doors, np.random.default_rng(1)
 
@@ -70,7 +71,10 @@ class Bathers:
             is_theirs = verdict["guest"] == f"Guest {visitor.number}"
             self.misnamed += verdict["guest"] is not None and not is_theirs
             if verdict["decision"] == "deny" and verdict["reason"] not in _NOT_BY_RULE and is_theirs:
-                self.refused_by_rule.append(verdict["reason"])
+                cause = " after a false accept" * (verdict["guest"] in self._impersonated)
+                self.refused_by_rule[visitor.number] = verdict["reason"] + cause
+            if verdict["decision"] == "accept" and not is_theirs:
+                self._impersonated.add(verdict["guest"])
         return any(each.get("decision") == "accept" for each in messages)
 
     def _leave(self, door: StagedDoor, visitor: Visitor, is_backwards: bool) -> None:

@@ -87,7 +87,11 @@ def _the_day(baths: Baths, doors: Doors, moves: Sequence[Move], broker: ExitStac
     yield from _counts("at night, of the peak", doors, bathers, report.peaks[0].people)
     refused, note = bathers.refused_by_rule, f"{report.visits:,} visits counted of {VISITS:,}"
     yield Figure(
-        "Visits: valid tickets refused by a rule", len(refused), "", at_most=0, note=" ".join({note, *refused})
+        "Visits: valid tickets refused by a rule",
+        len(refused),
+        "",
+        at_most=0,
+        note=", ".join([note, *refused.values()]),
     )
     named, note = 100 * bathers.named_leavers / bathers.enrolled_leavers, f"{bathers.misnamed} wrong names at all doors"
     yield Figure("Visits: enrolled leavers whom the mat named", named, "%", note=note)

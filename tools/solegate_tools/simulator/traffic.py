@@ -12,7 +12,7 @@ RULES = SiteRules.model_validate(
         "time_zone": "Europe/Berlin",
         "groups": ["women"],
         "zones": {
-            "spa": {"cap": 600, "closed": "02:00-08:00"},
+            "spa": {"cap": 1100, "closed": "02:00-08:00"},
             "sauna": {"cap": 150, "kept_for": {"women": "07:00-09:00"}},
         },
         "doors": {
