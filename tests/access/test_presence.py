@@ -183,3 +183,12 @@ def test_a_guest_who_has_tapped_is_not_taken_for_the_companion_who_did_not_come(
     baths.add("ann", Pass(companions=2), enrolled=True)
     baths.walk("entrance", "ann"), baths.tap("entrance", "bo", 2), baths.walk("entrance", after_s=1)
     assert (baths.counts, baths.presence.visits["ann"].companions["outside"]) == ((2, 0), 0)
+
+
+def test_a_guest_for_whom_an_exit_mistook_another_goes_on_with_their_last_visit():
+    baths = baths_with("bo")
+    baths.add("ann", CARD._replace(visits=1), enrolled=True)
+    baths.walk("entrance", "ann"), baths.walk("entrance", "bo"), baths.walk("exit", "ann")
+    began_s = baths.presence.visits["ann"].began_s
+    assert baths.walk("sauna", "ann") == "identified"
+    assert (baths.presence.inside["ann"].began_s, baths.uses["ann", "card"].visits) == (began_s, 1)

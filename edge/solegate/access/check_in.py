@@ -75,8 +75,8 @@ def _visit_under_way(arrival: Arrival) -> tuple[Visit | None, bool]:
         return visit, False
     if join is None:
         return None if visit.zone == OUTSIDE else visit, False
-    if visit.zone is None or visit.zone == OUTSIDE:
-        return None, False
+    if visit.zone is None or visit.zone == OUTSIDE:  # at an inner door, they have not left after all
+        return None if join.leaves == OUTSIDE else visit, False
     if join.leaves != OUTSIDE and visit.zone not in premises.layout.within(join.enters):
         return visit, False
     could_be_back = arrival.now.unix_s - visit.since_s > SOONEST_RETURN_S

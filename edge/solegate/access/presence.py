@@ -130,7 +130,8 @@ class Presence:
             if visit and not passage.is_leaving:
                 visit.companions[crossed] += passage.people
             return
-        if visit is None or passage.begins_visit or (visit.zone == OUTSIDE and not passage.resumes):
+        comes_from_outside = passage.leaves in (OUTSIDE, None) and not passage.resumes
+        if visit is None or passage.begins_visit or (visit.zone == OUTSIDE and comes_from_outside):
             visit = self.visits[guest] = Visit(entry.time_s, None, entry.time_s)
         if entry.pass_id and (passage.takes_pass or entry.pass_id not in visit.passes):
             visit.passes[entry.pass_id] = entry.time_s

@@ -16,13 +16,15 @@ TRIES = 3
 UNTAPPED_SHARE = 0.3  # of those with only a wristband, who walk out past the reader
 ODD_SHARE = 0.05  # of leavers, whose crossing is no clean stride
 _NOT_BY_RULE = (Reason.NO_MATCH, Reason.AMBIGUOUS)
+_USED_UP = (Reason.NO_VISITS_LEFT, Reason.TIME_IS_UP)
 
 
 class Bathers:
     def __init__(self, doors: Mapping[str, StagedDoor]) -> None:
         self.truth = Counter[str]()
         self.refused_by_rule: dict[int, str] = {}  # visitors with a valid ticket, and the reason
-        self._impersonated: set[str] = set()
+        self.used_by_another: dict[int, str] = {}  # those whose ticket was used up when a door mistook someone for them
+        self._let_in_wrongly: set[str] = set()
         self.named_leavers = self.enrolled_leavers = self.misnamed = 0
         self._doors, self._rng = doors, np.random.default_rng(1)
 
@@ -67,14 +69,10 @@ class Bathers:
         return is_accepted
 
     def _is_accepted(self, messages: list[Message], visitor: Visitor) -> bool:
-        for verdict in (each for each in messages if "decision" in each):
-            is_theirs = verdict["guest"] == f"Guest {visitor.number}"
-            self.misnamed += verdict["guest"] is not None and not is_theirs
-            if verdict["decision"] == "deny" and verdict["reason"] not in _NOT_BY_RULE and is_theirs:
-                cause = " after a false accept" * (verdict["guest"] in self._impersonated)
-                self.refused_by_rule[visitor.number] = verdict["reason"] + cause
-            if verdict["decision"] == "accept" and not is_theirs:
-                self._impersonated.add(verdict["guest"])
+        for verdict in (each for each in messages if each.get("decision") == "deny"):
+            if verdict["reason"] not in _NOT_BY_RULE and verdict["guest"] == f"Guest {visitor.number}":
+                is_used_up = verdict["reason"] in _USED_UP and verdict["guest"] in self._let_in_wrongly
+                (self.used_by_another if is_used_up else self.refused_by_rule)[visitor.number] = verdict["reason"]
         return any(each.get("decision") == "accept" for each in messages)
 
     def _leave(self, door: StagedDoor, visitor: Visitor, is_backwards: bool) -> None:
@@ -95,4 +93,8 @@ class Bathers:
             self._walk(door, 2 * GUESTS + int(self._rng.integers(1 << 20)))
 
     def _walk(self, door: StagedDoor, person: int, leaving: bool = False) -> list[Message]:
-        return door.play(door.doorway.walk(Walker(person), leaving))
+        messages = door.play(door.doorway.walk(Walker(person), leaving))
+        accepted = {each["guest"] for each in messages if each.get("decision") == "accept"} - {f"Guest {person}"}
+        self._let_in_wrongly |= accepted
+        self.misnamed += len(accepted)
+        return messages

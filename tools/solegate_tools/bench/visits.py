@@ -93,6 +93,10 @@ def _the_day(baths: Baths, doors: Doors, moves: Sequence[Move], broker: ExitStac
         at_most=0,
         note=", ".join([note, *refused.values()]),
     )
+    note = "by someone whom a door mistook for the guest"
+    yield Figure(
+        "Visits: guests refused because their ticket had been used", len(bathers.used_by_another), "", note=note
+    )
     named, note = 100 * bathers.named_leavers / bathers.enrolled_leavers, f"{bathers.misnamed} wrong names at all doors"
     yield Figure("Visits: enrolled leavers whom the mat named", named, "%", note=note)
 
@@ -130,20 +134,21 @@ def _decisions(baths: Baths) -> Iterator[Figure]:
         with_rules, without = 1000 * np.array([[tap(band, 60 * n) for tap in taps] for n, band in enumerate(bands)]).T
     for name, share in (("median", 50), ("99th percentile", 99)):
         ours, base = np.percentile(with_rules, share), np.percentile(without, share)
-        note = f"{ours:.2f} ms against {base:.2f} ms, with the commit"
+        note = f"{ours:.2f} ms against {base:.2f} ms of CPU, with the commit"
         yield Figure(f"Visits: rules and presence add to a decision, {name}", ours - base, "ms", at_most=1, note=note)
 
 
 def _tapper(core: Core) -> Callable[[str, float], float]:
+    """Make a call that gives a tap's time on the CPU. With or without rules, it waits for the disk just once."""
     gate = Gate(Rules("entrance"))
     keeper = Doorkeeper(gate, core.situation, NoDoor(), core.store, core.event_log, core.recognition, core.books.record)
     core.situation()
 
     def tap(wristband: str, at_s: float) -> float:
-        started = time.perf_counter()
+        started = time.thread_time()
         if not keeper.handle(Tap(at_s, wristband)).unlock:
             raise RuntimeError("a member was refused, so the time means nothing")
-        return time.perf_counter() - started
+        return time.thread_time() - started
 
     return tap
 
