@@ -20,7 +20,7 @@ class Validity(NamedTuple):
 
 
 def read_duration_s(text: str) -> int:
-    parts = _DURATION.fullmatch(text.strip().lower())
+    parts = _DURATION.fullmatch(" ".join(text.lower().split()))
     seconds = sum(int(parts[unit] or 0) * unit_s for unit, unit_s in _UNITS_S.items()) if parts else 0
     if not seconds:
         raise ValueError("is no length of time. Write it as 90m, 3h, 2h30m or 30d")
@@ -34,7 +34,7 @@ def write_duration(seconds: int) -> str:
 
 def read_validity(text: str) -> Validity | None:
     """The days or months, or None if it is unlimited."""
-    text = text.strip().lower()
+    text = " ".join(text.lower().split())
     if text == UNLIMITED:
         return None
     if not (parts := _VALIDITY.fullmatch(text)):

@@ -47,7 +47,7 @@ def read_hours(periods: tuple[str, ...]) -> Hours:
     weekly, dated = 0, list[Dated]()
     for period in periods:
         try:
-            hours = _read_period(period.strip().lower())
+            hours = _read_period(" ".join(period.lower().split()))
         except ValueError as error:
             raise ValueError(f"has {period[:60]!a}, but {error}") from None
         weekly |= hours.weekly
