@@ -89,7 +89,7 @@ def _visit_under_way(arrival: Arrival) -> tuple[Visit | None, bool]:
 def _passes_taken(arrival: Arrival, visit: Visit | None) -> dict[str, float]:
     """The passes that have been used on this visit, and when each was first."""
     join, taken = arrival.join, visit.passes if visit else {}
-    stays_s = {each.id: each.stay_s or math.inf for each in arrival.guest.passes}
+    stays_s = {each.logged_as: each.stay_s or math.inf for each in arrival.guest.passes}
     running = {id: at_s for id, at_s in taken.items() if arrival.now.unix_s < at_s + stays_s.get(id, math.inf)}
     if join is None or join.leaves == OUTSIDE:  # here a guest whose stay is over has come back for another
         return running
@@ -101,15 +101,17 @@ def _passes_taken(arrival: Arrival, visit: Visit | None) -> dict[str, float]:
 def _presumed_taken(arrival: Arrival, zone: str) -> dict[str, float]:
     """The pass on which a guest must have entered the zone in which they stand, by a door that we cannot hear."""
     premises, now = arrival.premises, arrival.now
-    today = {held.terms.id: now.unix_s for held in _held_passes(arrival, {}) if held.use.last_s >= premises.closed_s}
+    today = {
+        held.terms.logged_as: now.unix_s for held in _held_passes(arrival, {}) if held.use.last_s >= premises.closed_s
+    }
     passes = _held_passes(arrival, today)
     holding = [held for held in passes if premises.lets_into(held.terms, zone) and not held.why_not(now)]
-    return {cheapest(holding).terms.id: now.unix_s} if holding else {}
+    return {cheapest(holding).terms.logged_as: now.unix_s} if holding else {}
 
 
 def _held_passes(arrival: Arrival, taken: dict[str, float]) -> list[HeldPass]:
     guest, use_of = arrival.guest, arrival.premises.use_of
-    return [HeldPass(each, use_of(guest.key, each), taken.get(each.id)) for each in guest.passes]
+    return [HeldPass(each, use_of(guest.key, each), taken.get(each.logged_as)) for each in guest.passes]
 
 
 def _companions_so_far(arrival: Arrival, visit: Visit | None, is_second_entry: bool) -> int:

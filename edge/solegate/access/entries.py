@@ -30,7 +30,7 @@ def admission(decision: Decision, grant: Grant, join: Join | None, is_first_try:
         is_second_entry=grant.is_second_entry,
         resumes=grant.resumes,
     )
-    notes = [Note(passage, guest, terms.id)]
+    notes = [Note(passage, guest, terms.logged_as)]
     if grant.companions and not has_mat:
         notes.append(companions_entering(guest, grant.companions, join, unsure=grant.companions))
     notices = [Notice("door_opened", guest, {"cause": decision.reason} | _for_the_till(grant, join))]

@@ -24,7 +24,9 @@ def overstay(guest: Guest, visit: Visit, leaves: str, enters: str, at_s: float, 
 
 def _minutes_over(guest: Guest, visit: Visit, zone: str, at_s: float, premises: Premises) -> int:
     """A card or a ticket that they have not begun covers nothing. With no pass at all, no time has run out."""
-    passes = (HeldPass(each, premises.use_of(guest.key, each), visit.passes.get(each.id)) for each in guest.passes)
+    passes = (
+        HeldPass(each, premises.use_of(guest.key, each), visit.passes.get(each.logged_as)) for each in guest.passes
+    )
     in_use = [held for held in passes if held.is_free and premises.lets_into(held.terms, zone)]
     due_s = max((_last_held_s(held, visit.began_s, at_s, premises) for held in in_use), default=-math.inf)
     return int((at_s - due_s) // 60) if due_s > -math.inf else 0

@@ -21,7 +21,7 @@ class Visit:
     began_s: float
     zone: str | None  # None if they have passed only doors that join no zones
     since_s: float
-    passes: dict[str, float] = field(default_factory=dict)  # by id: when each was first used on this visit
+    passes: dict[str, float] = field(default_factory=dict)  # by `logged_as`: when each was first used on it
     companions: Counter[str] = field(default_factory=Counter)  # who have followed them, by `threshold`
 
 

@@ -42,6 +42,11 @@ class Pass(NamedTuple):
         return math.inf if self.until_s is None else self.until_s
 
     @property
+    def logged_as(self) -> str:
+        """What the site's log calls it, so that a new ticket under an old id is not taken for the old one."""
+        return self.serial or self.id
+
+    @property
     def needs_rules(self) -> bool:
         """Whether it has a limit that only a unit with the site's rules can keep."""
         return any((self.zones, self.hours, self.lasts_s, self.visits, self.stay_s))

@@ -72,5 +72,5 @@ def _inside(guest: Guest | None, visit: Visit, since_s: float, time: SiteTime) -
         since=time.iso(since_s),
         companions=visit.companions[OUTSIDE],
         is_staff=guest is not None and STAFF in guest.groups,
-        needs_longer=guest is not None and any(each.longer and each.id in visit.passes for each in guest.passes),
+        needs_longer=guest is not None and any(each.longer and each.logged_as in visit.passes for each in guest.passes),
     )
