@@ -12,24 +12,32 @@ from solegate.roster.rules import OUTSIDE
 
 
 def overstay(guest: Guest, visit: Visit, leaves: str, enters: str, at_s: float, premises: Premises) -> Overstay | None:
-    """The whole minutes since the last of their passes for the zone held, if there are any.
+    """The whole minutes since the last of their passes for the zone held, less those that have been reported.
 
     A guest whose time is over in the next zone too is charged once, when they leave that.
     """
     minutes = _minutes_over(guest, visit, leaves, at_s, premises)
-    if minutes and (enters == OUTSIDE or not _minutes_over(guest, visit, enters, at_s, premises)):
-        return Overstay(leaves, minutes)
+    if minutes and leaves in visit.reported_s:  # they turned back at the door
+        due_s = _due_s(guest, visit, leaves, at_s, premises)
+        minutes -= max(0, int((visit.reported_s[leaves] - due_s) // 60))
+    if minutes > 0 and (enters == OUTSIDE or not _minutes_over(guest, visit, enters, at_s, premises)):
+        return Overstay(leaves, minutes, at_s)
     return None
 
 
 def _minutes_over(guest: Guest, visit: Visit, zone: str, at_s: float, premises: Premises) -> int:
-    """A card or a ticket that they have not begun covers nothing. With no pass at all, no time has run out."""
+    """With no pass at all, no time has run out."""
+    due_s = _due_s(guest, visit, zone, at_s, premises)
+    return int((at_s - due_s) // 60) if due_s > -math.inf else 0
+
+
+def _due_s(guest: Guest, visit: Visit, zone: str, at_s: float, premises: Premises) -> float:
+    """When a pass for the zone last held. A card or a ticket that they have not begun covers nothing."""
     passes = (
         HeldPass(each, premises.use_of(guest.key, each), visit.passes.get(each.logged_as)) for each in guest.passes
     )
     in_use = [held for held in passes if held.is_free and premises.lets_into(held.terms, zone)]
-    due_s = max((_last_held_s(held, visit.began_s, at_s, premises) for held in in_use), default=-math.inf)
-    return int((at_s - due_s) // 60) if due_s > -math.inf else 0
+    return max((_last_held_s(held, visit.began_s, at_s, premises) for held in in_use), default=-math.inf)
 
 
 def _last_held_s(held: HeldPass, from_s: float, until_s: float, premises: Premises) -> float:

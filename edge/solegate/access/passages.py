@@ -3,7 +3,7 @@
 Every unit holds the whole log. Each entry says all that it means, so it is read the same after the rules have changed.
 """
 
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Passage(NamedTuple):
@@ -34,7 +34,13 @@ class ManualOpening(NamedTuple):
 
 class Overstay(NamedTuple):
     zone: str
-    minutes: int
+    minutes: int  # that no earlier overstay has reported
+    left_s: float | None = None  # which is before the entry's own time if the door heard of the visit late
+
+    @property
+    def detail(self) -> dict[str, Any]:
+        """What the event and the report say of it."""
+        return {"zone": self.zone, "minutes": self.minutes}
 
 
 class Correction(NamedTuple):

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from solegate.access.passages import Correction, Entry, Passage
+from solegate.access.passages import Correction, Entry, Overstay, Passage
 from solegate.roster.rules import OUTSIDE
 
 
@@ -23,6 +23,7 @@ class Visit:
     since_s: float
     passes: dict[str, float] = field(default_factory=dict)  # by `logged_as`: when each was first used on it
     companions: Counter[str] = field(default_factory=Counter)  # who have followed them, by `threshold`
+    reported_s: dict[str, float] = field(default_factory=dict)  # by zone: up to when an overstay has been reported
 
 
 @dataclass
@@ -75,6 +76,8 @@ class Presence:
                 self._count(passage, entry)
                 if entry.guest:
                     self._follow(entry.guest, passage, entry)
+            case Overstay(zone, _, left_s) if visit := self.visits.get(entry.guest or ""):
+                visit.reported_s[zone] = max(visit.reported_s.get(zone, -math.inf), left_s or entry.time_s)
             case Correction(zone, None) if entry.guest:
                 self._place(entry.guest, zone, entry.time_s)
             case Correction(zone, None, str(counted_in)):

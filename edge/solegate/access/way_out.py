@@ -132,7 +132,7 @@ class WayOut:
         if guest and (visit := premises.presence.inside.get(guest.key)) and way.leaves and way.enters:
             over = can_tell and overstay(guest, visit, way.leaves, way.enters, situation.wall_s, premises)
             if over:
-                notices.append(Notice("overstay", guest.key, over._asdict()))
+                notices.append(Notice("overstay", guest.key, over.detail))
                 notes.append(Note(over, guest.key))
             crossed = OUTSIDE if way.enters == OUTSIDE else threshold(way.enters, way.leaves, self._door)
             if not self._has_mat and (people := visit.companions[crossed]):  # nothing here can see them go

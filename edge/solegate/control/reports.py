@@ -68,7 +68,9 @@ class ReportHandler:
     def _overstay(self, entry: Entry, time: SiteTime) -> OverstayInfo:
         assert isinstance(entry.what, Overstay)
         return OverstayInfo(
-            **named(self.roster.guest(entry.guest)), time=time.iso(entry.time_s), **entry.what._asdict()
+            **named(self.roster.guest(entry.guest)),
+            time=time.iso(entry.what.left_s or entry.time_s),
+            **entry.what.detail,
         )
 
     def _overspent(self, bucket: str, begins_s: float, ends_s: float) -> Iterator[Overspent]:

@@ -43,5 +43,5 @@ class LateOverstays:
         guest, visit = self._roster.guest(left.guest), premises.presence.visits.get(left.guest or "")
         if guest and visit and (over := overstay(guest, visit, leaves, enters, left.time_s, premises)):
             with self._store.transaction():
-                self._event_log.event("overstay", guest.key, **over._asdict())
+                self._event_log.event("overstay", guest.key, **over.detail)
                 self._log.write([Note(over, guest.key)])
