@@ -62,6 +62,10 @@ class Passages:
         query = f"SELECT {_COLUMNS} FROM passages WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
         return [Row(*row) for row in self._database.run(query, stream, after_seq, PAGE_ROWS)]
 
+    def entry(self, stream: str, seq: int) -> Entry | None:
+        rows = self._database.run(f"SELECT {_COLUMNS} FROM passages WHERE stream = ? AND seq = ?", stream, seq)
+        return Row(*rows[0]).entry() if rows else None
+
     def of_guest(self, key: str) -> list[Entry]:
         query = f"SELECT {_COLUMNS} FROM passages WHERE guest = ? ORDER BY time_s, stream, seq"
         return [Row(*row).entry() for row in self._database.run(query, key)]

@@ -73,8 +73,8 @@ class VisitBooks:
 
     def tick(self) -> None:
         self.today.tick()
-        if self.today.is_settled:
-            self._late_overstays.report()
+        if time := self.rules.now.time:
+            self._late_overstays.report(time)
 
     def purge(self, before_s: float) -> Iterator[None]:
         """Delete what is older than the journal's limit and than today, and what a wrong clock has dated ahead."""

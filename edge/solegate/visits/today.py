@@ -35,10 +35,6 @@ class Today:
             self._begin_day(time)
         return self._presence
 
-    @property
-    def is_settled(self) -> bool:
-        return self._is_in_order and not self._replay
-
     def follow(self, entries: Sequence[Entry]) -> None:
         for entry in entries:
             if self._time and self.began_s <= entry.time_s < self._ends_s:
