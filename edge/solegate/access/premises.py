@@ -39,11 +39,16 @@ class Premises:
         """The people who count towards a zone's cap. Behind an unheard exit, the plain count could only rise."""
         zones, since_s = self.layout.within(zone), self._unheard_since_s(zone)
         people = self.presence.people_in(zones)
-        if since_s == math.inf:
+        if since_s == math.inf or self._hears_every_way_out(zone):
             return people
         due_to_leave = self.presence.arrivals(zones, since_s - SHORT_STAY_S, now_s - SHORT_STAY_S)
         newly_come = self.presence.arrivals(zones, now_s - SHORT_STAY_S, math.inf)
         return max(people - due_to_leave, min(people, newly_come))
+
+    def _hears_every_way_out(self, zone: str) -> bool:
+        """Whether the zone has ways out, and only entrances are unheard. Its count is then, if anything, too low."""
+        ways_out = [door for door in self.layout.doors_around(zone) if self.layout.joins[door].is_way_out]
+        return bool(ways_out) and self.unheard_since_s.keys().isdisjoint(ways_out)
 
     def _unheard_since_s(self, zone: str) -> float:
         doors = self.layout.doors_around(zone) if self.unheard_since_s else ()
