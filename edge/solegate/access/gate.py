@@ -74,6 +74,7 @@ class Gate:
             self._way_in.openings.clear()
         match happening:
             case Tap(leaving=True):  # at a door that joins no zones
+                self._way_in.repeats.forget()
                 opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
                 return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
             case Tap():
@@ -141,7 +142,8 @@ class Gate:
         return Outcome()
 
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
-        if walk.leaving:
+        if walk.leaving:  # at a door that joins no zones, so it may be anyone who has just come
+            self._way_in.repeats.forget()
             return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
         if walk.is_through and self._way_in.openings.standing(walk.ended_s):
             return Outcome()

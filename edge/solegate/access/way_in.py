@@ -9,6 +9,7 @@ from solegate.access.openings import Opening, Openings
 from solegate.access.outcome import Decision, Notice, Outcome
 from solegate.access.passages import ManualOpening, Note
 from solegate.access.reasons import Reason
+from solegate.access.repeats import Repeats
 from solegate.access.step_backs import StepBacks
 from solegate.access.tapped_strides import TappedStrides
 
@@ -16,11 +17,13 @@ from solegate.access.tapped_strides import TappedStrides
 class WayIn:
     def __init__(self, door: str, open_s: float, longer_open_s: float, has_mat: bool, step_backs: StepBacks) -> None:
         self.openings, self.tapped = Openings(), TappedStrides()
+        self.repeats = Repeats(has_mat)
         self._door, self._has_mat, self._step_backs = door, has_mat, step_backs
         self._open_s = {False: open_s, True: longer_open_s}
 
     def forget_openings(self) -> None:
         self.openings, self.tapped = Openings(), TappedStrides()
+        self.repeats.forget()
 
     def admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation, may_keep: bool) -> Outcome:
         """Open for a guest and their companions. The reader stands before the mat, so after a tap the guest crosses."""
@@ -28,13 +31,15 @@ class WayIn:
         assert guest
         grant, by_wristband = situation.check_in(guest, self._door), decision.reason == Reason.WRISTBAND
         assert isinstance(grant, Grant)
+        if (join := situation.premises.layout.joins.get(self._door)) is None:
+            grant = self.repeats.admit(guest, grant, by_wristband, began_s)
         is_borrowed = grant.is_second_entry and self._step_backs.has_just_gone_in(guest.key, began_s)
         places = grant.companions + int(by_wristband)
         opening = Opening(began_s, now_s + self._open_s[grant.longer], places, guest.key, by_wristband, is_borrowed)
         alone = by_wristband and not grant.companions and may_keep
         self.tapped.note_places(began_s, self.openings.add(opening, now_s), guest.key if alone else None)
         is_first_try = self._step_backs.note_admitted(guest.key, began_s, has_crossed=not by_wristband)
-        return admission(decision, grant, situation.premises.layout.joins.get(self._door), is_first_try, self._has_mat)
+        return admission(decision, grant, join, is_first_try, self._has_mat)
 
     def open(self, order: Open, situation: Situation) -> Outcome:
         """Open for an operator. With no mat to count them, as many are taken to come in as they said."""
@@ -57,6 +62,7 @@ class WayIn:
             self._step_backs.note_turned_away(walk.people, decision.guest, walk.began_s, walk.ended_s)
             return outcome
         self._step_backs.note_crossed()
+        self.repeats.note_companions(crossed.companions)
         notice = Notice(
             "passage" if is_passage else "tailgate", crossed.guest, {"people": crossed.too_many or walk.people}
         )
