@@ -6,6 +6,7 @@ import numpy as np
 
 from solegate.access.happenings import Attempt, Look, Situation
 from solegate.access.matching import (
+    AFTER_A_TAP,
     alone_or_together,
     both_pairs,
     find_match,
@@ -56,6 +57,13 @@ class FeetJudge:
             rarity = alone_or_together(rarity, join_independent(strides, rarity), self.risks)
         ball_may_help = ball_is_left and bool((rarity[look.valid] >= BALL_RARITY).any())
         return self._decide(look, rarity, attempt, situation, "retry" if ball_may_help else "deny")
+
+    def after_a_tap(self, decision: Decision, look: Look, attempt: Attempt) -> Decision:
+        """Take back a bare identification of someone who is far more likely the guest who has just tapped."""
+        needed = self.risks.needed_among(int(np.count_nonzero(look.valid)), attempt.looks) + AFTER_A_TAP
+        if decision.reason == Reason.IDENTIFIED and (decision.rarity or 0) < needed:
+            return Decision("retry", Reason.NO_MATCH, attempt.claimant, decision.score, decision.rarity)
+        return decision
 
     def is_of(self, look: Look, guest: str) -> bool:
         """Whether the capture would by itself pass on that guest's claim."""

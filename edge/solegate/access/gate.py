@@ -159,6 +159,8 @@ class Gate:
         else:
             first_pair = walk.first.look if walk.first else None
             decision, going_on = self._feet.judge_stride(walk.look, attempt, situation, first_pair)
+            if self._is_tapper_due(walk, situation):
+                decision = self._feet.after_a_tap(decision, walk.look, attempt)
         strides = (*attempt.strides, *([walk.first.stride] if walk.first else []), walk.stride)
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
@@ -176,6 +178,8 @@ class Gate:
             return Outcome()
         attempt = self._attempts.of_stride(first.began_s, on_lane=True)
         decision = self._feet.judge_first_pair(first.look, attempt, situation)
+        if self._is_tapper_due(first, situation):
+            decision = self._feet.after_a_tap(decision, first.look, attempt)
         if decision.answer != "accept":
             return Outcome()
         self._attempts.note_stride(attempt, decision, attempt, first.ended_s)
@@ -221,6 +225,10 @@ class Gate:
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
         may_keep = self._may_keep(str(decision.guest), situation)
         return self._way_in.admit(decision, began_s, now_s, situation, may_keep)
+
+    def _is_tapper_due(self, walk: Walk, situation: Situation) -> bool:
+        """With no rules a wrong name spends nothing, and puts nobody on a roll call."""
+        return situation.premises.rules is not None and self._way_in.openings.awaits_tapper(walk.began_s)
 
     def _recognises(self, guest: Guest) -> bool:
         return not self._rules.recognises.isdisjoint(guest.enrolments)

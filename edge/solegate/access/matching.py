@@ -12,6 +12,7 @@ from solegate.arrays import Floats, Mask
 from solegate.evidence import Evidence
 
 LEAD = 1.0  # of two guests who both pass, the better is named only if ten times as rare a match
+AFTER_A_TAP = 2.0  # the next crossing is about a hundred times as likely to be the tapper's as another guest's
 HALF = math.log10(2)  # what it costs in rarity to split a share of the risk two ways
 
 

@@ -62,6 +62,10 @@ class Openings:
                 companions[each.guest] += taken
         return Crossed(guests.pop() if len(guests) == 1 else None, people, companions, others)
 
+    def awaits_tapper(self, at_s: float) -> bool:
+        """Whether the door stands open for a guest who has tapped, and has yet to cross the mat."""
+        return any(each.is_guests_own and each.places for each in self.standing(at_s))
+
     def standing(self, at_s: float) -> list[Opening]:
         return [each for each in self._openings if each.from_s <= at_s < each.until_s]
 

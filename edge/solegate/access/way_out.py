@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from solegate.access.entries import UNCOUNTABLE
 from solegate.access.happenings import Attempt, Claim, Happening, Open, ScanBegun, Situation, Tap, Walk
-from solegate.access.matching import find_match
+from solegate.access.matching import AFTER_A_TAP, find_match
 from solegate.access.outcome import Decision, Notice, Outcome
 from solegate.access.overstay import overstay
 from solegate.access.passages import ManualOpening, Note, Passage
@@ -144,7 +144,10 @@ class WayOut:
         look = walk.look
         if look is None or not self.trusts_model:
             return None
-        match = find_match(look.evidence.rarity, look.valid, [], self._risks, Attempt())
+        rarity = look.evidence.rarity
+        if self._tapped_s and walk.began_s <= self._tapped_s[-1] + TO_THE_MAT_S:
+            rarity = rarity - AFTER_A_TAP
+        match = find_match(rarity, look.valid, [], self._risks, Attempt())
         if match is None or match.ambiguous:
             return None
         figures = float(look.evidence.score[match.index]), float(look.evidence.rarity[match.index])
