@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from solegate.access.presence import Presence
 from solegate.roster.layout import Layout
 from solegate.roster.passes import Pass
-from solegate.roster.rules import SiteRules
+from solegate.roster.rules import OUTSIDE, SiteRules
 from solegate.roster.uses import UseOf, never_used
 
 # While a door is unheard, those who came in this long ago are taken to have left by it. It is short for a spa, so
@@ -34,6 +34,12 @@ class Premises:
     def is_unheard(self, zone: str) -> bool:
         """Whether someone may have entered or left the zone by a door that we cannot hear."""
         return self._unheard_since_s(zone) < math.inf
+
+    def entries_known_until_s(self) -> float:
+        """Up to when we know of everyone who has come into the site. It is infinite while every entrance is heard."""
+        joins = self.layout.joins
+        entrances_s = (since_s for door, since_s in self.unheard_since_s.items() if joins[door].leaves == OUTSIDE)
+        return max(min(entrances_s, default=math.inf), self.closed_s)
 
     def people_in(self, zone: str, now_s: float) -> int:
         """The people who count towards a zone's cap. Behind an unheard exit, the plain count could only rise."""

@@ -4,6 +4,8 @@ import math
 from collections import deque
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from solegate.access.entries import UNCOUNTABLE
 from solegate.access.happenings import Attempt, Claim, Happening, Open, ScanBegun, Situation, Tap, Walk
 from solegate.access.matching import AFTER_A_TAP, find_match
@@ -140,7 +142,10 @@ class WayOut:
         return Outcome(notices=notices, notes=notes)
 
     def _recognise(self, walk: Walk) -> Decision | None:
-        """Name a leaver as surely as an entrance would. The look is only among those who are inside."""
+        """Name a leaver as surely as an entrance would. Those whom the log has inside are the look's valid guests.
+
+        Any others may have come by a door that is unheard. They get the share of the risk that a second try has.
+        """
         look = walk.look
         if look is None or not self.trusts_model:
             return None
@@ -148,6 +153,8 @@ class WayOut:
         if self._tapped_s and walk.began_s <= self._tapped_s[-1] + TO_THE_MAT_S:
             rarity = rarity - AFTER_A_TAP
         match = find_match(rarity, look.valid, [], self._risks, Attempt())
+        if not look.valid.all():
+            match = find_match(rarity, np.ones_like(look.valid), [], self._risks, Attempt(looks=1)) or match
         if match is None or match.ambiguous:
             return None
         figures = float(look.evidence.score[match.index]), float(look.evidence.rarity[match.index])

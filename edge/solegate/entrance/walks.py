@@ -1,5 +1,6 @@
 """From a crossing of the mats to the gate."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -79,9 +80,8 @@ class WalkJudge:
         gallery, premises, now_s = self.recognition.keepers["mat"].gallery, self.premises(), self.clock.now_s()
         join = premises.layout.joins.get(self.door)
         if join and join.is_way_out != is_backwards:
-            inside = [key for key in premises.presence.inside if key in gallery]
             facing_in = stride.turned() if is_backwards else stride
-            return _look_among(inside, model, model.describe(facing_in), gallery, now_s) if inside else None
+            return _look_at_leaver(model, model.describe(facing_in), gallery, premises, now_s)
         return None if is_backwards else look_at_stride(model, model.describe(stride), gallery, now_s)
 
     def _report_extra_weight(self, guest: str, stride: Stride) -> None:
@@ -91,9 +91,22 @@ class WalkJudge:
             self.event_log.event("carrying", guest)
 
 
-def _look_among(keys: list[str], model: MatModel, probe: Floats, gallery: CalibratedGallery, now_s: float) -> Look:
-    """Compare a stride with only these guests, whatever their passes."""
+def _look_at_leaver(
+    model: MatModel, probe: Floats, gallery: CalibratedGallery, premises: Premises, now_s: float
+) -> Look | None:
+    """Compare a stride with the guests who are inside, whatever their passes. Only they are `valid`.
+
+    While an entrance is unheard, anyone whose pass holds may have come in by it, and is compared too.
+    """
+    inside = premises.presence.inside
+    keys = [key for key in inside if key in gallery]
+    known = len(keys)
+    if (since_s := premises.entries_known_until_s()) < math.inf:
+        may_have_come = np.flatnonzero(gallery.valid(now_s) | gallery.valid(since_s))
+        keys += [key for row in may_have_come.tolist() if (key := gallery.keys[row]) not in inside]
+    if not keys:
+        return None
     rows = gallery.rows_of(keys)
     found = model.compare([probe], gallery.templates[rows])
     evidence = Evidence(found.score, gallery.correct(found.rarity, now_s, rows=rows))
-    return Look(keys, np.ones(len(keys), np.bool_), evidence)
+    return Look(keys, np.arange(len(keys)) < known, evidence)
