@@ -59,6 +59,12 @@ class Gate:
         join = situation.premises.layout.joins.get(self._rules.door)
         if join and (leaving := self._way_out.decide(happening, join, situation)):
             return leaving
+        if (
+            isinstance(happening, Walk)
+            and happening.is_through
+            and not self._way_in.openings.standing(happening.ended_s)
+        ):
+            self._step_backs.note_out_again(None)  # they stopped on a lane, and the door has shut before them
         if returning := self._step_backs.returning(time_of(happening)):
             situation = replace(situation, returning=returning)
         outcome = self._decide_on_entry(happening, situation)

@@ -8,7 +8,7 @@ import numpy as np
 
 from solegate.access.entries import UNCOUNTABLE
 from solegate.access.happenings import Attempt, Claim, Happening, Open, ScanBegun, Situation, Tap, Walk
-from solegate.access.matching import AFTER_A_TAP, find_match
+from solegate.access.matching import AFTER_A_TAP, find_match, whole_walk
 from solegate.access.outcome import Decision, Notice, Outcome
 from solegate.access.overstay import overstay
 from solegate.access.passages import ManualOpening, Note, Passage
@@ -149,7 +149,8 @@ class WayOut:
         look = walk.look
         if look is None or not self.trusts_model:
             return None
-        rarity = look.evidence.rarity
+        first = walk.first.look if walk.first else None
+        rarity = whole_walk(first, look, self._risks) if first else look.evidence.rarity
         if self._tapped_s and walk.began_s <= self._tapped_s[-1] + TO_THE_MAT_S:
             rarity = rarity - AFTER_A_TAP
         match = find_match(rarity, look.valid, [], self._risks, Attempt())

@@ -11,7 +11,7 @@ from solegate.access.happenings import HalfWalk, Look, RestOfWalk, Walk
 from solegate.access.outcome import Outcome
 from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
-from solegate.arrays import Floats
+from solegate.arrays import Floats, Indices
 from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.errors import PoorCapture
 from solegate.evidence import Evidence
@@ -107,6 +107,11 @@ def _look_at_leaver(
     if not keys:
         return None
     rows = gallery.rows_of(keys)
+
+    def with_earlier(earlier: Floats, near: Indices) -> Floats:
+        together = model.compare([earlier, probe], gallery.templates[rows[near]])
+        return gallery.correct(together.rarity, now_s, captures=2, rows=rows[near])
+
     found = model.compare([probe], gallery.templates[rows])
     evidence = Evidence(found.score, gallery.correct(found.rarity, now_s, rows=rows))
-    return Look(keys, np.arange(len(keys)) < known, evidence)
+    return Look(keys, np.arange(len(keys)) < known, evidence, probe, with_earlier)
