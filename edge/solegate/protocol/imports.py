@@ -14,7 +14,17 @@ MOST_LISTED = 100  # of bad rows, of ignored columns, and of each note's lines
 LONGEST_HEADING = 80
 
 Column = Literal[
-    "customer", "name", "first_name", "last_name", "wristband", "from", "until", "doors", "companions", "status"
+    "customer",
+    "name",
+    "first_name",
+    "last_name",
+    "wristband",
+    "from",
+    "until",
+    "doors",
+    "companions",
+    "status",
+    "ticket",
 ]
 DateOrder = Literal["dmy", "mdy"]
 Heading = Annotated[str, StringConstraints(max_length=LONGEST_HEADING)]

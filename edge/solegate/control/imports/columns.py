@@ -25,11 +25,14 @@ _HEADINGS: dict[Column, str] = {
     "doors": "(access|allowed)?(doors?|gates?|zones?|areas?)|access|tue?ren|bereiche?|zugang|zutritt",
     "companions": "companions?|(extra|additional)guests|plusones|begleitpersonen",
     "status": f"({_PASS}|{_PERSON})?status",
+    "ticket": "(ticket|pass|membership)(type|name|art|typ)|tariff?",
 }
 # These can mean something else, so they count only where no column has a heading from above.
 _SECOND_BEST: list[tuple[Column, str]] = [
     ("customer", "customer"),
     ("customer", "member|id"),
+    ("ticket", "ticket"),
+    ("ticket", "produ[ck]t(name)?"),
     ("wristband", f"(card|tag){_NUMBER}"),
 ]
 # To pass over a column that may limit a pass would open more than was sold.
@@ -38,6 +41,10 @@ _MAY_LIMIT: dict[Column, str] = {
     "from": "start|begin|from|effective|activation|(visit|ticket|entry|arrival)da(te|y)|of(visit|entry)|besuchs",
     "status": "cancel|refund|active|blocked|suspend|revoked|barred|banned|storn|sperr",
 }
+# What only a ticket's terms can say.
+_TICKET_TERMS = re.compile(
+    "(remaining)?(visits|entries)(left|remaining)?|(rest)?eintritte|hours|duration|dauer|lasts|stay"
+)
 _KNOWN = [(column, re.compile(pattern)) for column, pattern in _HEADINGS.items()]
 
 
@@ -56,7 +63,7 @@ class Layout:
         return [heading[:LONGEST_HEADING] for heading in unused if heading]
 
 
-def find_layout(command: ImportFields) -> Layout:
+def find_layout(command: ImportFields, has_tickets: bool) -> Layout:
     """Find the header and what its columns mean. A file that could be misread is refused as a whole."""
     told = {_plain(heading): meaning for heading, meaning in command.columns.items()}
     table = find_table("The file", command.csv, lambda headings: _is_header(_candidates(headings, told)))
@@ -69,12 +76,20 @@ def find_layout(command: ImportFields) -> Layout:
     if missing := [heading for heading in command.columns if _plain(heading) not in present]:
         raise SolegateError(f"The file has no column {missing[0]!r}. Check the spelling in --column.")
     candidates = _candidates(table.headings, told)
+    if not has_tickets and "ticket" not in told.values():
+        candidates.pop("ticket", None)
     for column, places in candidates.items():
         if len(places) > 1:
             one, other = (table.headings[place][:LONGEST_HEADING] for place in places[:2])
             raise SolegateError(f"Both {one!r} and {other!r} look like {column}. Rename one, or say {_ignore(other)}.")
     layout = Layout(table, {column: places[0] for column, places in candidates.items()})
-    _check_no_limit_is_missed(layout, [heading for heading in layout.ignored if _plain(heading) not in told])
+    unknown = [heading for heading in layout.ignored if _plain(heading) not in told]
+    _check_no_limit_is_missed(layout, unknown)
+    if has_tickets and (terms := [heading for heading in unknown if _TICKET_TERMS.fullmatch(_plain(heading))]):
+        raise SolegateError(
+            f"The column {terms[0]!r} may limit the passes, and an import takes such limits only from a ticket. "
+            f"Name each row's ticket in a column headed `ticket`, and say {_ignore(terms[0])}."
+        )
     return layout
 
 
@@ -98,7 +113,7 @@ def _is_header(found: Mapping[Column, object]) -> bool:
 
 
 def _check_no_limit_is_missed(layout: Layout, unknown: list[str]) -> None:
-    if "until" not in layout.places:
+    if layout.places.keys().isdisjoint({"until", "ticket"}):
         if layout.places.keys() & {"from", "doors", "companions"}:
             raise SolegateError(
                 "No column says when a pass ends. Head one `until`, or name it, as in --column 'Last day=until'."

@@ -26,8 +26,10 @@ def import_guests(guests: GuestHandlers, loop: Loop, command: ImportFields) -> L
 def _import(guests: GuestHandlers, command: ImportFields, progress: ShowProgress) -> Generator[None, None, Imported]:
     lines = _count_lines(command.csv)
     yield
-    layout = find_layout(command)
-    reader = RowReader(layout, command, guests.passes.units.doors, guests.clock.now_s())
+    maker = guests.passes.maker
+    rules = maker.rules.require()[0] if maker.rules.now.version else None
+    layout = find_layout(command, has_tickets=bool(rules and rules.tickets))
+    reader = RowReader(layout, command, guests.passes.units.doors, maker)
     listing, report = Listing(guests.writer.roster), Report(layout, command.dry_run)
     for row in layout.table.rows():
         if row.cells:

@@ -75,7 +75,7 @@ class Importer:
             fields["wristband"] = wristband
         if (passes := self._passes(owner, guest, rows, is_complete, notes)) is not None:
             fields["passes"] = [as_argument(each) for each in passes]
-        self._save(GuestFields(name=name, **fields), first.line)
+        self._save(GuestFields(name=name, **fields), passes or (), first.line)
         for code, key in notes:
             self.report.note(code, first.line, key)
         for row in rows:
@@ -138,8 +138,12 @@ class Importer:
             notes.append(("pass_withdrawn", guest.key))
         return None if passes == held else passes
 
-    def _save(self, fields: GuestFields, line: int) -> None:
+    def _save(self, fields: GuestFields, passes: Passes, line: int) -> None:
         target, changes = self.guests.plan(fields)
+        if planned := changes.get("passes"):  # an argument cannot say under which serial a pass is counted
+            changes["passes"] = tuple(
+                each._replace(serial=ours.serial) for each, ours in zip(planned, passes, strict=True)
+            )
         if wristband := changes.get("wristband"):
             self._given_wristband.add(target.key)
             self.left_without.pop(target.key, None)
@@ -162,5 +166,5 @@ class Importer:
             return
         if row.terms.from_s is None and "from" in self.columns:
             self.report.note("no_start", row.line)
-        if row.terms.doors is None and "doors" not in self.columns:
+        if row.terms.doors is None and row.terms.zones is None and "doors" not in self.columns:
             self.report.note("every_door", row.line)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from solegate.control.imports.tickets import is_imported_ticket
 from solegate.control.passes import Passes
 from solegate.protocol.arguments import NamedPass
 from solegate.roster.durations import write_duration
@@ -21,9 +22,11 @@ class Joined(NamedTuple):
 
 
 def as_imported(terms: Pass) -> Pass:
-    """The pass under the id that an import gives it."""
+    """The pass under the id that an import gives it. A ticket's was given when its row was read."""
+    if is_imported_ticket(terms):
+        return terms
     said: tuple[object, ...] = (terms.from_s, terms.until_s, terms.doors, terms.companions, terms.longer)
-    if terms.needs_rules or terms.ticket:  # which no row gives
+    if terms.needs_rules or terms.ticket:  # from the desk
         said = terms[1:]
     return terms._replace(id=f"import-{hashlib.blake2b(repr(said).encode(), digest_size=4).hexdigest()}")
 

@@ -8,6 +8,8 @@ from pydantic import ValidationError
 
 from solegate.control.imports.columns import Layout
 from solegate.control.imports.dates import BadDate, read_moment
+from solegate.control.imports.tickets import sell
+from solegate.control.pass_terms import PassMaker
 from solegate.control.passes import LONG_PAST_S
 from solegate.errors import ErrorCode, Refused
 from solegate.protocol.arguments import GuestFields
@@ -48,10 +50,11 @@ class GuestRow(NamedTuple):
 
 
 class RowReader:
-    def __init__(self, layout: Layout, command: ImportFields, known_doors: set[str], now_s: float) -> None:
+    def __init__(self, layout: Layout, command: ImportFields, known_doors: set[str], maker: PassMaker) -> None:
+        self._maker = maker
         self._places, self._command, self._known_doors = layout.places, command, known_doors
         self._zone = None if command.time_zone is None else zone_named(command.time_zone)
-        self._long_ago_s = now_s - LONG_PAST_S
+        self._long_ago_s = maker.clock.now_s() - LONG_PAST_S
         self._doors = cache(self._read_doors)
 
     def cells(self, row: list[str]) -> Cells:
@@ -70,10 +73,12 @@ class RowReader:
         for column, cell in cells.items():
             if _FAILED_FORMULA.fullmatch(cell):
                 raise BadCell(column, "A spreadsheet's formula has failed here. Put in the value, or leave it empty.")
-        if self._is_void(cells) or self._has_ended(cells):
+        is_over = self._is_void(cells) or self._has_ended(cells)
+        sold = self._ticket(cells) if "ticket" in self._places and not is_over else None
+        if is_over or (sold and sold.end_s < self._long_ago_s):
             return GuestRow(line, cells.get("customer"), _name(cells), wristband_if_good(cells), None, ended=True)
         who = _identity(cells)
-        return GuestRow(line, who.customer, who.name, who.wristband, self._terms(cells), ended=False)
+        return GuestRow(line, who.customer, who.name, who.wristband, sold or self._terms(cells), ended=False)
 
     def _is_void(self, cells: Cells) -> bool:
         status = cells.get("status", "").lower()
@@ -89,18 +94,36 @@ class RowReader:
             if "from" in cells:
                 raise BadCell("until", "Say when the pass ends, with a date or never.", ErrorCode.INVALID_PASS)
             return None
-        companions = re.fullmatch(r"(\d\d?|100)(?:[.,]0+)?", cells.get("companions", "0"))
-        if companions is None:
-            raise BadCell("companions", "Write a whole number from 0 to 100.")
         terms = Pass(
             from_s=self._moment(cells, "from"),
             until_s=self._moment(cells, "until"),
             doors=self._doors(cells.get("doors", "")),
-            companions=int(companions[1]),
+            companions=_companions(cells.get("companions", "0")),
         )
-        if terms.end_s <= terms.start_s:
-            raise BadCell("until", "The pass would end before it begins. Check its dates.", ErrorCode.INVALID_PASS)
-        return terms
+        return _in_order(terms)
+
+    def _ticket(self, cells: Cells) -> Pass | None:
+        """The row's ticket. A row that gives no pass needs none."""
+        if "ticket" not in cells:
+            if "from" in cells or "until" in cells:
+                raise BadCell("ticket", "Name the pass's ticket, or ignore the column.", ErrorCode.INVALID_PASS)
+            return None
+        if (from_s := self._moment(cells, "from")) is None:
+            raise BadCell("from", "Give the date on which the ticket begins. It tells one sale from the next.")
+        changes: dict[str, object] = {}
+        if "until" in cells:
+            changes["until_s"] = self._moment(cells, "until")
+        if "doors" in cells or self._command.doors:
+            changes["doors"] = self._doors(cells.get("doors", ""))
+        if "companions" in cells:
+            changes["companions"] = _companions(cells["companions"])
+        try:
+            sold = sell(self._maker, cells["ticket"], from_s, **changes)
+        except (Refused, ValidationError):
+            raise BadCell(
+                "ticket", "The site has no such ticket. See `solegate rules`.", ErrorCode.UNKNOWN_TICKET
+            ) from None
+        return _in_order(sold)
 
     def _moment(self, cells: Cells, column: Column) -> float | None:
         is_end = column == "until"
@@ -122,6 +145,18 @@ class RowReader:
             return None
         spelling = {door.lower(): door for door in self._known_doors} | {door: door for door in self._known_doors}
         return tuple(sorted({spelling.get(name) or spelling.get(name.lower(), name) for name in names}))
+
+
+def _companions(cell: str) -> int:
+    if not (number := re.fullmatch(r"(\d\d?|100)(?:[.,]0+)?", cell)):
+        raise BadCell("companions", "Write a whole number from 0 to 100.")
+    return int(number[1])
+
+
+def _in_order(terms: Pass) -> Pass:
+    if terms.end_s <= terms.start_s:
+        raise BadCell("until", "The pass would end before it begins. Check its dates.", ErrorCode.INVALID_PASS)
+    return terms
 
 
 def _identity(cells: Cells) -> GuestFields:
