@@ -1,5 +1,6 @@
 """The roll call as one HTML file to print, with a box to tick beside each name. It needs no network, and no colour."""
 
+from collections import Counter
 from html import escape
 
 from solegate.protocol.presence import GuestInside, RollCall, ZoneCount
@@ -26,6 +27,7 @@ small { display: inline-block }
 
 def roll_call_page(roll: RollCall) -> str:
     warnings = [f'<p class="doubt">{_text(doubt)}</p>' for doubt in doubts(roll)]
+    names = Counter(guest.guest for zone in roll.zones for guest in zone.guests)
     return "\n".join(
         [
             '<!doctype html><html lang="en"><meta charset="utf-8">',
@@ -34,19 +36,22 @@ def roll_call_page(roll: RollCall) -> str:
             f"<h1>Roll call of {_text(roll.site)}: {people(roll.people, roll.give_or_take)}</h1>",
             f"<p>{_text(taken(roll))}{'' if warnings else ' Every door has been heard up to now.'}</p>",
             *warnings,
-            *map(_zone, roll.zones),
+            *(_zone(zone, names) for zone in roll.zones),
             "</html>\n",
         ]
     )
 
 
-def _zone(zone: ZoneCount) -> str:
+def _zone(zone: ZoneCount, names: Counter[str | None]) -> str:
     heading = f"<h2>{_text(zone.zone)}: {people(zone.people, zone.give_or_take)}</h2>"
-    return f"{heading}<p>{' '.join(about_zone(zone))}</p><ul>{''.join(map(_guest, zone.guests))}</ul>"
+    guests = "".join(_guest(guest, has_namesake=names[guest.guest] > 1) for guest in zone.guests)
+    return f"{heading}<p>{' '.join(about_zone(zone))}</p><ul>{guests}</ul>"
 
 
-def _guest(guest: GuestInside) -> str:
+def _guest(guest: GuestInside, has_namesake: bool) -> str:
     marks = f" <small><b>{marks}</b></small>" if (marks := marks_of(guest)) else ""
+    if has_namesake:
+        marks = f" <small><bdi>{_text(guest.customer or (guest.guest_key or '')[:8])}</bdi></small>{marks}"
     return f"<li><span><bdi>{_text(name_of(guest))}</bdi>{marks}</span><time>{clock(guest.since)}</time></li>\n"
 
 
