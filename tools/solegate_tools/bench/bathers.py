@@ -16,15 +16,15 @@ TRIES = 3
 UNTAPPED_SHARE = 0.3  # of those with only a wristband, who walk out past the reader
 ODD_SHARE = 0.05  # of leavers, whose crossing is no clean stride
 _NOT_BY_RULE = (Reason.NO_MATCH, Reason.AMBIGUOUS)
-_USED_UP = (Reason.NO_VISITS_LEFT, Reason.TIME_IS_UP)
 
 
 class Bathers:
     def __init__(self, doors: Mapping[str, StagedDoor]) -> None:
         self.truth = Counter[str]()
         self.refused_by_rule: dict[int, str] = {}  # visitors with a valid ticket, and the reason
-        self.used_by_another: dict[int, str] = {}  # those whose ticket was used up when a door mistook someone for them
+        self.refused_as_another = 0  # times that a door took a guest for someone whose pass does not hold
         self._let_in_wrongly: set[str] = set()
+        self.first_strides = Counter[bool]()  # of enrolled guests on the way in, by whether it let them in
         self.named_leavers = self.enrolled_leavers = self.misnamed = 0
         self._doors, self._rng = doors, np.random.default_rng(1)
 
@@ -57,8 +57,10 @@ class Bathers:
         self._follow(door, followers)
 
     def _walks_in(self, door: StagedDoor, visitor: Visitor) -> bool:
-        for _ in range(TRIES):
-            if self._is_accepted(self._walk(door, visitor.number), visitor):
+        for tried in range(TRIES):
+            is_accepted = self._is_accepted(self._walk(door, visitor.number), visitor)
+            self.first_strides[is_accepted] += not tried
+            if is_accepted:
                 return True
             self._walk(door, visitor.number, leaving=True)
         return False
@@ -69,10 +71,15 @@ class Bathers:
         return is_accepted
 
     def _is_accepted(self, messages: list[Message], visitor: Visitor) -> bool:
-        for verdict in (each for each in messages if each.get("decision") == "deny"):
-            if verdict["reason"] not in _NOT_BY_RULE and verdict["guest"] == f"Guest {visitor.number}":
-                is_used_up = verdict["reason"] in _USED_UP and verdict["guest"] in self._let_in_wrongly
-                (self.used_by_another if is_used_up else self.refused_by_rule)[visitor.number] = verdict["reason"]
+        """Also count each refusal by a rule, whether or not its verdict names the guest."""
+        for verdict in messages:
+            if verdict.get("decision") != "deny" or verdict["reason"] in _NOT_BY_RULE:
+                continue
+            if verdict["guest"] in (None, f"Guest {visitor.number}"):
+                why = " after another was let in as them" * (verdict["guest"] in self._let_in_wrongly)
+                self.refused_by_rule[visitor.number] = verdict["reason"] + why
+            else:
+                self.refused_as_another += 1
         return any(each.get("decision") == "accept" for each in messages)
 
     def _leave(self, door: StagedDoor, visitor: Visitor, is_backwards: bool) -> None:

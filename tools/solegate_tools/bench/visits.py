@@ -93,10 +93,9 @@ def _the_day(baths: Baths, doors: Doors, moves: Sequence[Move], broker: ExitStac
         at_most=0,
         note=", ".join([note, *refused.values()]),
     )
-    note = "by someone whom a door mistook for the guest"
-    yield Figure(
-        "Visits: guests refused because their ticket had been used", len(bathers.used_by_another), "", note=note
-    )
+    yield Figure("Visits: strides refused as another guest's", bathers.refused_as_another, "", note="they walk again")
+    admitted = 100 * bathers.first_strides[True] / bathers.first_strides.total()
+    yield Figure("Visits: enrolled guests whom their first stride let in", admitted, "%")
     named, note = 100 * bathers.named_leavers / bathers.enrolled_leavers, f"{bathers.misnamed} wrong names at all doors"
     yield Figure("Visits: enrolled leavers whom the mat named", named, "%", note=note)
 
