@@ -97,8 +97,9 @@ class Service:
         if devices.mat:
             devices.mat.start()
             stack.callback(devices.mat.stop)
-        if config.wristband and (keeper := devices.doorkeeper):
-            start_wristband_reader(config.wristband, keeper, devices.door_time, core.faults, core.loop, self._stop)
+        if keeper := devices.doorkeeper:
+            for part, reader in config.readers.items():
+                start_wristband_reader(part, reader, keeper, devices.door_time, core.faults, core.loop, self._stop)
         try:
             sampled = devices.mat.sampled if devices.mat else None
             stack.callback(SocketServer(config.socket, backlog, core.loop, sampled).close)
@@ -120,11 +121,15 @@ class Service:
         return done or time.monotonic() > max(since, core.delivery.outbox.progressed_at) + DRAIN_S
 
 
+def needs_model(command: commands.Command[Any]) -> bool:
+    return isinstance(command, commands.Enrol | commands.Status)
+
+
 @contextmanager
 def stopped_unit(config: Config, first: commands.Command[Any]) -> Iterator[Callable[[commands.Command[Any]], Reply]]:
     """Run the unit's own handlers on its store. A model is loaded only if the first command needs it."""
     recognisers, loop = Recognisers(), Loop()
-    if isinstance(first, commands.Enrol | commands.Status):
+    if needs_model(first):
         recognisers = load_running(config)
     elif config.model:
         # The model only says whom it was trained on, and must not stand in the way of an erasure.
@@ -157,7 +162,7 @@ def prepare_model(config: Config) -> int:
     with closing(Store.open(config.state_dir, config.store_key)) as store:
         roster = Roster(store.guests.records())
         keepers = [
-            TemplateKeeper(modality, recognisers.of(modality), store, roster, config.name, Loop())
+            TemplateKeeper(modality, recognisers.of(modality), store, roster, lambda _: (), Loop())
             for modality in recognisers.modalities
         ]
         for keeper in keepers:

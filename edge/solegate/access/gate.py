@@ -18,13 +18,15 @@ from solegate.access.happenings import (
     Situation,
     Tap,
     Walk,
+    time_of,
 )
-from solegate.access.openings import Opening, Openings
 from solegate.access.outcome import Admission, Decision, Notice, Outcome, Refusal
-from solegate.access.passes import holding
+from solegate.access.passages import Denial, Note
 from solegate.access.reasons import Reason
 from solegate.access.risk import Risks
-from solegate.access.tapped_strides import TappedStrides
+from solegate.access.step_backs import StepBacks
+from solegate.access.way_in import WayIn
+from solegate.access.way_out import WayOut
 from solegate.evidence import Modality
 from solegate.roster.guest import Guest
 
@@ -43,37 +45,64 @@ class Rules:
     keeps_strides: bool = False  # of guests who agreed to training
     model_is_unfit: bool = False  # it comes from simulated feet, and the sensors are real
     is_lane: bool = False  # it has two pairs of mats
+    has_mat: bool = True  # and so sees who crosses
 
 
 class Gate:
     def __init__(self, rules: Rules) -> None:
-        self._attempts, self._openings, self._tapped = Attempts(), Openings(), TappedStrides()
+        self._attempts, self._step_backs = Attempts(), StepBacks()
+        self._way_in = WayIn(rules.door, rules.open_s, rules.longer_open_s, rules.has_mat, self._step_backs)
+        self._way_out = WayOut(rules.door, rules.risks, rules.has_mat, self._step_backs)
         self.change_model(rules)
 
     def decide(self, happening: Happening, situation: Situation) -> Outcome:
+        join = situation.premises.layout.joins.get(self._rules.door)
+        if join and (leaving := self._way_out.decide(happening, join, situation)):
+            return leaving
+        if (
+            isinstance(happening, Walk)
+            and happening.is_through
+            and not self._way_in.openings.standing(happening.ended_s)
+        ):
+            self._step_backs.note_out_again(None)  # they stopped on a lane, and the door has shut before them
+        if returning := self._step_backs.returning(time_of(happening)):
+            situation = replace(situation, returning=returning)
+        outcome = self._decide_on_entry(happening, situation)
+        if (decision := outcome.decision) and decision.answer != "accept":
+            if decision.answer == "retry" or decision.reason in (Reason.NO_MATCH, Reason.AMBIGUOUS):
+                self._step_backs.note_unrecognised(time_of(happening))
+            if decision.answer == "deny":
+                return replace(outcome, notes=[*outcome.notes, Note(Denial(decision.reason))])
+        return outcome
+
+    def _decide_on_entry(self, happening: Happening, situation: Situation) -> Outcome:
         if situation.closure:
-            self._openings.clear()
+            self._way_in.openings.clear()
         match happening:
+            case Tap(leaving=True):  # at a door that joins no zones
+                self._way_in.repeats.forget()
+                opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
+                return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
             case Tap():
                 return self._on_tap(happening, situation)
             case Claim():
                 return self._on_claim(happening, situation)
+            case Open() | ScanBegun() if situation.closure:
+                return Outcome(refusal=Refusal(situation.closure))
             case Open():
-                return self._on_open(happening, situation)
+                return self._way_in.open(happening, situation)
             case Walk():
                 return self._on_walk(happening, situation)
             case HalfWalk():
                 return self._on_half_walk(happening.first, situation)
             case RestOfWalk():
                 return self._on_rest_of_walk(happening, situation)
-            case ScanBegun() if situation.closure:
-                return Outcome(refusal=Refusal(situation.closure))
             case ScanBegun():
                 return Outcome(scan=self._attempts.take_for_scan(happening.at_s))
             case ScanEnded():
                 return self._on_scan(happening, situation)
             case Quiet():
-                strides = self._tapped.release(happening.at_s)
+                strides = self._way_in.tapped.release(happening.at_s)
                 return Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
         assert_never(happening)
 
@@ -83,10 +112,11 @@ class Gate:
         risks = rules.risks.on_lane() if rules.is_lane else rules.risks
         self._feet = FeetJudge(rules.door, risks, has_scanner="sole" in rules.recognises)
         self._attempts.forget_probe()
+        self._way_out.trusts_model = not rules.model_is_unfit
 
     def forget_openings(self) -> None:
         """Drop every place, because an outcome could not be carried out and the door did not open after all."""
-        self._openings, self._tapped = Openings(), TappedStrides()
+        self._way_in.forget_openings()
 
     def _on_tap(self, tap: Tap, situation: Situation) -> Outcome:
         """Decide on a tap. It is a claim for a guest whom this door can recognise, and a key for any other."""
@@ -117,18 +147,11 @@ class Gate:
             return Outcome(notices=[notice], refusal=Refusal(Reason.BACKING_OFF, wait_s))
         return Outcome()
 
-    def _on_open(self, order: Open, situation: Situation) -> Outcome:
-        if closure := situation.closure:
-            return Outcome(refusal=Refusal(closure))
-        opening = Opening(order.at_s, order.at_s + self._open_s(order.longer), order.people, None)
-        self._tapped.note_places(order.at_s, self._openings.add(opening, order.at_s), None)
-        notice = Notice("door_opened", None, {"cause": "command", "operator": order.operator})
-        return Outcome(notices=[notice], unlock="longer" if order.longer else "usual")
-
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
-        if walk.leaving:
+        if walk.leaving:  # at a door that joins no zones, so it may be anyone who has just come
+            self._way_in.repeats.forget()
             return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
-        if walk.is_through and self._openings.standing(walk.ended_s):
+        if walk.is_through and self._way_in.openings.standing(walk.ended_s):
             return Outcome()
         attempt, going_on = self._attempts.of_stride(walk.began_s, self._rules.is_lane), None
         if reason := situation.closure or self._unfit_model():
@@ -142,11 +165,15 @@ class Gate:
         else:
             first_pair = walk.first.look if walk.first else None
             decision, going_on = self._feet.judge_stride(walk.look, attempt, situation, first_pair)
+            if self._is_tapper_due(walk, situation):
+                decision = self._feet.after_a_tap(decision, walk.look, attempt)
         strides = (*attempt.strides, *([walk.first.stride] if walk.first else []), walk.stride)
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
         else:
-            outcome = self._without_admission(walk, decision)
+            outcome = self._way_in.cross(walk, decision, situation)
+            if any(notice.type == "passage" for notice in outcome.notices):
+                self._attempts.end_retry()
         if outcome.decision and going_on:
             self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
         return outcome
@@ -157,6 +184,8 @@ class Gate:
             return Outcome()
         attempt = self._attempts.of_stride(first.began_s, on_lane=True)
         decision = self._feet.judge_first_pair(first.look, attempt, situation)
+        if self._is_tapper_due(first, situation):
+            decision = self._feet.after_a_tap(decision, first.look, attempt)
         if decision.answer != "accept":
             return Outcome()
         self._attempts.note_stride(attempt, decision, attempt, first.ended_s)
@@ -185,19 +214,6 @@ class Gate:
             return [(decision.guest, walk.stride)]
         return ()
 
-    def _without_admission(self, walk: Walk, decision: Decision) -> Outcome:
-        """Tell a passage from tailgating and from a plain refusal, for people whose feet did not let them in."""
-        crossed = self._openings.cross(walk.began_s, walk.people)
-        is_passage = crossed is not None and not crossed.too_many
-        self._tapped.note_crossing(walk.began_s, walk.ended_s, walk.people, walk.stride if is_passage else None)
-        notices = [Notice("crossing", None, {"flaw": walk.flaw})] if walk.flaw == Reason.WHEELS else []
-        if crossed and crossed.too_many:
-            notices.append(Notice("tailgate", crossed.guest, {"people": crossed.too_many}))
-        elif crossed:
-            notices.append(Notice("passage", crossed.guest, {"people": walk.people}))
-            self._attempts.end_retry()
-        return Outcome(None if is_passage or walk.flaw == Reason.WHEELS else decision, notices)
-
     def _on_scan(self, scan: ScanEnded, situation: Situation) -> Outcome:
         attempt = scan.attempt
         if reason := situation.closure or self._unfit_model():
@@ -213,17 +229,12 @@ class Gate:
         return Outcome(decision)
 
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
-        """Open for a guest and their companions. The reader stands before the mat, so after a tap the guest crosses."""
-        guest = situation.guests.guest(decision.guest)
-        assert guest
-        passes = holding(guest.passes, self._rules.door, situation.wall_s)
-        companions, by_wristband = max(each.companions for each in passes), decision.reason == Reason.WRISTBAND
-        longer = companions > 0 or any(each.longer for each in passes)
-        opening = Opening(began_s, now_s + self._open_s(longer), companions + int(by_wristband), guest.key)
-        alone = by_wristband and not companions and self._may_keep(guest.key, situation)
-        self._tapped.note_places(began_s, self._openings.add(opening, now_s), guest.key if alone else None)
-        notice = Notice("door_opened", guest.key, {"cause": decision.reason})
-        return Outcome(decision, [notice], "longer" if longer else "usual")
+        may_keep = self._may_keep(str(decision.guest), situation)
+        return self._way_in.admit(decision, began_s, now_s, situation, may_keep)
+
+    def _is_tapper_due(self, walk: Walk, situation: Situation) -> bool:
+        """With no rules a wrong name spends nothing, and puts nobody on a roll call."""
+        return situation.premises.rules is not None and self._way_in.openings.awaits_tapper(walk.began_s)
 
     def _recognises(self, guest: Guest) -> bool:
         return not self._rules.recognises.isdisjoint(guest.enrolments)
@@ -234,6 +245,3 @@ class Gate:
     def _may_keep(self, key: str, situation: Situation) -> bool:
         guest = situation.guests.guest(key)
         return self._rules.keeps_strides and guest is not None and guest.consents_to("training")
-
-    def _open_s(self, longer: bool) -> float:
-        return self._rules.longer_open_s if longer else self._rules.open_s
