@@ -122,7 +122,7 @@ def test_a_queue_of_visits_grows_templates_that_outlast_a_restart_and_a_new_mode
 
 def test_a_keeper_that_is_built_beside_the_running_one_misses_no_visit(start, config):
     with start() as unit:
-        keepers = unit.core.keepers_for(recognisers := another_model(config))
+        keepers = {"mat": unit.core.keeper_for(recognisers := another_model(config), "mat")}
         keepers["mat"].build_in_worker()
         unit.settle()
         unit.admit(ANN, ANN)

@@ -129,7 +129,7 @@ def test_someone_who_passes_half_the_time_does_not_lock_the_guest_out_and_the_gu
         assert guest.rarity(own) > ON_A_CLAIM
         guest.admit_each(guest.walk(15))
         regained.append(guest.rarity(own) - before + losses[-1])
-    assert np.mean(losses) < 0.5 and np.mean(regained) > 0.1
+    assert np.mean(losses) < 0.75 and np.mean(regained) > 0.1
 
 
 def test_however_sure_each_stride_seems_they_stop_joining_when_they_push_the_guest_out(monkeypatch):

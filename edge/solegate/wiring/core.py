@@ -59,13 +59,13 @@ class Core:
                 store.database.set("lockdown_is_owed", False)
         self.books = VisitBooks(config.name, store, self.roster, self.event_log, self.clock, loop)
         self.writer.changed.subscribe(self.books.follow)
-        keepers = {modality: self._keeper_for(recognisers, modality) for modality in recognisers.modalities}
+        keepers = {modality: self.keeper_for(recognisers, modality) for modality in recognisers.modalities}
         self.recognition = Recognition(recognisers, keepers)
         for keeper in self.recognition.keepers.values():
             keeper.fill()
             keeper.calibrator.start()
         self.writer.changed.subscribe(self.recognition.follow)
-        self.model_switch = ModelSwitch(config, delivered, self.recognition, self._keeper_for, self.event_log, loop)
+        self.model_switch = ModelSwitch(config, delivered, self.recognition, self.keeper_for, self.event_log, loop)
         self.writer.changed.subscribe(self.model_switch.follow)
         self.books.uses.changed.subscribe(self.refresh_windows)
         cohorts = ModelCohorts(self.model, self.recognition, self.model_switch, self.writer, loop)
@@ -109,7 +109,7 @@ class Core:
             premises=self.books.premises(),
         )
 
-    def _keeper_for(self, recognisers: Recognisers, modality: Modality) -> TemplateKeeper:
+    def keeper_for(self, recognisers: Recognisers, modality: Modality) -> TemplateKeeper:
         def report(key: str, other: str) -> None:
             if self.roster.guest(key) and self.roster.guest(other):
                 self.event_log.event("lookalike", key, other_key=other, modality=modality)
