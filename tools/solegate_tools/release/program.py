@@ -18,6 +18,7 @@ from solegate_tools.release.pack import Archive, files_in, pack
 
 PYTHONS = {"bookworm": "3.11", "trixie": "3.13"}
 OFFLINE_ONLY = {"matplotlib", "nibabel", "onnx", "scikit-learn", "uv"}
+DESK_ONLY = {"argon2-cffi", "cheroot", "flask", "prometheus-client"}
 # Pure Python. It must shadow the OS's RPi.GPIO, which fails on a Pi 5. It needs lgpio, which, like spidev,
 # lacks wheels: the installer takes those two from the OS.
 GPIO_LIBRARY = "rpi-lgpio"
@@ -54,9 +55,12 @@ def pack_program(checkout: Path, target: Target) -> Archive:
         return pack(files_in(folder), str(target))
 
 
-def pack_libraries(checkout: Path, target: Target) -> Archive:
+def unit_libraries(checkout: Path) -> list[str]:
     dependencies = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["dependencies"]
-    wanted = [each for each in dependencies if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY]
+    return [each for each in dependencies if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY | DESK_ONLY]
+
+
+def pack_libraries(checkout: Path, target: Target) -> Archive:
     with tempfile.TemporaryDirectory() as scratch:
         packages = Path(scratch, PACKAGES)
         install = [
@@ -65,7 +69,7 @@ def pack_libraries(checkout: Path, target: Target) -> Archive:
             f"--python-version={target.python}",
             f"--constraint={checkout / 'requirements.lock'}",
         ]
-        for arguments in (wanted, ["--no-deps", GPIO_LIBRARY]):
+        for arguments in (unit_libraries(checkout), ["--no-deps", GPIO_LIBRARY]):
             if subprocess.run([*install, *arguments]).returncode:
                 raise SolegateError(f"The libraries for {target} could not be fetched. See uv's message above.")
         # Scripts and their records name this machine's Python, and would make each build differ.
