@@ -15,7 +15,7 @@ from solegate.access.happenings import Quiet
 from solegate.config import Config
 from solegate.control.backlog import Backlog, Incoming
 from solegate.control.server import SocketServer
-from solegate.entrance.inputs import start_wristband_reader
+from solegate.entrance.inputs import start_wristband_reader, tap_at_door
 from solegate.errors import SolegateError
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Source
@@ -97,9 +97,10 @@ class Service:
         if devices.mat:
             devices.mat.start()
             stack.callback(devices.mat.stop)
-        if keeper := devices.doorkeeper:
-            for part, reader in config.readers.items():
-                start_wristband_reader(part, reader, keeper, devices.door_time, core.faults, core.loop, self._stop)
+        for part, reader in config.readers.items():
+            keeper = devices.doorkeeper
+            on_tap = partial(tap_at_door, keeper, devices.door_time, part) if keeper else devices.taps.on_tap
+            start_wristband_reader(part, reader, on_tap, core.faults, core.loop, self._stop)
         try:
             sampled = devices.mat.sampled if devices.mat else None
             stack.callback(SocketServer(config.socket, backlog, core.loop, sampled).close)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from solegate.errors import SolegateError
 
@@ -85,15 +85,20 @@ def read_text(path: Path, most_bytes: int) -> str:
     """The content of a CSV file, which must be UTF-8."""
     try:
         with path.open("rb") as file:
-            content = file.read(most_bytes + 1)
-        if len(content) > most_bytes:
-            raise SolegateError(f"{path} is over the limit of {most_bytes >> 20} MB. Split it.")
-        return content.decode("utf-8-sig")
+            return text_of(file, str(path), most_bytes)
     except OSError as error:
         raise SolegateError(f"{path}: {error.strerror}. Name a CSV file.") from None
+
+
+def text_of(file: IO[bytes], source: str, most_bytes: int) -> str:
+    """As `read_text`, of an open file. `source` is what an error calls it."""
+    if len(content := file.read(most_bytes + 1)) > most_bytes:
+        raise SolegateError(f"{source} is over the limit of {most_bytes >> 20} MB. Split it.")
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise SolegateError(f'{path}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from None
+        raise SolegateError(f'{source}, line {line}: this is not UTF-8 text. Save it as "CSV UTF-8".') from None
 
 
 def _lines(text: str) -> Iterator[str]:

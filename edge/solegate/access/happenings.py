@@ -54,10 +54,13 @@ class Situation:
         """Why the guest may not come in at this door now, or None if they may."""
         return answer if isinstance(answer := self.check_in(guest, door), Reason) else None
 
-    def check_in(self, guest: Guest, door: str) -> Grant | Reason:
+    @property
+    def now(self) -> Now:
         wall_minute = self.premises.wall_minute
-        now = Now(self.wall_s, self.knows_the_time, wall_minute(self.wall_s) if wall_minute else None)
-        return check_in(Arrival(guest, door, now, self.premises, resumes=guest.key == self.returning))
+        return Now(self.wall_s, self.knows_the_time, wall_minute(self.wall_s) if wall_minute else None)
+
+    def check_in(self, guest: Guest, door: str) -> Grant | Reason:
+        return check_in(Arrival(guest, door, self.now, self.premises, resumes=guest.key == self.returning))
 
 
 @dataclass(frozen=True)

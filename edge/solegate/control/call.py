@@ -62,10 +62,10 @@ class Call:
     on_end: Callable[[], object]
     on_unstored: Callable[[], bool]  # says whether the command will be carried out once the store works again
 
-    def progress(self, kept: int, needed: int, note: str) -> None:
-        progress = Progress(id=self.command.id, kept=kept, needed=needed, note=note).model_dump_json().encode()
+    def progress(self, kept: int, needed: int, note: str, prints: str | None = None) -> None:
+        progress = Progress(id=self.command.id, kept=kept, needed=needed, note=note, prints=prints)
         for send in self.senders:
-            send("progress", progress)
+            send("progress", progress.model_dump_json(exclude_none=True).encode())
 
     def complete(self, step: Step) -> None:
         """Do a step, and reply with what it returns or raises.

@@ -12,8 +12,10 @@ from solegate.enrolment.enroller import Enroller, EnrolRequest, Examined, check_
 from solegate.enrolment.live import LiveEnrolment, Reception
 from solegate.errors import Refused, SolegateError
 from solegate.evidence import MODALITIES, Modality
+from solegate.mat.stride import Stride
 from solegate.packing import unpack
 from solegate.protocol import commands, results
+from solegate.protocol.footprint import Footprint
 from solegate.protocol.transit import Transit
 from solegate.roster.guest import Changes
 from solegate.roster.lookup import Target, find_or_new
@@ -57,11 +59,17 @@ class EnrolmentHandlers:
             names=(request.target.key, request.target.name),
             enrolled=self.enroller.earlier_captures(request, modality),
             deadline=time.monotonic() + command.timeout_s,
-            progress=call.progress,
+            progress=partial(self._report, command, call),
             done=lambda captures: call.complete(partial(self._examine, command, request, {modality: captures})),
             failed=call.fail,
         )
         reception.begin(enrolment)
+
+    def _report(self, command: commands.Enrol, call: Call, kept: list[bytes], needed: int, note: str) -> None:
+        prints = None
+        if command.prints and command.live == "mat":
+            prints = self.transit.wrap(command, (Footprint.of(Stride.from_bytes(each)).to_bytes() for each in kept))
+        call.progress(len(kept), needed, note, prints)
 
     def _examine(
         self, command: commands.Enrol, request: EnrolRequest, captures: Mapping[Modality, list[bytes]]

@@ -34,13 +34,13 @@ class LiveEnrolment:
     names: Collection[str]
     enrolled: list[bytes]  # strides that the guest has already, which new ones must be like
     deadline: float  # on time.monotonic()
-    progress: Callable[[int, int, str], None]  # captures kept, captures needed, and a note
+    progress: Callable[[list[bytes], int, str], None]  # the captures kept, how many are needed, and a note
     done: Callable[[list[bytes]], None]
     failed: Callable[[SolegateError], None]
     kept: list[bytes] = field(default_factory=list)
 
     def report(self, note: str) -> None:
-        self.progress(len(self.kept), NEEDED[self.modality], note)
+        self.progress(self.kept, NEEDED[self.modality], note)
 
 
 class Reception:

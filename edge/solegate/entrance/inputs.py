@@ -1,6 +1,7 @@
 """The door's switches and the wristband reader, and the light that shows a fault."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 from threading import Event, Thread
 from typing import TYPE_CHECKING, cast
@@ -30,19 +31,19 @@ def on_switch(event_log: EventLog, door: Actuator, scan_judge: "ScanJudge | None
         door.signal("deny")
 
 
+def tap_at_door(doorkeeper: Doorkeeper, door_time: DoorTime, part: Reader, wristband: str, read_at: float) -> None:
+    tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, part == "exit_reader")
+    doorkeeper.handle(tap, "wristband", read_at)
+
+
 def start_wristband_reader(
     part: Reader,
     settings: WristbandSettings,
-    doorkeeper: Doorkeeper,
-    door_time: DoorTime,
+    on_tap: Callable[[str, float], object],
     faults: Faults,
     loop: Loop,
     stop: Event,
 ) -> None:
-    def on_tap(wristband: str, read_at: float) -> None:
-        tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, part == "exit_reader")
-        doorkeeper.handle(tap, "wristband", read_at)
-
     def read() -> None:
         for tap in read_taps(settings, stop):
             if isinstance(tap, ReaderFault):

@@ -61,6 +61,7 @@ class Session:
         self._receivers: Any = MQTTMatcher()  # type: ignore[no-untyped-call]
         self._awaited: dict[int, Callable[[str | None], None]] = {}
         self._refusal: str | None = None
+        self.own_address: str | None = None
         self._client = client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=MQTTProtocolVersion.MQTTv5)
         if context := tls_context(settings):
             client.tls_set_context(context)
@@ -70,7 +71,7 @@ class Session:
             client.will_set(will.topic, will.payload, qos=1, retain=True)
         # With this hook set, paho leaves all writing to the thread that runs its loop.
         client.on_socket_register_write = lambda *_: None
-        client.on_socket_open = _send_at_once
+        client.on_socket_open = self._on_socket_open
         client.on_message = lambda _c, _u, message: post(partial(self._deliver, message))
         client.on_publish = lambda _c, _u, mid, reason, _p: post(partial(self._acknowledge, mid, reason))
 
@@ -146,6 +147,11 @@ class Session:
     def close(self) -> None:
         self._client.disconnect()
 
+    def _on_socket_open(self, _client: Client, _data: Any, opened: Any) -> None:
+        # Nagle's algorithm would hold a verdict back for up to 40 ms.
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.own_address = opened.getsockname()[0]
+
     def _deliver(self, message: MQTTMessage) -> None:
         if receive := next(self._receivers.iter_match(message.topic), None):
             receive(MqttMessage(message.topic, bytes(message.payload), message.retain, message.timestamp))
@@ -153,8 +159,3 @@ class Session:
     def _acknowledge(self, mid: int, reason: ReasonCode) -> None:
         if done := self._awaited.pop(mid, None):
             done(str(reason) if reason.is_failure else None)
-
-
-def _send_at_once(_client: Client, _data: Any, opened: Any) -> None:
-    """Turn off Nagle's algorithm, which would hold a verdict back for up to 40 ms."""
-    opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

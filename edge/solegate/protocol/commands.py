@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 from pydantic import AwareDatetime, Field, StringConstraints
 
 from solegate.evidence import Modality
-from solegate.protocol import presence, results
+from solegate.protocol import lookups, presence, results
 from solegate.protocol.arguments import (
     AboutGuest,
     AboutOneGuest,
@@ -53,8 +53,8 @@ class Command(Strict, Generic[R]):
 
     @property
     def carries_biometrics(self) -> bool:
-        always = Export | Collect | Backup | Restore | GetModel | SetModel
-        return isinstance(self, always) or getattr(self, "captures", None) is not None
+        always = Export | Collect | Backup | Restore | GetModel | SetModel | Pressure
+        return isinstance(self, always) or (isinstance(self, Enrol) and (self.captures is not None or self.prints))
 
     def arguments(self) -> dict[str, Any]:
         """What is sent: the id, and only what was given. To some commands a null means more than a gap."""
@@ -156,6 +156,7 @@ class Enrol(Command[results.Enrolled], MayMakeGuest, ByOperator):
     captures: Sealed | None = None
     live: Modality = "mat"
     timeout_s: float = Field(120, gt=0, le=3600)
+    prints: bool = Field(False, description="Have `progress` show the strides that were kept.")
     learning: bool | None = Field(
         None, description="Doors may add visits' strides to the template. By default, a new consent covers that."
     )
@@ -231,6 +232,50 @@ class Guests(Command[results.GuestPage], AboutGuest):
     verb = "guests"
     reads_only = True
     after: After = ""
+
+
+class Search(Command[lookups.Found]):
+    """Find guests by the beginnings of the words in their name, customer id or wristband, or those in conflict."""
+
+    verb = "search"
+    reads_only = True
+    text: Text | None = Field(None, description="Case, accents and punctuation do not matter.")
+    in_conflict: bool = False
+    most: int = Field(10, ge=1, le=100)
+
+
+class Check(Command[lookups.Standing], AboutOneGuest):
+    """Whether each door would let a guest in now, and why not."""
+
+    verb = "check"
+    reads_only = True
+
+
+class ReadHistory(Command[lookups.History], AboutGuest):
+    """The last verdicts and events of this unit's journal: all, or those of one guest or of one kind."""
+
+    verb = "history"
+    reads_only = True
+    topic: Literal["all", "verdicts", "staff", "updates"] = Field("all", description="`staff` is what has an operator.")
+    by: Text | None = Field(None, description="Only what this operator did.")
+    until: AwareDatetime | None = None
+    before_seq: Seq = 2**63 - 1
+    most: int = Field(50, ge=1, le=100)
+
+
+class ReadWristband(Command[lookups.Tapped]):
+    """Wait for a tap on a reception's reader."""
+
+    verb = "read_wristband"
+    reads_only = True
+    timeout_s: float = Field(20, gt=0, le=120)
+
+
+class Pressure(Command[lookups.MatPressure]):
+    """The pressure on the mats now. Ask again within 5 s to follow it."""
+
+    verb = "pressure"
+    reads_only = True
 
 
 class Export(Command[results.Export], AboutOneGuest):

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from solegate.protocol.learnt import MatLearnt
+from solegate.protocol.machine import Machine
 
 PROTOCOL = 2
 EventType = Literal[
@@ -217,6 +218,7 @@ class Status(Presence):
     source: dict[str, str | int] = Field(description="The bridge's version and counters.")
     sensors: dict[int, str] = Field(description="Bad channels, and what is wrong with each.")
     learnt_mats: list[MatLearnt] = Field([], description="For each pair of mats that has had traffic.")
+    machine: Machine | None = None
 
 
 class Reply(Message):
@@ -235,3 +237,4 @@ class Progress(Message):
     kept: int
     needed: int
     note: str
+    prints: str | None = Field(None, description="If `enrol` asked: those of the kept strides, sealed, in base64.")

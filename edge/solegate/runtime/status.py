@@ -18,6 +18,7 @@ from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Every
+from solegate.runtime.machine import measure_machine
 from solegate.site.delivery import Delivery
 from solegate.site.peers import Peers
 from solegate.site.site_key import SiteKey
@@ -83,6 +84,7 @@ class StatusReporter:
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
             learnt_mats=report_learnt(self.database, config.geometry, config.pairs) if config.mat else [],
+            machine=measure_machine(config.state_dir, self.uplink.session and self.uplink.session.own_address),
         )
 
     def gist(self) -> object:

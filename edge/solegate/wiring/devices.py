@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from solegate.access.gate import Gate, Rules
 from solegate.broadcast import Broadcast
+from solegate.control.taps import AwaitedTaps
 from solegate.door.door import Door
 from solegate.door.settings import DoorSettings
 from solegate.enrolment.live import Reception
@@ -38,6 +39,7 @@ class Devices:
     mat: Mats | None = None
     scans: "Scans | None" = None
     reception: Reception | None = None
+    taps: AwaitedTaps = field(default_factory=AwaitedTaps)
     doorkeeper: Doorkeeper | None = None
     scan_judge: "ScanJudge | None" = None
 

@@ -8,11 +8,13 @@ from solegate.control.door import DoorHandlers
 from solegate.control.enrolment import EnrolmentHandlers
 from solegate.control.guests import GuestHandlers
 from solegate.control.imports.handler import import_guests
+from solegate.control.lookups import LookupHandlers
 from solegate.control.models import ModelHandlers
 from solegate.control.orders import OrderHandlers
 from solegate.control.pass_terms import PassMaker
 from solegate.control.passes import PassEditor
 from solegate.control.presence import PresenceHandlers
+from solegate.control.pressure import PressureWatch
 from solegate.control.records import BackupHandlers, RecordHandlers
 from solegate.control.reports import ReportHandler
 from solegate.control.rules import RuleHandlers
@@ -22,6 +24,7 @@ from solegate.errors import ErrorCode, Refused
 from solegate.protocol import commands
 from solegate.protocol.messages import Status
 from solegate.protocol.transit import Transit
+from solegate.roster.search import GuestSearch
 from solegate.runtime.status import StatusReporter
 from solegate.wiring.core import Core
 from solegate.wiring.devices import Devices
@@ -59,12 +62,14 @@ def dispatcher(core: Core, devices: Devices | None, waiting: Sized = ()) -> Disp
         **_unit_handlers(core, devices or Devices(), status_reporter(core, devices).status, waiting),
         **_door_handlers(core, devices or Devices()),
         **_visit_handlers(core),
+        **_lookup_handlers(core, devices or Devices()),
     }
     if devices is None:
         others |= dict.fromkeys(_FOR_RUNNING_UNITS, refusing(ErrorCode.NOT_RUNNING, _STOPPED))
+    pressure = PressureWatch(devices.mat if devices else None)
     remote, local = (
-        {**_guest_handlers(core, devices, Transit(keys, core.config.name)), **others}
-        for keys in (core.key, core.config)
+        {**_guest_handlers(core, devices, transit), commands.Pressure: partial(pressure.show, transit), **others}
+        for transit in (Transit(core.key, core.config.name), Transit(core.config, core.config.name))
     )
     return Dispatcher(remote, local, core.store, core.faults, core.key, core.unstored, core.writer.late_orders)
 
@@ -132,6 +137,21 @@ def _visit_handlers(core: Core) -> Handlers:
         commands.SetCount: presence.set_count,
         commands.PlaceGuest: presence.place_guest,
         commands.Report: ReportHandler(core.books, core.roster, core.store, core.known, core.clock, core.loop),
+    }
+
+
+def _lookup_handlers(core: Core, devices: Devices) -> Handlers:
+    index = GuestSearch(core.roster)
+    core.writer.changed.subscribe(index.follow)
+    lookups = LookupHandlers(
+        index, core.roster, core.store, core.event_log, core.known, core.situation, core.clock, core.loop
+    )
+    no_reader = refusing(ErrorCode.WRONG_UNIT, "This unit is no running reception with a wristband reader.")
+    return {
+        commands.Search: lookups.search,
+        commands.Check: lookups.check,
+        commands.ReadHistory: lookups.history,
+        commands.ReadWristband: devices.taps.read if devices.reception and core.config.wristband else no_reader,
     }
 
 

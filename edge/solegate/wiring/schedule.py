@@ -38,6 +38,7 @@ def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPubli
         yield Every(10), devices.scans.check_if_faulty
     if devices.reception:
         yield Every(1), devices.reception.check_deadline
+        yield Every(1), devices.taps.check_deadlines
     if doorkeeper := devices.doorkeeper:
         yield Every(0), lambda: doorkeeper.handle(Quiet(devices.door_time.now_s()))
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.display.machine import machine_facts
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
@@ -61,6 +62,8 @@ def _lines(status: "Status", names: Mapping[str, str]) -> Iterator[str]:
     held = f"seq {status.first_seq} to {status.last_seq}" if status.last_seq >= status.first_seq else "empty"
     yield f"  journal  {held}, {status.last_seq - status.delivered_seq:,} undelivered"
     yield f"  working  {', '.join(part for part, works in status.working.items() if works) or 'nothing'}"
+    if status.machine:
+        yield f"  machine  {', '.join(f'{name} {value}' for name, value in machine_facts(status.machine).items())}"
     if status.missing:
         yield f"  missing  {', '.join(status.missing)}"
     yield from (f"  FAULT    {fault.cause}" for fault in status.faults)

@@ -58,7 +58,8 @@ class Failover:
 
 
 def _suits_any_unit(command: Command[Any]) -> bool:
-    return isinstance(command, commands.Guests | commands.ShowRules | commands.RollCall | commands.Report | Order)
+    of_guests = commands.Guests | commands.Search | commands.Check
+    return isinstance(command, of_guests | commands.ShowRules | commands.RollCall | commands.Report | Order)
 
 
 def _may_repeat(command: Command[Any]) -> bool:

@@ -13,6 +13,7 @@ _NOT_FOR_IT = (
     *(commands.AssignWristband, commands.Enrol, commands.ShowModel, commands.GetModel, commands.SetModel),
     *(commands.SetRules, commands.ShowRules, commands.Suspend, commands.Report),
     *(commands.RollCall, commands.SetCount, commands.PlaceGuest),
+    *(commands.Search, commands.Check, commands.ReadHistory, commands.ReadWristband, commands.Pressure),
 )
 _NEW_ARGUMENTS = {"customer", "wristband", "learning", "ticket", *Limits.model_fields}
 

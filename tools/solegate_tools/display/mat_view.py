@@ -1,18 +1,16 @@
 """What `solegate mat` shows."""
 
-import numpy as np
 from rich.console import Group
 from rich.text import Text
 
 from solegate.mat.detection import ADVICE, Crossing, Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.stream import PAIR_NAMES, Block, Gap
+from solegate.mat.trace import Trace
 from solegate_tools.client.live_mat import locate
-from solegate_tools.display.heatmap import heat_map
+from solegate_tools.display.heatmap import FULL_N, heat_map
 from solegate_tools.display.terminal import printable
 
-FADE_S = 1.0  # a step is over too soon to be seen
-FULL_N = 120  # about what a heel puts on one disc
 TOUCH_N = 3  # a finger
 FAULTS_SHOWN = 6
 
@@ -24,7 +22,7 @@ class MatView:
         self._first_channel = pair * geometry.channels
         self._title = f"The {PAIR_NAMES[pair]}: its outer mat and its" if is_in_lane else "The outer mat and the"
         self._geometry, self._detector = geometry, Detector(geometry)
-        self._trace_n = np.zeros(geometry.channels, np.float32)
+        self._trace = Trace(self._detector)
         self._pressed = self._crossing = "none yet"
         self._trouble = ""
 
@@ -33,12 +31,11 @@ class MatView:
         return self._detector.now_s
 
     def feed(self, samples: Block | Gap) -> None:
-        before_s = self.now_s
         for crossing in self._detector.feed(samples):
             self._crossing = _describe(crossing)
         force_n = self._detector.force_n
-        self._trace_n = np.maximum(force_n, self._trace_n * np.exp((before_s - self.now_s) / FADE_S, dtype=np.float32))
-        if force_n.max() >= max(TOUCH_N, self._trace_n.max()):
+        self._trace.update()
+        if force_n.max() >= max(TOUCH_N, self._trace.force_n.max()):
             self._pressed = f"{force_n.max():.0f} N on {self._locate(int(force_n.argmax()))}"
         if isinstance(samples, Gap):
             self._trouble = f"At {self.now_s:.0f} s: {printable(samples.cause)}"
@@ -50,7 +47,7 @@ class MatView:
             troubles.append(f"and {len(faults) - FAULTS_SHOWN} more")
         return Group(
             Text(f"{self._title} inner mat. Guests enter upwards.", style="dim"),
-            heat_map(self._trace_n, self._geometry, FULL_N),
+            heat_map(self._trace.force_n, self._geometry, FULL_N),
             Text(f"hardest   {self._pressed}\ncrossing  {self._crossing}"),
             *(Text(line, style="red") for line in (*troubles, self._trouble) if line),
         )

@@ -37,7 +37,7 @@ def _from_a_desk(path: Path, unit: str | None) -> Findings:
     with connect(path, unit) as site:
         survey = site.survey(faulty_too=True)
         if survey.units:
-            reports = survey.stream(lambda each: _reported(each.ask(commands.Status(thorough=True))))
+            reports = survey.stream(lambda each: findings_in(each.ask(commands.Status(thorough=True))))
             with suppress(SolegateError):  # each unit's cause is among those left out
                 yield from reports
     for _, cause in sorted(survey.left_out.items()):
@@ -68,7 +68,8 @@ def _stopped(config: Config) -> Findings:
 
 def _detailed(status: Status, config: Config) -> Findings:
     """Report a status on the unit itself, where the model has been checked and each sensor's place is known."""
-    yield from (finding for finding in _reported(status, config.geometry) if finding.part not in ("model", "sensors"))
+    checked_here = ("model", "sensors", "disk")
+    yield from (finding for finding in findings_in(status, config.geometry) if finding.part not in checked_here)
     if status.working.get("mat"):
         for pair in range(config.pairs):
             yield from devices.sensors(status.sensors, config.geometry, pair)
@@ -80,7 +81,8 @@ def _detailed(status: Status, config: Config) -> Findings:
         )
 
 
-def _reported(status: Status, geometry: Geometry | None = None) -> Findings:
+def findings_in(status: Status, geometry: Geometry | None = None) -> Findings:
+    """What a unit's status says of each of its parts."""
     if status.state == "online":
         yield Finding("ok", "unit", f"{status.unit} is running Solegate {status.version}")
     else:
@@ -100,6 +102,8 @@ def _reported(status: Status, geometry: Geometry | None = None) -> Findings:
     yield from (Finding("FAULT", part, cause) for part, cause in faults.items())
     yield from devices.bridge_history(status.source)
     yield from learnt_by_mats(status.learnt_mats, geometry)
+    if status.machine:
+        yield from system.machine(status.machine)
     if status.clock_trusted:
         yield Finding("ok", "clock", f"synchronised: {status.time}")
     for warning in status.warnings:
