@@ -1,7 +1,5 @@
 """What the subcommands share."""
 
-import os
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from solegate.errors import SolegateError
+from solegate_tools.client.time_zone import use_time_zone
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
-    from solegate.site_time import SiteTime
     from solegate_tools.client.orders import Outcome
     from solegate_tools.client.site import Wanted
     from solegate_tools.client.unit import UnitClient
@@ -48,12 +46,6 @@ def reach_in_site_time(config: Path, unit: str | None, wanted: "Wanted" = "any")
     with reach(config, unit, wanted) as client:
         use_time_zone(client.site_time())
         yield client
-
-
-def use_time_zone(site_time: "SiteTime | None") -> None:
-    if site_time:
-        os.environ["TZ"] = site_time.zone.key
-        time.tzset()
 
 
 def fail_if_left_out(left_out: Mapping[str, str]) -> None:

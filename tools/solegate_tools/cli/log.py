@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from solegate.errors import SolegateError
-from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app, use_time_zone
+from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
 from solegate_tools.cli.guest_options import CustomerOption, WearsOption, given
+from solegate_tools.client.time_zone import use_time_zone
 from solegate_tools.display.spreadsheet import as_text, write_csv
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 from PIL import Image
@@ -51,7 +52,12 @@ def gather_holdings(site: SiteClient, **who: str) -> tuple[dict[str, Holdings], 
 
 
 def write_export(path: Path, holdings: Mapping[str, Holdings]) -> None:
-    with replacing(path, mode=0o600) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(path, mode=0o600) as file:
+        zip_holdings(file, holdings)
+
+
+def zip_holdings(file: IO[bytes], holdings: Mapping[str, Holdings]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in _files(holdings):
             archive.writestr(name, content)
 

@@ -22,18 +22,18 @@ BUSY = 20  # commands that wait at a unit
 class RemoteUnits:
     def __init__(self, config: Config, broker: BrokerClient) -> None:
         self.broker, self.liveness = broker, Liveness(broker)
-        self._config = config
+        self.config = config
         self._key = cipher.fingerprint if (cipher := config.site_cipher) else None
         self._requests = Requests(broker, self.liveness, config.site_cipher)
 
     def client(self, unit: str) -> UnitClient:
-        return UnitClient(self._config, unit, partial(self._requests.ask, unit))
+        return UnitClient(self.config, unit, partial(self._requests.ask, unit))
 
     def names(self, statuses: Iterable[Status] = ()) -> set[str]:
         """List the site's units: those with a retained status, and those that these statuses miss."""
         self.broker.take_arrivals()
         missing = {unit for status in statuses for unit in status.missing}
-        return (self.broker.units.keys() | missing) - set(self._config.retired_units)
+        return (self.broker.units.keys() | missing) - set(self.config.retired_units)
 
     def status_of(self, unit: str) -> Status:
         """Have one unit prove that it lives."""
@@ -69,7 +69,8 @@ class RemoteUnits:
 
     def _merit(self, status: Status) -> tuple[int, ...]:
         knows_the_site = 0 if status.caught_up else status.guests
-        return *self._soundness(status), knows_the_site, status.protocol, status.waiting < BUSY, bool(status.model)
+        is_able = status.protocol, status.waiting < BUSY, bool(status.model)
+        return *self._soundness(status), knows_the_site, *is_able, status.role == "reception"  # which spares the doors
 
     def _who_is_online(self) -> str:
         living = self.liveness.roll_call(self.names(), lambda answers, s: bool(answers) and s > STRAGGLER_S)

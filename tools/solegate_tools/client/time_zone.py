@@ -1,12 +1,24 @@
-"""This computer's time zone, by a name that a unit can look up."""
+"""This computer's time zone, and the site's."""
 
 import os
+import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
+
+if TYPE_CHECKING:
+    from solegate.site_time import SiteTime
+
+
+def use_time_zone(site_time: "SiteTime | None") -> None:
+    """From now on, this process reads and shows times in the site's time zone, if it has one."""
+    if site_time and os.environ.get("TZ") != site_time.zone.key:
+        os.environ["TZ"] = site_time.zone.key
+        time.tzset()
 
 
 def local_time_zone() -> str | None:
-    """Such as Europe/Berlin, or None if it has no name. Today's offset would be wrong for half of the year."""
+    """This computer's, such as Europe/Berlin, or None if it has no name. Today's offset would be wrong for half of the year."""
     setting = os.environ.get("TZ", "/etc/localtime").removeprefix(":")
     if setting.startswith("/"):
         setting = str(Path(setting).resolve())
