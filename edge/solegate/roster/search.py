@@ -33,7 +33,7 @@ def words_of(text: str) -> list[str]:
 
 
 class GuestSearch:
-    """Its searches yield after each bucket. A bucket is laid out when it is first searched, and again after a change."""
+    """Its searches yield after each bucket. A bucket is laid out when first searched, and again after a change."""
 
     def __init__(self, roster: Roster) -> None:
         self._roster = roster
@@ -43,7 +43,7 @@ class GuestSearch:
         self._pages.pop(bucket_of(key), None)
 
     def matching(self, text: str, now_s: float) -> Generator[None, None, list[Guest]]:
-        """Those who have a word that begins with each of the text's. Exact matches and guests with a pass come first."""
+        """Those with a word that begins with each of the text's. Exact matches and guests with a pass come first."""
         # Some scripts put no space between the parts of a name.
         needles = sorted((f" {word}" if word.isascii() else word for word in words_of(text)), key=len, reverse=True)
         keys: list[str] = []

@@ -84,7 +84,9 @@ class StatusReporter:
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
             learnt_mats=report_learnt(self.database, config.geometry, config.pairs) if config.mat else [],
-            machine=measure_machine(config.state_dir, self.uplink.session and self.uplink.session.own_address),
+            machine=measure_machine(
+                config.state_dir, session.own_address if (session := self.uplink.session) else None
+            ),
         )
 
     def gist(self) -> object:

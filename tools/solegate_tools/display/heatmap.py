@@ -15,6 +15,7 @@ _RAMP = np.array([(24, 24, 37), (70, 30, 120), (170, 50, 110), (240, 110, 50), (
 _SHADES = 32
 _GAP = "  "
 FULL_N = 120  # about what a heel puts on one disc
+TOUCH_N = 3  # a finger
 
 
 def heat_map(force_n: Floats, geometry: Geometry, full_n: float | None = None, pixel_mm: float = 18) -> Text:
@@ -47,7 +48,8 @@ def heat_png(force_n: Floats, geometry: Geometry, full_n: float | None = None) -
 def _shades(force_n: Floats, geometry: Geometry, full_n: float | None, pixel_mm: float) -> Indices:
     mats = np.reshape(force_n, (-1, geometry.per_mat)).clip(0)
     pictures = _interpolate(np.sqrt(mats / max(full_n or mats.max(), 1)), geometry, pixel_mm)
-    return np.rint(pictures.clip(0, 1) * (_SHADES - 1)).astype(np.intp)
+    shades: Indices = np.rint(pictures.clip(0, 1) * (_SHADES - 1)).astype(np.intp)
+    return shades
 
 
 def _palette() -> Doubles:

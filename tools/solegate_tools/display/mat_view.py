@@ -8,10 +8,9 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.stream import PAIR_NAMES, Block, Gap
 from solegate.mat.trace import Trace
 from solegate_tools.client.live_mat import locate
-from solegate_tools.display.heatmap import FULL_N, heat_map
+from solegate_tools.display.heatmap import FULL_N, TOUCH_N, heat_map
 from solegate_tools.display.terminal import printable
 
-TOUCH_N = 3  # a finger
 FAULTS_SHOWN = 6
 
 

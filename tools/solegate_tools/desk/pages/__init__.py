@@ -1,0 +1,1 @@
+"""The pages, each a blueprint that says who may see it."""

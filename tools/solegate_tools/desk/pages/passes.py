@@ -1,0 +1,52 @@
+"""Giving, changing and ending a guest's tickets."""
+
+from typing import Any
+
+from werkzeug import Response
+
+from solegate.errors import SolegateError
+from solegate.protocol.commands import EditPass
+from solegate_tools.client.arguments import build, end_of, start_of
+from solegate_tools.client.visits import Visits
+from solegate_tools.desk.guard import FRONT_DESK, Pages
+from solegate_tools.desk.pages.guest import require_key
+from solegate_tools.desk.web import ask_first, done, filled_in, site, ticked, typed, whole_number
+
+pages = Pages("passes", FRONT_DESK, url_prefix="/guests/<key>/tickets")
+pages.url_value_preprocessor(require_key)
+
+
+def sold_terms() -> dict[str, Any]:
+    """The terms in a form that sells a ticket. What is left empty is as the ticket says."""
+    terms = filled_in("ticket") | _dates()
+    if typed("companions"):
+        terms["companions"] = whole_number("companions")
+    return terms | ({"longer": True} if ticked("longer") else {})
+
+
+@pages.post("")
+def give(key: str) -> Response:
+    if not (typed("ticket") or typed("until")):
+        raise SolegateError("Choose a ticket, or give its last day.")
+    # Each form names its sale, so a second click after a lost answer sells nothing twice.
+    site().unit().ask(build(EditPass, guest=key, action="add", pass_id=typed("sale") or None, **sold_terms()))
+    return done(f"The ticket “{typed('ticket')}” is given." if typed("ticket") else "The ticket is given.")
+
+
+@pages.post("/change")
+def change(key: str) -> Response:
+    terms = _dates() | {name: whole_number(name) for name in filled_in("companions", "visits")}
+    site().unit().ask(build(EditPass, guest=key, pass_id=typed("id"), longer=ticked("longer"), **terms))
+    return done("The ticket is changed.")
+
+
+@pages.post("/end")
+def end(key: str) -> Response:
+    ask_first("End this ticket now?", "If it is their last, their enrolled feet are deleted soon after.", "End it")
+    Visits(site()).end_pass(typed("id"), {"guest": key})
+    return done("The ticket has ended.")
+
+
+def _dates() -> dict[str, Any]:
+    dates = {"valid_from": start_of(typed("from"))} if typed("from") else {}
+    return dates | ({"valid_until": end_of(typed("until"))} if typed("until") else {})

@@ -1,0 +1,63 @@
+"""Reception: find or add a guest, with the doors' verdicts beside it."""
+
+from flask import render_template, url_for
+from werkzeug import Response
+
+from solegate.protocol.commands import Search, SetGuest
+from solegate_tools.client.arguments import build
+from solegate_tools.desk.guard import FRONT_DESK, Pages
+from solegate_tools.desk.pages.guest import ask_before_taking, standing_of
+from solegate_tools.desk.pages.passes import sold_terms
+from solegate_tools.desk.web import done, filled_in, go, reception, rules, session, site, typed
+
+pages = Pages("reception", FRONT_DESK)
+
+
+@pages.context_processor
+def _at_reception() -> dict[str, object]:
+    return {"reception": reception(), "rules": rules}
+
+
+@pages.get("/reception")
+def page() -> str:
+    return render_template("reception.html", standing=None)
+
+
+@pages.get("/reception/<key>")
+def guest(key: str) -> str:
+    return render_template("reception.html", standing=standing_of(key))
+
+
+@pages.get("/reception/verdicts")
+def verdicts() -> str:
+    return render_template("parts/verdicts.html")
+
+
+@pages.post("/reception/search")
+def search() -> str:
+    """It is a POST so that no name is left in the browser's history."""
+    command = build(Search, text=typed("text"), most=8)
+    found = site().unit().ask(command)
+    return render_template("parts/found.html", found=found, text=command.text)
+
+
+@pages.post("/reception/new")
+def new() -> str:
+    text = typed("text")
+    is_number = any(map(str.isdigit, text)) and " " not in text
+    return render_template("parts/new_guest.html", name="" if is_number else text, wristband=text if is_number else "")
+
+
+@pages.post("/reception/add")
+def add() -> Response:
+    terms = {"add_pass": sold_terms()} if typed("ticket") or typed("until") else {}
+    command = build(SetGuest, name=typed("name"), new=True, **filled_in("customer", "wristband"), **terms)
+    if command.wristband:
+        ask_before_taking(command.wristband)
+    return done("The guest is added.", url_for(".guest", key=site().unit().ask(command).guest_key))
+
+
+@pages.post("/reception/unit")
+def choose() -> Response:
+    session().reception = typed("unit")
+    return go()

@@ -1,0 +1,1 @@
+"""What the units say, in the words of a front desk."""
