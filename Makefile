@@ -4,10 +4,14 @@ export ORT_DISABLE_TELEMETRY := 1
 # Debian keeps mosquitto there, which is not on an ordinary user's PATH.
 export PATH := $(PATH):/usr/sbin
 
-.PHONY: demo test lint bench lock firmware test-firmware test-arm64 test-vm
+.PHONY: demo sandbox test lint bench lock firmware test-firmware test-arm64 test-vm
 
 demo: .venv/installed
 	$(BIN)/solegate demo
+
+sandbox: .venv/installed
+	.ci/packages sandbox
+	$(BIN)/solegate sandbox
 
 test: .venv/dev
 	.ci/packages test

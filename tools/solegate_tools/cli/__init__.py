@@ -10,6 +10,7 @@ from solegate.errors import SolegateError
 COMMANDS = {
     "Try it": {
         "demo": "Invent a spa and walk guests and strangers over its mat",
+        "sandbox": "Start a whole invented spa, with its front desk in a browser",
         "simulate": "Write recordings and scans of invented people",
     },
     "Models": {
@@ -22,6 +23,7 @@ COMMANDS = {
         "explain": "Draw every stage of a stride or a scan",
     },
     "Guests": {
+        "desk": "Serve the front desk to browsers",
         "enrol": "Enrol a guest from files, or live at reception",
         "guests": "List, find, add, rename or import guests",
         "pass": "Give a guest a ticket, or say when, where and with whom they may enter",

@@ -1,0 +1,1 @@
+"""`solegate sandbox`: a whole invented spa on loopback, with real units and the real desk."""
