@@ -28,7 +28,9 @@ def machine(reported: Machine) -> Findings:
     if reported.disk_free_mb is not None:
         yield _free_space("Its disk", reported.disk_free_mb)
     if (degrees := reported.temperature_c) is not None and degrees >= HOT_C:
-        yield Finding("note", "heat", f"Its processor is at {degrees:.0f} °C, and slows down. Give it air or a heat sink.")
+        yield Finding(
+            "note", "heat", f"Its processor is at {degrees:.0f} °C, and slows down. Give it air or a heat sink."
+        )
     elif degrees is not None:
         yield Finding("ok", "heat", f"{degrees:.0f} °C")
 
