@@ -59,6 +59,12 @@ class Gate:
         join = situation.premises.layout.joins.get(self._rules.door)
         if join and (leaving := self._way_out.decide(happening, join, situation)):
             return leaving
+        if (
+            isinstance(happening, Walk)
+            and happening.is_through
+            and not self._way_in.openings.standing(happening.ended_s)
+        ):
+            self._step_backs.note_out_again(None)  # they stopped on a lane, and the door has shut before them
         if returning := self._step_backs.returning(time_of(happening)):
             situation = replace(situation, returning=returning)
         outcome = self._decide_on_entry(happening, situation)
@@ -74,6 +80,7 @@ class Gate:
             self._way_in.openings.clear()
         match happening:
             case Tap(leaving=True):  # at a door that joins no zones
+                self._way_in.repeats.forget()
                 opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
                 return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
             case Tap():
@@ -141,7 +148,8 @@ class Gate:
         return Outcome()
 
     def _on_walk(self, walk: Walk, situation: Situation) -> Outcome:
-        if walk.leaving:
+        if walk.leaving:  # at a door that joins no zones, so it may be anyone who has just come
+            self._way_in.repeats.forget()
             return Outcome(notices=[Notice("exit", None, {"people": walk.people, "flaw": walk.flaw})])
         if walk.is_through and self._way_in.openings.standing(walk.ended_s):
             return Outcome()
@@ -157,6 +165,8 @@ class Gate:
         else:
             first_pair = walk.first.look if walk.first else None
             decision, going_on = self._feet.judge_stride(walk.look, attempt, situation, first_pair)
+            if self._is_tapper_due(walk, situation):
+                decision = self._feet.after_a_tap(decision, walk.look, attempt)
         strides = (*attempt.strides, *([walk.first.stride] if walk.first else []), walk.stride)
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
@@ -174,6 +184,8 @@ class Gate:
             return Outcome()
         attempt = self._attempts.of_stride(first.began_s, on_lane=True)
         decision = self._feet.judge_first_pair(first.look, attempt, situation)
+        if self._is_tapper_due(first, situation):
+            decision = self._feet.after_a_tap(decision, first.look, attempt)
         if decision.answer != "accept":
             return Outcome()
         self._attempts.note_stride(attempt, decision, attempt, first.ended_s)
@@ -219,6 +231,10 @@ class Gate:
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
         may_keep = self._may_keep(str(decision.guest), situation)
         return self._way_in.admit(decision, began_s, now_s, situation, may_keep)
+
+    def _is_tapper_due(self, walk: Walk, situation: Situation) -> bool:
+        """With no rules a wrong name spends nothing, and puts nobody on a roll call."""
+        return situation.premises.rules is not None and self._way_in.openings.awaits_tapper(walk.began_s)
 
     def _recognises(self, guest: Guest) -> bool:
         return not self._rules.recognises.isdisjoint(guest.enrolments)

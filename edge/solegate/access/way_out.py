@@ -4,9 +4,11 @@ import math
 from collections import deque
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from solegate.access.entries import UNCOUNTABLE
 from solegate.access.happenings import Attempt, Claim, Happening, Open, ScanBegun, Situation, Tap, Walk
-from solegate.access.matching import find_match
+from solegate.access.matching import AFTER_A_TAP, find_match, whole_walk
 from solegate.access.outcome import Decision, Notice, Outcome
 from solegate.access.overstay import overstay
 from solegate.access.passages import ManualOpening, Note, Passage
@@ -132,7 +134,7 @@ class WayOut:
         if guest and (visit := premises.presence.inside.get(guest.key)) and way.leaves and way.enters:
             over = can_tell and overstay(guest, visit, way.leaves, way.enters, situation.wall_s, premises)
             if over:
-                notices.append(Notice("overstay", guest.key, over._asdict()))
+                notices.append(Notice("overstay", guest.key, over.detail))
                 notes.append(Note(over, guest.key))
             crossed = OUTSIDE if way.enters == OUTSIDE else threshold(way.enters, way.leaves, self._door)
             if not self._has_mat and (people := visit.companions[crossed]):  # nothing here can see them go
@@ -140,11 +142,20 @@ class WayOut:
         return Outcome(notices=notices, notes=notes)
 
     def _recognise(self, walk: Walk) -> Decision | None:
-        """Name a leaver as surely as an entrance would. The look is only among those who are inside."""
+        """Name a leaver as surely as an entrance would. Those whom the log has inside are the look's valid guests.
+
+        Any others may have come by a door that is unheard. They get the share of the risk that a second try has.
+        """
         look = walk.look
         if look is None or not self.trusts_model:
             return None
-        match = find_match(look.evidence.rarity, look.valid, [], self._risks, Attempt())
+        first = walk.first.look if walk.first else None
+        rarity = whole_walk(first, look, self._risks) if first else look.evidence.rarity
+        if self._tapped_s and walk.began_s <= self._tapped_s[-1] + TO_THE_MAT_S:
+            rarity = rarity - AFTER_A_TAP
+        match = find_match(rarity, look.valid, [], self._risks, Attempt())
+        if not look.valid.all():
+            match = find_match(rarity, np.ones_like(look.valid), [], self._risks, Attempt(looks=1)) or match
         if match is None or match.ambiguous:
             return None
         figures = float(look.evidence.score[match.index]), float(look.evidence.rarity[match.index])
