@@ -21,8 +21,8 @@ expect.set_options(timeout=30_000)
 class Staff:
     """Someone at the desk with no browser. They agree to every question, unless told otherwise."""
 
-    def __init__(self, sandbox, role=None):
-        self.client, self.asked = sandbox.app.test_client(), []
+    def __init__(self, app, role=None):
+        self.client, self.asked = app.test_client(), []
         if role:
             self.post("/sandbox/enter", role=role)
 
@@ -71,7 +71,7 @@ def page(sandbox, browser):
 
 @pytest.fixture
 def staff(sandbox):
-    return lambda role=None: Staff(sandbox, role)
+    return lambda role=None, app=sandbox.app: Staff(app, role)
 
 
 @pytest.fixture

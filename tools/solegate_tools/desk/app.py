@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from flask import Flask, g
 from jinja2 import StrictUndefined
 
-from solegate_tools.desk import pictures
+from solegate_tools.desk import pictures, web
 from solegate_tools.desk.desk import Desk
 from solegate_tools.desk.errors import answer_errors
 from solegate_tools.desk.guard import guard, may_use
@@ -50,6 +50,7 @@ def create_app(desk: Desk, host_names: Collection[str]) -> Flask:
     app.jinja_env.globals.update(
         desk=desk,
         may_use=may_use,
+        rules=web.rules,
         new_id=lambda: secrets.token_hex(4),
         explain=reasons.explain,
         describe=events.describe,

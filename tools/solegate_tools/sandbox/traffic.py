@@ -14,7 +14,7 @@ from solegate_tools.sandbox.spa import RECEPTION, Spa
 from solegate_tools.sandbox.stage import Stage
 from solegate_tools.simulator.traffic import Move, plan_day
 
-PAST_VISITS, LIVE_VISITS = 24, 60
+PAST_VISITS, LIVE_VISITS = 18, 60
 OPENS_AFTER_S = 5 * 3600  # the start of the site's day, which is closing time
 OPEN_SO_FAR_S = 6 * 3600
 PAUSE_S = 1.5  # between two moves, so that one can read along

@@ -15,7 +15,7 @@ from solegate_tools.client.history import latest
 from solegate_tools.client.visits import Visits
 from solegate_tools.desk.guard import FRONT_DESK, MANAGERS, Pages, only
 from solegate_tools.desk.paging import older_link, place_asked
-from solegate_tools.desk.web import ask_first, done, ordered, reception, rules, session, site, ticked, typed
+from solegate_tools.desk.web import ask_first, done, ordered, reception, session, site, ticked, typed
 
 pages = Pages("guest", FRONT_DESK, url_prefix="/guests/<key>")
 HISTORY_ROWS = 40
@@ -53,7 +53,7 @@ def ask_before_taking(wristband: str, for_key: str | None = None) -> None:
 def page(key: str) -> str:
     standing, history = standing_of(key), latest(site().survey(), HISTORY_ROWS, place_asked(), guest=key)
     return render_template(
-        "guest.html", standing=standing, history=history, older=older_link(history), rules=rules, reception=reception()
+        "guest.html", standing=standing, history=history, older=older_link(history), reception=reception()
     )
 
 

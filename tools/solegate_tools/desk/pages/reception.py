@@ -8,24 +8,19 @@ from solegate_tools.client.arguments import build
 from solegate_tools.desk.guard import FRONT_DESK, Pages
 from solegate_tools.desk.pages.guest import ask_before_taking, standing_of
 from solegate_tools.desk.pages.passes import sold_terms
-from solegate_tools.desk.web import done, filled_in, go, reception, rules, session, site, typed
+from solegate_tools.desk.web import done, filled_in, go, reception, session, site, typed
 
 pages = Pages("reception", FRONT_DESK)
 
 
-@pages.context_processor
-def _at_reception() -> dict[str, object]:
-    return {"reception": reception(), "rules": rules}
-
-
 @pages.get("/reception")
 def page() -> str:
-    return render_template("reception.html", standing=None)
+    return render_template("reception.html", standing=None, reception=reception())
 
 
 @pages.get("/reception/<key>")
 def guest(key: str) -> str:
-    return render_template("reception.html", standing=standing_of(key))
+    return render_template("reception.html", standing=standing_of(key), reception=reception())
 
 
 @pages.get("/reception/verdicts")

@@ -12,6 +12,7 @@ from solegate_tools.client.live_mat import locate
 from solegate_tools.client.survey import Survey
 from solegate_tools.desk.guard import TECHNICAL, Pages
 from solegate_tools.desk.web import ask_first, desk, done, known_unit, session, site, typed
+from solegate_tools.display.heatmap import TOUCH_N
 from solegate_tools.doctor.examine import findings_in
 
 pages = Pages("units", TECHNICAL, url_prefix="/units")
@@ -26,7 +27,7 @@ def statuses_now() -> dict[str, Status | None]:
 
 @pages.context_processor
 def _for_technicians() -> dict[str, object]:
-    return {"findings_in": findings_in, "locate": locate}
+    return {"findings_in": findings_in, "locate": locate, "touch_n": TOUCH_N}
 
 
 @pages.get("")
