@@ -26,7 +26,7 @@ from solegate_tools.client.models import _pieces
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.cohorts import manifest, solegate, walks
-from tests.support.spa import SCANNER, enrol, names, refusal
+from tests.support.spa import SCANNER, enrol, names, refusal, strides_of
 from tests.support.spa import solegate as as_process
 from tests.support.walkers import cohort
 
@@ -91,7 +91,9 @@ def deliver(door, folder, serial, package=None, kind="sent"):
 def test_the_first_week_a_quiet_night_a_withdrawal_and_a_rollback(spa, model):
     door, other = spa.start("door-1", model=None), spa.start("door-2", model=None)
     assert model("improve") == (True, "No new model. Only 0 people can be trained on, and it takes 6.\n")
-    keys = [enrol(door.client, f"guest {person}", person, training=True).guest_key for person in range(100, 132)]
+    keys = [
+        enrol(door.client, f"guest {n}", strides=strides_of(n, n), training=True).guest_key for n in range(100, 132)
+    ]
     private = enrol(door.client, "Ann", 1).guest_key
     assert door.walk(1)["reason"] == "no_model"
 
@@ -143,7 +145,7 @@ def test_the_door_serves_and_follows_the_roster_while_the_next_model_is_prepared
     building, go_on, template = Event(), Event(), StrideRecogniser.template
 
     def held_up(self, *arguments):
-        if self.model.digest == digest:
+        if self.model.digest.startswith(digest):
             building.set()
             assert go_on.wait(60)
         return template(self, *arguments)
@@ -219,6 +221,15 @@ def test_a_delivered_model_that_is_damaged_on_disk_is_fetched_again(spa, model, 
     wait_for("the model", lambda: door.status.model == other.status.model)
 
 
+def test_show_tells_of_a_delivered_model_that_the_unit_could_not_load(spa, model, variant):
+    with spa.unit("door-1") as door:
+        assert model("send", variant("next"))[0]
+    next((door.config.state_dir / "models").glob("*/*.onnx")).write_bytes(b"worn out")
+    assert "could not be loaded" in " ".join(spa.start("door-1").status.warnings)
+    assert "could not be loaded" in " ".join(model("show")[1].split())
+    assert model("send", spa.folder / "next")[0] and "loaded" not in model("show")[1]
+
+
 def test_a_unit_refuses_what_it_must_not_run(spa, model, variant):
     door, good = spa.start("door-1"), variant("good")
     running, package = door.status.model, pack_model(good)
@@ -290,3 +301,50 @@ def test_two_runs_do_not_share_a_folder(spa, model):
         with pytest.raises(SolegateError, match="Another command"):
             solegate("collect", "--out", spa.folder / "strides", "--config", spa.file("desk"))
     assert not succeeded and "Another command" in said
+
+
+def test_a_damaged_stride_in_the_folder_is_fetched_again(spa, model):
+    enrol(spa.start("door-1").client, "Ann", 1, training=True)
+    assert model("improve")[0]
+    paths = sorted((spa.folder / "strides").glob("*/*.stride"))
+    strides = {path.read_bytes() for path in paths}
+    paths[0].write_bytes(b"")
+    assert model("improve")[0]
+    assert {path.read_bytes() for path in (spa.folder / "strides").glob("*/*.stride")} == strides
+
+
+def test_replaced_strides_and_those_of_a_guest_who_withdrew_recognition_leave_the_folder(spa, model):
+    def held():
+        assert model("improve")[0]
+        return [path.read_bytes() for path in sorted((spa.folder / "strides").glob("*/*.stride"))]
+
+    door = spa.start("door-1")
+    enrol(door.client, "Ann", 2, training=True)
+    assert held() == strides_of(2)
+    enrol(door.client, "Ann", 1, existing="replace", add_pass=None)
+    assert held() == held() == strides_of(1)
+    door.ask(commands.SetConsent(guest="Ann", recognition=False))
+    assert held() == []
+
+
+def test_a_rollback_waits_for_the_only_unit_that_keeps_the_earlier_model(spa, model, variant):
+    with spa.unit("door-1", model=None) as door:
+        assert model("send", variant("earlier"))[0] and model("send", variant("latest"))[0]
+        late = spa.start("door-2", model=None)
+        wait_for("the model", lambda: late.status.model == door.status.model)
+    succeeded, said = model("rollback")
+    assert not succeeded and "but door-1 may" in said and late.status.model
+    model("rollback", "--anyway")
+    assert late.status.model is None
+
+
+def test_send_and_rollback_warn_of_a_cohort_that_has_withdrawn(spa, model, variant):
+    door = spa.start("door-1")
+    ann, _, cy = (enrol(door.client, name, n, training=True).guest_key for n, name in enumerate(("Ann", "Bo", "Cy")))
+    assert "withdrew" not in model("send", variant("theirs", subjects=(ann, "Bo", cy, "A volunteer")))[1]
+    door.ask(commands.Erase(guest="Ann"))
+    door.ask(commands.SetConsent(guest="Bo", training=False))
+    assert "withdrew" not in model("send", variant("next"))[1]
+    for command in (["rollback"], ["send", spa.folder / "theirs"]):
+        succeeded, said = model(*command)
+        assert succeeded and "from 2 who withdrew" in said

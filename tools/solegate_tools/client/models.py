@@ -1,7 +1,7 @@
 """The models of a site's units: reading them, delivering another, and finding out who runs it."""
 
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,9 @@ from solegate.errors import SolegateError
 from solegate.models.folder import ModelFolder, pack_model, read_label, read_model, unpack_model
 from solegate.protocol.commands import GetModel, SetModel, ShowModel
 from solegate.protocol.delivery import MOST_MODEL_BYTES, PIECE_BYTES, Delivery, Kind, Piece
+from solegate.protocol.messages import GuestInfo
 from solegate.protocol.results import ModelState
+from solegate.roster.record import KEY
 from solegate_tools.client.site import SiteClient
 from solegate_tools.client.unit import UnitClient
 
@@ -89,8 +91,8 @@ class SiteModels:
                 failed[unit] = str(error)
         return self.confirm(delivery, failed)
 
-    def roll_back(self, folder: Path) -> Delivered:
-        """Deliver the model that ran before the latest delivery."""
+    def roll_back(self, folder: Path, despite_missing: bool = False) -> Delivered:
+        """Deliver the model that ran before the latest delivery. If that was a delivered one, `folder` gets a copy."""
         if (delivery := self.delivery) is None:
             raise SolegateError("No unit runs a delivered model. For a release's, see `solegate update rollback`.")
         if delivery.kind == "rollback":
@@ -98,6 +100,11 @@ class SiteModels:
         # A unit that missed deliveries keeps an older model, or none.
         kept = {each.earlier: unit for unit, each in self.states.items() if each.earlier and each.delivery == delivery}
         earlier = max(kept, key=lambda each: each.rank, default=None)
+        if earlier is None and self.left_out and not despite_missing:
+            raise SolegateError(
+                f"No unit that answers keeps an earlier model, but {', '.join(sorted(self.left_out))} may. Try again "
+                "when all answer. With --anyway, each goes back to the model of its settings or release, or to none."
+            )
         model = self._fetch(kept[earlier], folder, earlier=True).path if earlier and earlier.version else None
         return self.send(model, "rollback")
 
@@ -117,6 +124,14 @@ class SiteModels:
         pages = client.pages(partial(GetModel, earlier=earlier))
         unpack_model(b"".join(client.transit.unwrap(command, page.sealed)[0] for command, page in pages), folder)
         return read_model(folder)
+
+
+def count_without_consent(model: Path, guests: Sequence[GuestInfo]) -> int:
+    """How many of a model's cohort have withdrawn from training, or have a key that is no longer a guest's."""
+    subjects, keys = read_label(model).subjects, {guest.guest_key for guest in guests}
+    withdrawn = [guest for guest in guests if guest.training and not guest.training.given]
+    labels = {label for guest in withdrawn for label in (guest.guest_key, guest.guest)}
+    return len(subjects & labels) + sum(bool(KEY.fullmatch(subject)) for subject in subjects - keys)
 
 
 def _pieces(client: UnitClient, delivery: Delivery, package: bytes) -> Iterator[SetModel]:
