@@ -38,7 +38,7 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
     (tmp_path / "site").mkdir()
     with pytest.raises(SolegateError, match="is no sandbox"), open_sandbox(tmp_path, 0, print):
         pass
-    assert os.listdir(tmp_path) == ["site"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "site"]
 
 
 def test_a_kept_sandbox_comes_back_and_ctrl_c_leaves_no_process(tmp_path, spa_model, sandbox):

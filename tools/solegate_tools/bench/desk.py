@@ -38,14 +38,17 @@ SEARCHES = ("a", "zoe mul", "hugo fern 17", "C-99999", "0001869F", "nobody")
 PAGES = "reception inside report rules lockdown recognition conflicts import staff audit units units/entrance metrics"
 RULES = {"time_zone": "UTC", "zones": {"spa": {}}, "doors": {"entrance": {"leaves": "outside", "enters": "spa"}}}
 _TIME_OF_REQUEST = """async ([path, text]) => {
-    const began = performance.now(), answer = await fetch(path, text ? {method: "POST", body: new URLSearchParams({text})} : {});
+    const began = performance.now();
+    const answer = await fetch(path, text ? {method: "POST", body: new URLSearchParams({text})} : {});
     if (!answer.ok) throw Error(await answer.text());
     await answer.text();
     return performance.now() - began;
 }"""
 _NOTE_NEXT_VERDICT = """() => {
-    window.painted = new Promise((resolve) => new MutationObserver(() => requestAnimationFrame(() => resolve(Date.now())))
-        .observe(document.getElementById("verdicts"), {childList: true}));
+    window.painted = new Promise((resolve) => {
+        const observer = new MutationObserver(() => requestAnimationFrame(() => resolve(Date.now())));
+        observer.observe(document.getElementById("verdicts"), {childList: true});
+    });
 }"""
 
 
