@@ -41,16 +41,14 @@ def lockdown() -> Response:
 
 @pages.get("/recognition")
 def recognition() -> str:
-    survey = site().survey()
-    statuses = survey.ask(lambda unit: unit.ask(commands.Status()))
-    doors = {unit: status for unit, status in statuses.items() if status.role == "door"}
+    """What a door expects of itself changes slowly, so its published status serves and no door is asked."""
+    doors = {unit: status for unit, status in sorted(desk().feed.statuses.items()) if status.role == "door"}
     pairs = sorted({tuple(sorted((each.guest_key, each.other_key))) for s in doors.values() for each in s.lookalikes})
     alike = [[site().unit().guest(key) for key in pair] for pair in pairs[:MOST_PAIRS]]
     report = Visits(site()).report(day_asked()) if rules().rules else None
     return render_template(
         "recognition.html",
         doors=doors,
-        left_out=sorted(survey.left_out),
         ways_out=rules().ways_out,
         report=report,
         tries={each.door: each for each in report.doors} if report else {},
