@@ -49,6 +49,8 @@ class GuestSearch:
         keys: list[str] = []
         for bucket in BUCKETS if needles else ():
             keys += islice(_keys_with(needles, self._page(bucket).lines), MOST_CANDIDATES - len(keys))
+            if len(keys) == MOST_CANDIDATES:
+                break
             yield
         exact = self._exactly(text)
         others = (guest for key in keys if (guest := self._roster.guest(key)) and guest not in exact)

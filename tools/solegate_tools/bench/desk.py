@@ -71,8 +71,10 @@ def with_guests(guests: int) -> Iterator[Figure]:
         )
         page = _signed_in(stack.enter_context(chromium()).new_page(), link)
         key = local_socket.ask(door, commands.Guests(customer="C-1")).guests[0].guest_key
-        slowest = max(_median_ms(page, "/reception/search", text) for text in SEARCHES)
-        yield Figure(f"Desk, {guests:,} guests: the slowest search", slowest, "ms", at_most=100)
+        first_ms = page.evaluate(_TIME_OF_REQUEST, ["/reception/search", "nobody"])
+        yield Figure("Desk: the first search after signing in", first_ms, "ms")
+        slowest, text = max((_median_ms(page, "/reception/search", text), text) for text in SEARCHES)
+        yield Figure(f"Desk, {guests:,} guests: the slowest search", slowest, "ms", at_most=100, note=text)
         for path in (*PAGES.split(), "reception/KEY", "guests/KEY"):
             yield Figure(f"Desk: /{path}", _median_ms(page, f"/{path.replace('KEY', key)}"), "ms", at_most=100)
         delays = [_verdict_delay_ms(page, door, reader, INSIDE + number) for number in range(VERDICTS)]
