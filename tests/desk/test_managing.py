@@ -24,6 +24,18 @@ def test_a_sale_that_is_sent_twice_is_one_ticket(staff, guest, reception):
     assert [each.id for each in reception.guest(key).passes] == ["a1", "b2"]
 
 
+def test_a_new_guest_who_is_sent_twice_is_one_guest(staff, guest, reception):
+    person, taken = staff("receptionist"), reception.guest(guest("Number Holder")).customer
+    form = re.search(r'name="form" value="(\w+)"', person.post("/reception/new").text)[1]
+    typed = {"form": form, "name": "Sent Twice", "ticket": "day", "wristband": "5E27"}
+    assert "Another guest has that customer" in person.post("/reception/add", **typed, customer=taken).text
+    for _ in range(2):
+        assert "May come in." in person.post("/reception/add", **typed).text
+    assert "before you changed it" in person.post("/reception/add", **typed, customer="S-2").text
+    (added,) = reception.guests(guest="Sent Twice")
+    assert len(added.passes) == 1 and person.asked == []
+
+
 def test_a_wristband_is_taken_from_a_guest_with_a_ticket_only_after_asking(staff, guest, reception):
     wearer, other, person = guest("Band Wearer", "day"), guest("Band Wanter"), staff("receptionist")
     person.post(f"/guests/{other}/wristband", wristband=Person("Band Wearer").wristband.lower())

@@ -51,7 +51,7 @@ def create_app(desk: Desk, host_names: Collection[str]) -> Flask:
         desk=desk,
         may_use=may_use,
         rules=web.rules,
-        new_id=lambda: secrets.token_hex(4),
+        new_id=lambda size=4: secrets.token_hex(size),
         explain=reasons.explain,
         describe=events.describe,
         machine_facts=machine_facts,

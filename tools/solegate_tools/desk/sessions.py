@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from solegate_tools.desk.accounts import Account, Accounts
+from solegate_tools.desk.additions import Additions
 
 LASTS_S = 14 * 3600  # a long shift
 
@@ -22,6 +23,7 @@ class Session:
     began_at: float = field(default_factory=time.monotonic)
     reception: str | None = None  # the unit that this person works at, where there are several
     notices: list[Notice] = field(default_factory=list)  # for the next page
+    additions: Additions = field(default_factory=Additions)
 
     def take_notices(self) -> list[Notice]:
         notices, self.notices = self.notices, []

@@ -47,9 +47,11 @@ def new() -> str:
 def add() -> Response:
     terms = {"add_pass": sold_terms()} if typed("ticket") or typed("until") else {}
     command = build(SetGuest, name=typed("name"), new=True, **filled_in("customer", "wristband"), **terms)
+    form, additions = typed("form")[:64] or command.id, session().additions
     if command.wristband:
-        ask_before_taking(command.wristband)
-    return done("The guest is added.", url_for(".guest", key=site().unit().ask(command).guest_key))
+        wearers = site().unit().guests(wristband=command.wristband) if additions.may_be_done(form) else []
+        ask_before_taking(command.wristband, next((w.guest_key for w in wearers if w.guest == command.name), None))
+    return done("The guest is added.", url_for(".guest", key=additions.add(site(), form, command)))
 
 
 @pages.post("/reception/unit")
