@@ -78,6 +78,9 @@ def test_a_refusal_says_why_and_its_cure_lets_the_guest_in(page, guest):
     expect(page.locator(".result")).to_contain_text("Cannot come in.")
     press(page, "Give day")
     expect(page.locator(".result")).to_contain_text("May come in.")
+    page.evaluate("addEventListener('submit', () => (window.isSent = true))")
+    page.get_by_role("button", name="Give day").dispatch_event("click", {"detail": 2})
+    assert not page.evaluate("window.isSent")
     press(page, "Tap")
     expect(refusal).to_contain_text("Let in")
 

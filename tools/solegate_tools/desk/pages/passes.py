@@ -1,6 +1,7 @@
 """Giving, changing and ending a guest's tickets."""
 
 from typing import Any
+from zlib import crc32
 
 from werkzeug import Response
 
@@ -28,8 +29,7 @@ def sold_terms() -> dict[str, Any]:
 def give(key: str) -> Response:
     if not (typed("ticket") or typed("until")):
         raise SolegateError("Choose a ticket, or give its last day.")
-    # Each form names its sale, so a second click after a lost answer sells nothing twice.
-    site().unit().ask(build(EditPass, guest=key, action="add", pass_id=typed("sale") or None, **sold_terms()))
+    site().unit().ask(build(EditPass, guest=key, action="add", pass_id=_sale_id(), **sold_terms()))
     return done(f"The ticket “{typed('ticket')}” is given." if typed("ticket") else "The ticket is given.")
 
 
@@ -45,6 +45,11 @@ def end(key: str) -> Response:
     ask_first("End this ticket now?", "If it is their last, their enrolled feet are deleted soon after.", "End it")
     Visits(site()).end_pass(typed("id"), {"guest": key})
     return done("The ticket has ended.")
+
+
+def _sale_id() -> str | None:
+    """Name a sale by its form and ticket, so that a repeat sells nothing, and another ticket replaces none."""
+    return f"{crc32((typed('sale') + typed('ticket')).encode()):08x}" if typed("sale") else None
 
 
 def _dates() -> dict[str, Any]:

@@ -57,6 +57,11 @@ document.addEventListener("submit", async (event) => {
   await send(form, event.submitter).finally(() => (form.ariaBusy = null));
 });
 
+// The desk can answer between the two clicks of a double click, and the second would then press a fresh button.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form[method=post] button")) event.preventDefault();
+});
+
 // Enter in a field would press the form's first button, which here sells a ticket that nobody chose.
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && event.target.matches("[data-no-enter] input")) event.preventDefault();
