@@ -97,6 +97,11 @@ def test_a_queue_is_served_by_keyboard_and_by_a_reader_that_types(page, guest):
     page.keyboard.press("Escape")
     expect(page.locator(".result")).to_have_count(0)
     expect(page.get_by_role("searchbox")).to_be_focused()
+    press(page, "New guest")
+    page.get_by_label("Name", exact=True).fill("Typed Tap")
+    page.get_by_label("day", exact=True).check()
+    page.keyboard.type("7A9ED1\n")
+    expect(page.locator("#guest")).to_contain_text("7A9ED1")
 
 
 def test_with_the_broker_away_it_says_so_and_keeps_what_was_typed(page, away, reception):

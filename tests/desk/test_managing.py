@@ -42,6 +42,7 @@ def test_a_wristband_is_taken_from_a_guest_with_a_ticket_only_after_asking(staff
     person.post(f"/guests/{other}/wristband", wristband=Person("Band Wearer").wristband.lower())
     assert person.asked == ["Take this wristband from Band Wearer?", "Replace their wristband?"]
     assert reception.guest(wearer).wristband is None
+    assert "Is ALMA a wristband" in person.post(f"/guests/{wearer}/wristband", agree=False, wristband="Alma").text
     assert "4 to 32 letters and digits" in person.post(f"/guests/{other}/wristband", wristband="?").text
 
 

@@ -39,6 +39,8 @@ def guest_of(key: str) -> GuestInfo:
 
 def ask_before_taking(wristband: str, for_key: str | None = None) -> None:
     """Ask if the wristband is blocked, or if its wearer can still use it. A day guest's is handed on without a word."""
+    if wristband.isalpha():  # the next guest's name, typed while the field waited for a wristband
+        ask_first(f"Is {wristband} a wristband's number?", "To find a guest, use the search box.", "It is a wristband")
     for wearer in site().unit().guests(wristband=wristband):
         ends = [each.valid_until for each in wearer.passes]
         if wearer.wristband_blocked:

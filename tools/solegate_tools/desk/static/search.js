@@ -2,6 +2,7 @@
 import { post } from "./forms.js";
 import { parse, visit } from "./swap.js";
 
+const TAKES_TEXT = "input:not([type=radio], [type=checkbox]), select, textarea";
 const box = () => document.querySelector("#search input");
 let searches = 0, typing;
 
@@ -40,7 +41,8 @@ document.addEventListener("keydown", (event) => {
   else if (event.key.startsWith("Arrow") && isInSearch && /Up|Down/.test(event.key)) step(event.key === "ArrowUp" ? -1 : 1);
   else if (event.key === "Escape") visit("/reception");
   else {
-    if (/^\S$/.test(event.key) && !event.target.matches("input, select, textarea")) box().select(), box().focus();
+    const field = document.querySelector("[data-tap=fill]") ?? box(); // a search would replace a new guest's form
+    if (/^\S$/.test(event.key) && !event.target.matches(TAKES_TEXT)) field.select(), field.focus();
     return;
   }
   event.preventDefault();
