@@ -132,6 +132,8 @@ def test_a_name_stays_text_and_erasure_asks_first_and_leaves_nothing(page, sandb
         press(own, "Export their data")
     assert name in zipfile.ZipFile(download.value.path()).read("guest.json").decode()
 
+    consent = page.context.new_page()
+    consent.goto(f"/guests/{key}/consent")
     press(own, "Erase")
     expect(own.get_by_role("dialog")).to_contain_text(f"Erase {name} for good?")
     agree(own, "Cancel")
@@ -140,6 +142,7 @@ def test_a_name_stays_text_and_erasure_asks_first_and_leaves_nothing(page, sandb
     agree(own, "Erase")
     expect(own.locator("[data-notice]")).to_contain_text("Every unit has confirmed.")
     expect(page.locator("body")).not_to_contain_text("onerror")
+    expect(consent.locator("body")).not_to_contain_text("onerror")
     assert key not in repr(sandbox.desk.feed.recent.messages)
     assert not any(word.encode() in (sandbox.spa.folder / "desk/desk.db").read_bytes() for word in (key, "onerror"))
 
