@@ -46,6 +46,15 @@ def test_a_wristband_is_taken_from_a_guest_with_a_ticket_only_after_asking(staff
     assert "4 to 32 letters and digits" in person.post(f"/guests/{other}/wristband", wristband="?").text
 
 
+def test_withdrawing_recognition_asks_about_all_that_ends_with_it(staff, guest, reception):
+    key, person = guest("Will Withdraw"), staff("receptionist")
+    person.post(f"/guests/{key}/consent", recognition="on", learning="on", training="on")
+    person.post(f"/guests/{key}/consent", learning="on", training="on")
+    assert person.asked == ["Withdraw consent to recognition, learning and training?"]
+    assert not reception.guest(key).learning.given
+    assert "Changed their feet" not in person.get(f"/guests/{key}").text
+
+
 def test_two_people_at_once_each_act_in_their_own_name(sandbox, staff, guest):
     people, key = [staff("manager"), staff("receptionist")], guest("Busy Guest")
     sales = [(people[number % 2], ("day", "sauna")[number % 2], f"s{number}") for number in range(6)]

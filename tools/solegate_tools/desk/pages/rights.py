@@ -33,7 +33,10 @@ def consent_form(key: str) -> str:
 def consent(key: str) -> Response:
     guest, back = guest_of(key), url_for("guest.page" if "page" in request.args else "reception.guest", key=key)
     before = {purpose: (said := getattr(guest, purpose)) and said.given for purpose in PURPOSES}
-    answers = {purpose: ticked(purpose) for purpose in PURPOSES if ticked(purpose) != before[purpose]}
+    now = {purpose: ticked(purpose) for purpose in PURPOSES}
+    if before["recognition"] and not now["recognition"]:  # the others rest on it, and the question must name them
+        now = dict.fromkeys(PURPOSES, False)
+    answers = {purpose: given for purpose, given in now.items() if given != before[purpose]}
     if not answers:
         return done("Their answers are as before.", back)
     if withdrawn := [purpose for purpose in answers if before[purpose]]:

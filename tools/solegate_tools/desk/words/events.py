@@ -9,7 +9,8 @@ from solegate_tools.desk.words.phrases import listed
 from solegate_tools.desk.words.reasons import explain
 
 DECISIONS = {"accept": "Let in", "retry": "Try again", "deny": "Refused"}
-FACTS = {"guest": "name", "customer": "customer number", "passes": "tickets", "strides": "feet", "scans": "feet"}
+FACTS = {"guest": "name", "customer": "customer number", "passes": "tickets"}
+PRINTS = {"strides", "scans"}
 SENTENCES = {
     "door_opened": "The door opened.",
     "passage": "Went through the open door.",
@@ -32,7 +33,7 @@ SENTENCES = {
     "wristband_blocked": "The block of their wristband arrived.",
     "enrolled": "Enrolled their feet.",
     "erased": "Erased a guest.",
-    "biometrics_dropped": "Their feet were deleted.",
+    "biometrics_dropped": "Their footprints were deleted.",
     "lockdown": "Locked the site down.",
     "lockdown_ended": "Ended the lockdown.",
     "sensor_fault": "A sensor of the mat has failed.",
@@ -79,7 +80,9 @@ def _changes(detail: dict[str, Any]) -> Iterator[str]:
     for given, verb in ((True, "Recorded a yes to"), (False, "Recorded a no to")):
         if purposes := [purpose for purpose in PURPOSES if detail.get(purpose) is given]:
             yield f"{verb} {listed(purposes)}."
-    others = dict.fromkeys(FACTS.get(fact, fact) for fact in detail["changed"] if fact not in detail)
+    if PRINTS.intersection(detail["changed"]) and detail.get("recognition") is not False:
+        yield "Updated their footprints."
+    others = [FACTS.get(fact, fact) for fact in detail["changed"] if fact not in {*detail, *PRINTS}]
     if others and not detail.get("created"):
         yield f"Changed their {listed(others)}."
 
