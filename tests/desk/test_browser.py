@@ -1,3 +1,4 @@
+import os
 import zipfile
 
 from axe_playwright_python.sync_playwright import Axe
@@ -147,10 +148,23 @@ def test_a_name_stays_text_and_erasure_asks_first_and_leaves_nothing(page, sandb
     assert not any(word.encode() in (sandbox.spa.folder / "desk/desk.db").read_bytes() for word in (key, "onerror"))
 
 
-def test_an_import_is_checked_first(page, reception):
+def test_an_import_is_checked_first(page, reception, tmp_path):
     rows = "\ufeffMembers\r\n\r\nCustomer ID;Name;Valid until\r\nI-1;Zoë Imported;never\r\nI-2;Bad Date;01/02/2099\r\n"
     page.goto("/import")
-    page.get_by_label("File").set_input_files({"name": "members.csv", "mimeType": "text/csv", "buffer": rows.encode()})
+    (file := tmp_path / "members.csv").write_text("Kunde,Vorname\n1,Uwe\n")
+    page.get_by_label("File").set_input_files(file)
+    press(page, "Check the file")
+    expect(page.locator("[data-problem]")).to_contain_text("Start it with “customer,name")
+    file.write_bytes(rows.encode())
+    os.utime(file, (1e9, 1e9))
+    press(page, "Check the file")
+    expect(page.locator("[data-problem]")).to_contain_text("Choose it again.")
+    page.get_by_label("File").set_input_files(file)
+    press(page, "Check the file")
+    expect(page.locator("#imported")).to_contain_text("Checked.")
+    page.get_by_text("More options", exact=True).click()
+    page.get_by_label("Replace wristbands").check()
+    expect(page.locator("#imported")).to_be_empty()
     press(page, "Check the file")
     expect(page.locator("#imported")).to_contain_text("Line 5, Valid until")
     assert "--" not in page.locator("#imported").inner_text() and not reception.guests(customer="I-1")

@@ -28,7 +28,7 @@ def run() -> str:
         raise SolegateError("Choose a file first.")
     command = build(
         ImportGuests,
-        csv=text_of(file.stream, file.filename or "The file", MOST_BYTES),
+        csv=text_of(file.stream, "The file", MOST_BYTES),
         dry_run=not ticked("for_real"),
         time_zone=in_force.time_zone if (in_force := rules().rules) else local_time_zone(),
         columns=_columns(),

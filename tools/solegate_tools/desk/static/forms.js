@@ -2,6 +2,7 @@
 import { parse, show } from "./swap.js";
 
 const AWAY = '<p class="notice bad" role="alert">The desk does not answer. What you typed is still here. Look whether it was done before you try again.</p>';
+const FILE_CHANGED = '<p class="notice bad" role="alert">The file has changed since you chose it. Choose it again.</p>';
 
 export async function post(url, body) {
   const answer = await fetch(url, { method: "POST", body, headers: { "X-Desk": "1" } }).catch(() => null);
@@ -29,7 +30,16 @@ function complain(form, html) {
   problem.scrollIntoView({ block: "nearest" });
 }
 
+// A browser cannot read a file that was saved again after it was chosen.
+async function hasLostItsFile(form) {
+  const chooser = form.querySelector("[type=file]");
+  const isLost = await chooser?.files[0]?.slice(0, 1).arrayBuffer().then(() => false, () => true);
+  if (isLost) chooser.value = "";
+  return isLost;
+}
+
 async function send(form, button) {
+  if (await hasLostItsFile(form)) return complain(form, FILE_CHANGED);
   const url = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
   const body = new FormData(form, button);
   let answer = await post(url, body);
@@ -55,6 +65,11 @@ document.addEventListener("submit", async (event) => {
   for (const old of document.querySelectorAll("[data-problem], [data-notice]")) old.remove();
   form.ariaBusy = "true";
   await send(form, event.submitter).finally(() => (form.ariaBusy = null));
+});
+
+// A check holds only for the file and the options that were checked.
+document.addEventListener("input", ({ target: { form } }) => {
+  if (form?.querySelector("[type=file]")) document.getElementById(form.dataset.into).replaceChildren();
 });
 
 // The desk can answer between the two clicks of a double click, and the second would then press a fresh button.

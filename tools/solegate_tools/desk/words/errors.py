@@ -16,6 +16,8 @@ _REWORDED = {
     r"^(guest|name|text) (?=should|must)": "The name ",
     r"^customer (?=should|must)": "The customer number ",
     r"^url should match .*": "The address must begin with https://.",
+    r"`(customer,name,[a-z,]+)`": r"“\1”",
+    r"\b([Aa]|[Tt]he|[Nn]o|[Tt]heir) pass\b": r"\1 ticket",
     r"--from and --until": "the dates",
     r", with --until DATE or --until never": "",
     r"[Ss]ay --date-order dmy or --date-order mdy": "Choose the order of the dates",
