@@ -43,5 +43,6 @@ class Additions:
                 raise SolegateError(
                     "This form was sent before you changed it. Search for the guest, and make the change there."
                 ) from None
-            self._attempts[form] = _Attempt(secrets.token_hex(16))  # the unit would repeat its refusal too
+            if not (earlier.unit and error.code == ErrorCode.STORE_FAULT):  # which says nothing of the earlier try
+                self._attempts[form] = _Attempt(secrets.token_hex(16))  # the unit would repeat its refusal too
             raise
