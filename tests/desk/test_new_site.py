@@ -26,12 +26,18 @@ def first_manager(spa, staff):
 
 def test_a_site_with_no_rules_no_model_and_no_reception_is_run_from_the_desk(spa, staff):
     door = spa.start("door-1", model=None, mat=False)
+    (spa.folder / "desk").mkdir(exist_ok=True)
+    (spa.folder / "desk/consent.toml").write_text('recognition = "Erkennt mich! Das ist Biometrie."')
     with first_manager(spa, staff) as manager:
         assert {page: manager.get(f"/{page}").status_code for page in PAGES.split()} == dict.fromkeys(
             PAGES.split(), 200
         )
         assert "May come in." in manager.post("/reception/add", name="Una", until="2099-01-01", wristband="A1B2").text
         assert door.tap("A1B2")["guest"] == "Una"
+        assert (
+            "<b>Erkennt mich!</b>"
+            in manager.get(f"/guests/{door.ask(commands.Guests()).guests[0].guest_key}/consent").text
+        )
 
         manager.post("/rules/site", time_zone="Pacific/Auckland", closing_time="03:00")
         version = door.ask(commands.ShowRules()).version

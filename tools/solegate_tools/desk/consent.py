@@ -1,5 +1,6 @@
 """The words that a guest reads before they consent. A site can have its own, in its own language."""
 
+import re
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -25,6 +26,11 @@ class ConsentWords(Strict):
     )
     rights: str = "You can take any of this back at reception, at any time. You can also ask to see or erase your data."
     button: str = "Save my answers"
+
+    def heading_and_rest(self, purpose: str) -> tuple[str, str]:
+        """Split the words for a purpose after their first sentence."""
+        heading, *rest = re.split(r"(?<=[.!?])\s+|(?<=。)", getattr(self, purpose).strip(), maxsplit=1)
+        return heading, "".join(rest)
 
 
 def read_consent_words(folder: Path) -> ConsentWords:
