@@ -18,6 +18,7 @@ from solegate.runtime.clock import Clock
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Every
+from solegate.runtime.machine import measure_machine
 from solegate.site.delivery import Delivery
 from solegate.site.model_switch import ModelSwitch
 from solegate.site.peers import Peers
@@ -85,6 +86,9 @@ class StatusReporter:
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
             learnt_mats=report_learnt(self.database, config.geometry, config.pairs) if config.mat else [],
+            machine=measure_machine(
+                config.state_dir, session.own_address if (session := self.uplink.session) else None
+            ),
         )
 
     def gist(self) -> object:

@@ -1,8 +1,20 @@
-"""This computer's time zone, by a name that a unit can look up."""
+"""This computer's time zone, and the site's."""
 
 import os
+import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
+
+if TYPE_CHECKING:
+    from solegate.site_time import SiteTime
+
+
+def use_time_zone(site_time: "SiteTime | None") -> None:
+    """From now on, this process reads and shows times in the site's time zone, if it has one."""
+    if site_time and os.environ.get("TZ") != site_time.zone.key:
+        os.environ["TZ"] = site_time.zone.key
+        time.tzset()
 
 
 def local_time_zone() -> str | None:
