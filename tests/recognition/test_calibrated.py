@@ -137,7 +137,7 @@ def test_findings_of_a_guest_who_has_gone_meanwhile_are_dropped():
 
 def test_every_pair_is_counted_once_whatever_the_size_of_a_block(monkeypatch):
     whole = gallery_of(ordinary())
-    monkeypatch.setattr(checking, "BLOCK_PAIRS", 130)
+    monkeypatch.setattr(checking, "IN_BLOCK", (3, 3))
     in_blocks = gallery_of(ordinary())
     assert in_blocks.corrections[1].rarities == pytest.approx(whole.corrections[1].rarities, abs=0.05)
     assert in_blocks.measured_rarity == pytest.approx(math.log10(math.comb(40, 2) / 3), abs=0.01)

@@ -43,6 +43,7 @@ class CalibratedGallery(Gallery):
         self._untried: dict[str, bool] = {}  # and whether the guest is news
         self._findings, self._lookalikes = Findings(), Lookalikes()
         self._changes = 0  # since all were last tried
+        self._unchanged: Snapshot | None = None  # kept from one check to the next, because a guest may wait for a copy
 
     @property
     def untried(self) -> int:
@@ -70,6 +71,7 @@ class CalibratedGallery(Gallery):
             self._untried[key] = True
             self._samples[key] = self.recogniser.samples(template)
         self._changes += 1
+        self._unchanged = None
         self.put(key, self.recogniser.row(template), windows)
 
     def remove(self, key: str) -> None:
@@ -77,6 +79,7 @@ class CalibratedGallery(Gallery):
             self._untried.pop(key, None)
             self._lookalikes.remove(key)
             self._changes += 1
+            self._unchanged = None
         super().remove(key)
 
     def correct(self, model_rarity: Floats, now_s: float, captures: int = 1, rows: Indices | None = None) -> Floats:
@@ -113,7 +116,8 @@ class CalibratedGallery(Gallery):
             self._changes = 0
             return Check(dict(self._samples), self.snapshot(), is_whole=True)
         newest = {key: self._samples[key] for key in islice(reversed(self._untried), most)}
-        return Check(newest, self.snapshot(), is_whole=False) if newest else None
+        self._unchanged = (self._unchanged or self.snapshot()) if newest else None
+        return Check(newest, self._unchanged, is_whole=False) if self._unchanged else None
 
     def take_in(self, check: Check, findings: Findings) -> None:
         self._take_in(check, findings, has_met_all=True)

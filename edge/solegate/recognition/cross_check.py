@@ -11,8 +11,8 @@ from solegate.recognition.gallery import Snapshot
 from solegate.recognition.lookalikes import MOST_KEPT, chance_rarity, same_person_rarity
 from solegate.recognition.recognisers import Recogniser
 
-BLOCK_PAIRS = 200_000  # that are compared at once, which bounds the memory
-MOST_IN_BLOCK = 64
+BLOCK_PAIRS = 200_000  # that are compared at once, which bounds the memory up to 12,500 guests
+IN_BLOCK = (16, 64)  # guests. With fewer, the time goes on reading the gallery again for each block.
 
 
 @dataclass
@@ -34,7 +34,7 @@ def cross_check(recogniser: Recogniser, samples: Mapping[str, bytes], gallery: S
     if not keys or guests < 2:
         return findings
     rows = [row for row, key in enumerate(gallery.keys) if key in samples]
-    size = int(np.clip(BLOCK_PAIRS // guests, 1, MOST_IN_BLOCK))
+    size = int(np.clip(BLOCK_PAIRS // guests, *IN_BLOCK))
     for start in range(0, len(rows), size):
         own = rows[start : start + size]
         single, joint = recogniser.try_samples([samples[gallery.keys[row]] for row in own], gallery.templates)
