@@ -7,6 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from solegate.access.reasons import Reason
 from solegate.protocol import commands
 from solegate_tools.client.history import latest
+from solegate_tools.desk.words import events
 from solegate_tools.desk.words.reasons import explain
 from solegate_tools.sandbox.people import Person
 from solegate_tools.site.local_site import wait_for
@@ -128,3 +129,14 @@ def test_prometheus_gets_figures_and_no_names(sandbox, staff, guest):
     assert figures["solegate_unit_up", "sauna"] == 1 and figures["solegate_disk_free_bytes", "exit"] > 0
     assert figures["solegate_verdicts_total", "accept", "wristband", "entrance"] >= 1
     assert "Metric" not in text and key not in text
+
+
+def test_footprints_that_were_deleted_by_age_are_not_said_to_be_updated():
+    detail = {"operator": "retention", "created": False, "changed": sorted(events.PRINTS)}
+    assert events.describe({"type": "guest_changed", "detail": detail}).startswith("Deleted their footprints")
+
+
+def test_a_way_out_does_not_warn_of_guests_whom_it_would_refuse(sandbox, monkeypatch):
+    monkeypatch.setattr("solegate.recognition.outlook.ENOUGH_ADMITTED_PERCENT", 101)
+    entrance, way_out = (sandbox.spa.unit(name).client.ask(commands.Status()) for name in ("entrance", "exit"))
+    assert way_out.mat.guests and "admits only" in str(entrance.warnings) and "admits only" not in str(way_out.warnings)

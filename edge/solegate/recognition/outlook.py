@@ -43,18 +43,18 @@ def lookalikes(recognition: Recognition, now_s: float) -> list[Lookalike]:
 
 
 def recognition_warnings(
-    recognition: Recognition, outlook: MatOutlook | None, alike: Sequence[Lookalike]
+    recognition: Recognition, outlook: MatOutlook | None, alike: Sequence[Lookalike], is_way_out: bool
 ) -> Iterator[str]:
     if outlook and outlook.misfit >= MOST_MISFIT:
         yield (
             "The model no longer fits the guests: they look more alike to it than those whom it was trained on. "
             "The door is stricter, so more of them must try again. Run `solegate model improve`."
         )
-    if outlook and outlook.guests and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
+    if outlook and outlook.guests and not is_way_out and outlook.admitted_percent < ENOUGH_ADMITTED_PERCENT:
         yield (
             f"Among {outlook.guests:,} guests one {'walk' if outlook.lane else 'stride'} admits only about "
-            f"{outlook.admitted_percent:.0f}%. Give passes an end, add a second pair of mats, wristbands or a scanner, "
-            "or train on more people."
+            f"{int(outlook.admitted_percent)}%. Give passes an end, add a second pair of mats, wristbands or a "
+            "scanner, or train on more people."
         )
     if alike:
         yield (

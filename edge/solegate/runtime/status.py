@@ -57,6 +57,8 @@ class StatusReporter:
     def status(self) -> Status:
         config, now_s = self.config, self.clock.now_s()
         outlook, alike = mat_outlook(self.recognition, config, now_s), lookalikes(self.recognition, now_s)
+        join = self.situation().premises.layout.joins.get(config.name)
+        of_recognition = recognition_warnings(self.recognition, outlook, alike, bool(join and join.is_way_out))
         return Status(
             state="online" if self.running else "offline",
             unit=config.name,
@@ -82,7 +84,7 @@ class StatusReporter:
             lookalikes=alike,
             working=self._working(),
             faults=self.faults.all,
-            warnings=[*self._warnings(), *recognition_warnings(self.recognition, outlook, alike)],
+            warnings=[*self._warnings(), *of_recognition],
             source=self.mat.source.health() if self.mat else {},
             sensors=self.mat.bad_sensors() if self.mat else {},
             learnt_mats=report_learnt(self.database, config.geometry, config.pairs) if config.mat else [],

@@ -81,7 +81,8 @@ def _changes(detail: dict[str, Any]) -> Iterator[str]:
         if purposes := [purpose for purpose in PURPOSES if detail.get(purpose) is given]:
             yield f"{verb} {listed(purposes)}."
     if PRINTS.intersection(detail["changed"]) and detail.get("recognition") is not False:
-        yield "Updated their footprints."
+        by_age = detail.get("operator") == "retention"
+        yield "Deleted their footprints, because their ticket had ended." if by_age else "Updated their footprints."
     others = [FACTS.get(fact, fact) for fact in detail["changed"] if fact not in {*detail, *PRINTS}]
     if others and not detail.get("created"):
         yield f"Changed their {listed(others)}."
