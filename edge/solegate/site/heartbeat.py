@@ -17,12 +17,15 @@ from solegate.site.peers import BEAT_S, SILENT_S, Beat, Peers
 from solegate.site.site_key import SiteKey
 from solegate.site.uplink import Uplink
 
+SETTLE_S = 0.5  # units that start together may both claim the lead, until each has heard the other's beat
+
 
 class Heartbeat:
     def __init__(
         self, config: Config, key: SiteKey, uplink: Uplink, peers: Peers, clock: Clock, faults: Faults
     ) -> None:
         self._leads, self._ticked_at, self._stalled_at = False, time.monotonic(), -math.inf
+        self._claimed_at = -math.inf
         self._config, self._key, self._uplink, self._peers = config, key, uplink, peers
         self._clock, self._faults = clock, faults
         self._period, self._said = Every(BEAT_S), (False, False)
@@ -31,7 +34,11 @@ class Heartbeat:
 
     @property
     def leads(self) -> bool:
-        return not self._config.shares_roster or (self._leads and not self._has_stalled())
+        return not self._config.shares_roster or (self._claims and self._ticked_at - self._claimed_at >= SETTLE_S)
+
+    @property
+    def _claims(self) -> bool:
+        return self._leads and not self._has_stalled()
 
     def tick(self) -> None:
         if not self._config.shares_roster:
@@ -40,9 +47,11 @@ class Heartbeat:
             self._leads, self._stalled_at = False, time.monotonic()
         self._ticked_at = time.monotonic()
         is_ready = self._uplink.caught_up and "store" not in self._faults
+        if not self._leads:
+            self._claimed_at = self._ticked_at
         self._leads = is_ready and self._ticked_at - self._stalled_at > BEAT_S and self._should_lead()
-        if self._period.is_due() or (is_ready, self.leads) != self._said:
-            self._said = is_ready, self.leads
+        if self._period.is_due() or (is_ready, self._claims) != self._said:
+            self._said = is_ready, self._claims
             self._beat()
 
     def _has_stalled(self) -> bool:
@@ -52,7 +61,7 @@ class Heartbeat:
     def _should_lead(self) -> bool:
         peers = [(name, peer) for name, peer in self._peers.with_our_key.items() if not peer.is_old]
         before_us = [peer.beat for name, peer in peers if name < self._config.name]
-        if self.leads:
+        if self._claims:
             return not any(beat.leads for beat in before_us)
         has_heard_all = all(peer.beats for _, peer in peers)
         return (
