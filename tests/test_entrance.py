@@ -8,10 +8,10 @@ from solegate.door.settings import DoorSettings
 from solegate.models.folder import write_model
 from solegate.protocol import commands
 from solegate_tools.client.local_socket import ask
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from tests.support.entrance import Entrance, mat_part
-from tests.support.serial_port import SerialDevice
 
 PINS = DoorSettings()
 ANN, STRANGER = Walker(1), Walker(2)

@@ -7,8 +7,8 @@ import pytest
 from solegate.door.door import Door
 from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault
+from solegate_tools.simulator.hardware.gpio import Header
 from solegate_tools.site.local_site import wait_for
-from tests.support.gpio import Header
 
 PINS = DoorSettings(contact_pin=13, fire_pin=19)
 

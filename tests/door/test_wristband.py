@@ -7,8 +7,8 @@ import pytest
 
 from solegate.door.settings import WristbandSettings
 from solegate.door.wristband import ReaderFault, read_taps
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
-from tests.support.serial_port import SerialDevice
 
 
 @pytest.fixture

@@ -14,6 +14,7 @@ from solegate.mat.stride import Stride
 from solegate.models.folder import write_model
 from solegate.protocol import commands
 from solegate.service import Hardware, Service, stopped_unit
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.lane import Route, SimulatedLane, one_after_the_other
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.stage import StagedMat
@@ -22,7 +23,6 @@ from solegate_tools.site.local_site import running, wait_for
 from tests.support.bootloader import Bootloader, firmware_file
 from tests.support.crossings import detect
 from tests.support.entrance import Entrance
-from tests.support.serial_port import SerialDevice
 from tests.support.spa import Door, enrol, strides_of, welcome
 from tests.support.walkers import loaded, trained_part
 

@@ -16,7 +16,7 @@ from solegate.mat.bridge.uf2 import read_firmware, unwrap
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Block, Gap
-from tests.support.serial_port import SerialDevice
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 
 pytestmark = pytest.mark.firmware
 

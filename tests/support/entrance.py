@@ -14,10 +14,10 @@ from solegate.protocol import commands
 from solegate.protocol.messages import Status
 from solegate_tools.client.local_socket import NotRunning, ask
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.hardware.bridge import VirtualBridge
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
-from tests.support.bridge import VirtualBridge
 
 SOLEGATE = [sys.executable, "-m", "solegate_tools"]
 

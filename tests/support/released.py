@@ -20,9 +20,9 @@ import pytest
 
 from solegate.mat.recording import write_recording
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import free_port, wait_for
-from tests.support.serial_port import SerialDevice
 from tests.support.spa import Spa, solegate
 
 COMMIT = "be090241bc3f18485dbb3aa96e514d33221e53e9"

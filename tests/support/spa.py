@@ -26,6 +26,7 @@ from solegate_tools.client.broker import BrokerClient
 from solegate_tools.client.site import reach
 from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.odd import SCENES
 from solegate_tools.simulator.sole import scan_of
 from solegate_tools.simulator.stage import StagedMat, StagedScanner
@@ -33,7 +34,6 @@ from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.folder import write_site
 from solegate_tools.site.local_site import free_port, private_broker, running, wait_for
 from solegate_tools.site.plan import Plan
-from tests.support.serial_port import SerialDevice
 
 UNITS = {"desk-mat": "reception", "door-1": "door", "door-2": "door", "door-3": "door"}
 ALWAYS = {"valid_until": None}  # the terms of a pass with no limits

@@ -9,9 +9,9 @@ import pytest
 from solegate.protocol import commands
 from solegate.runtime.clock import DAY_S
 from solegate_tools.client.backup import restore_backup, write_backup
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
-from tests.support.serial_port import SerialDevice
 from tests.support.spa import enrol, solegate
 from tests.support.visits import ONE_DOOR, RULES, calendar_at, inside, sell, tap, until_all, until_in_step, visits_used
 

@@ -11,7 +11,7 @@ from solegate.kernel.bridge import BLOCK_BYTES, BLOCK_S
 from solegate.mat.bridge.decoder import DAMAGED, OVERRUN, RESTARTED, Decoder
 from solegate.mat.bridge.framing import MAGIC
 from solegate.mat.stream import Block, Gap
-from tests.support.bridge import Board
+from solegate_tools.simulator.hardware.bridge import Board
 
 COUNTS = np.random.default_rng(0).integers(-2048, 2048, (2000, 176), np.int16)
 

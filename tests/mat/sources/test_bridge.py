@@ -16,9 +16,9 @@ from solegate.mat.geometry import Geometry
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Block, Gap
+from solegate_tools.simulator.hardware.bridge import VirtualBridge
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
-from tests.support.bridge import VirtualBridge
-from tests.support.serial_port import SerialDevice
 
 RAMP = np.arange(4000, dtype=np.int16)[:, None] + np.full(176, -2000, np.int16)
 

@@ -10,12 +10,12 @@ from solegate.models.folder import write_model
 from solegate_tools.doctor import system
 from solegate_tools.doctor.examine import examine
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.mat import train_mat
 from tests.support.cohorts import solegate
 from tests.support.entrance import Entrance
-from tests.support.serial_port import SerialDevice
 
 FIRE_PIN = 19
 BARE = 'site = "spa"\nunit = "door"\n'

@@ -1,15 +1,19 @@
-"""Stands in for RPi.GPIO. The pins are bytes of the file $FAKE_GPIO, which tests/support/gpio.py wires up.
+"""Stands in for RPi.GPIO. The pins are bytes of the file $FAKE_GPIO, which a `Header` wires up.
 
 Like the Pi's own kernel, it leaves an output as it was when the process dies.
 """
 
 import mmap
 import os
+import struct
+import time
 
 BCM, OUT, IN, LOW, HIGH, PUD_OFF, PUD_DOWN, PUD_UP = 11, 0, 1, 0, 1, 20, 21, 22
 # Each pin has four bytes: what the Pi drives, what the wiring drives, a count of rising edges, and whether it fails.
 DRIVEN, WIRED, RISES, BROKEN = range(4)
 FLOATING, AT_LOW, AT_HIGH = range(3)
+PINS = 28
+RISEN_AT = 4 * PINS  # after those, each pin has a double: the time.monotonic() of its last rising edge
 
 _claimed: dict[int, tuple[int, int]] = {}
 _board: mmap.mmap
@@ -40,6 +44,7 @@ def output(pin: int, level: int) -> None:
     if _use(pin)[0] != OUT:
         raise RuntimeError("The GPIO channel has not been set up as an OUTPUT")
     if level and _board[4 * pin + DRIVEN] != AT_HIGH:
+        struct.pack_into("d", _board, RISEN_AT + 8 * pin, time.monotonic())
         _board[4 * pin + RISES] = (_board[4 * pin + RISES] + 1) % 256
     _board[4 * pin + DRIVEN] = AT_HIGH if level else AT_LOW
 

@@ -1,10 +1,11 @@
 """The far side of the fake RPi.GPIO: press its buttons and watch its relay, from this process or another."""
 
 import mmap
+import struct
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tests.support.fake_gpio.RPi.GPIO import AT_HIGH, AT_LOW, BROKEN, DRIVEN, FLOATING, RISES, WIRED
+from solegate_tools.simulator.hardware.fake_gpio.RPi import GPIO
 
 if TYPE_CHECKING:
     import pytest
@@ -15,7 +16,7 @@ FAKE = Path(__file__).parent / "fake_gpio"
 class Header:
     def __init__(self, folder: Path) -> None:
         self.path = folder / "gpio"
-        self.path.write_bytes(bytes(4 * 28))
+        self.path.write_bytes(bytes(GPIO.RISEN_AT + 8 * GPIO.PINS))
         with self.path.open("r+b") as file:
             self._board = mmap.mmap(file.fileno(), 0)
 
@@ -30,25 +31,29 @@ class Header:
         monkeypatch.syspath_prepend(FAKE)
 
     def is_high(self, pin: int) -> bool:
-        return self._board[4 * pin + DRIVEN] == AT_HIGH
+        return self._board[4 * pin + GPIO.DRIVEN] == GPIO.AT_HIGH
 
     def is_low(self, pin: int) -> bool:
         """Driven low, as against left floating."""
-        return self._board[4 * pin + DRIVEN] == AT_LOW
+        return self._board[4 * pin + GPIO.DRIVEN] == GPIO.AT_LOW
 
     def pulses(self, pin: int) -> int:
         """How often the pin has gone high, modulo 256."""
-        return self._board[4 * pin + RISES]
+        return self._board[4 * pin + GPIO.RISES]
+
+    def risen_at(self, pin: int) -> float:
+        """The time.monotonic() at which the pin last went high."""
+        return float(struct.unpack_from("d", self._board, GPIO.RISEN_AT + 8 * pin)[0])
 
     def close_switch(self, pin: int) -> None:
         """Press a button, shut the door, or make the fire loop whole."""
         self.wire(pin, high=False)
 
     def open_switch(self, pin: int) -> None:
-        self._board[4 * pin + WIRED] = FLOATING
+        self._board[4 * pin + GPIO.WIRED] = GPIO.FLOATING
 
     def wire(self, pin: int, high: bool) -> None:
-        self._board[4 * pin + WIRED] = AT_HIGH if high else AT_LOW
+        self._board[4 * pin + GPIO.WIRED] = GPIO.AT_HIGH if high else GPIO.AT_LOW
 
     def break_pin(self, pin: int, broken: bool = True) -> None:
-        self._board[4 * pin + BROKEN] = broken
+        self._board[4 * pin + GPIO.BROKEN] = broken

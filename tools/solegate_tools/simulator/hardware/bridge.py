@@ -18,10 +18,10 @@ import numpy as np
 from solegate.arrays import Counts
 from solegate.kernel.bridge import BLOCK_BYTES, BLOCK_SCANS, BLOCKS_HELD, CHANNELS, SCAN_HZ
 from solegate.mat.bridge.settings import BridgeSettings
-from tests.support.gpio import Header
-from tests.support.serial_port import SerialDevice
+from solegate_tools.simulator.hardware.gpio import Header
+from solegate_tools.simulator.hardware.serial_port import SerialDevice
 
-REPOSITORY = Path(__file__).parents[2]
+REPOSITORY = Path(__file__).parents[4]  # the firmware is compiled from a checkout
 SOURCES = [REPOSITORY / "firmware-bridge/logic", Path(__file__).with_name("bridge_c")]
 
 
@@ -30,7 +30,7 @@ def library() -> Path:
     """It is both the board, to load, and the spidev shim, to preload."""
     files = [REPOSITORY / "native/block.h", *sorted(file for folder in SOURCES for file in folder.iterdir())]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
-    built = REPOSITORY / f"build/tests/bridge-{digest[:8]}.so"
+    built = REPOSITORY / f"build/virtual-bridge/{digest[:8]}.so"
     if not built.exists():
         built.parent.mkdir(parents=True, exist_ok=True)
         draft = built.with_suffix(f".{os.getpid()}")

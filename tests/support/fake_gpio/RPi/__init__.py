@@ -1,1 +1,0 @@
-"""Put the folder above on the path, and `RPi.GPIO` is the fake."""

@@ -1,0 +1,1 @@
+"""Put this folder on the path, and `RPi.GPIO` is the fake."""
