@@ -29,16 +29,18 @@ INLINE size_t ring_row(const sg_tracker *t, size_t frames_ago) {
     return (t->frame + t->history_frames - frames_ago) % t->history_frames * t->channels;
 }
 
+/* The first running sum is force, and the second accumulated pressure (Vera-Rodriguez 2011, equations 1 and 2). */
 INLINE void integrate_frame(sg_tracker *t) {
     const size_t channels = t->channels, scans = t->scans_per_frame;
-    int32_t first[channels];
-    int64_t second[channels];
-    sg_running_sums(t->scans, scans, channels, scans, first, second);
+    int32_t first[channels], second[channels];
+    for (size_t c = 0; c < channels; c++) first[c] = second[c] = 0;
+    for (size_t scan = 0; scan < scans; scan++)
+        for (size_t c = 0; c < channels; c++) second[c] += first[c] += t->scans[scan * channels + c];
     float *changes = t->changes + ring_row(t, 0);
     const float scale = t->newtons_per_count, mean_scale = scale / scans;
 #pragma omp simd
     for (size_t c = 0; c < channels; c++) {
-        float mean = (int32_t)second[c] * mean_scale; /* one frame's sum fits 32 bits */
+        float mean = second[c] * mean_scale;
         changes[c] = t->carry[c] + mean;
         t->carry[c] = first[c] * scale - mean;
         t->total[c] += first[c];

@@ -15,14 +15,6 @@ long sg_gather(int fd, uint8_t *out, size_t due, size_t wanted);
 /* The first `channels` (an even number) of every scan, in counts about zero. */
 void sg_unpack(const struct sg_block *blocks, size_t count, size_t channels, int16_t *counts);
 
-/* ---- integrate.c ---- */
-
-/* Both running sums of each channel of `counts` (scans, channels): the first is force and the second accumulated
- * pressure (Vera-Rodriguez 2011, equations 1 and 2). They are written after every `every` scans, so `first` and
- * `second` are (scans / every, channels). Up to 65,536 scans cannot overflow. */
-void sg_running_sums(const int16_t *counts, size_t scans, size_t channels, size_t every, int32_t *first,
-                     int64_t *second);
-
 /* ---- contact.c ---- */
 
 /* Whether something is on one mat. Times are frame numbers. */
@@ -62,12 +54,6 @@ typedef struct {
 
 /* Take in scans until a contact or a survey ends, or none are left. Returns how many were taken. */
 size_t sg_track(sg_tracker *tracker, const int16_t *counts, size_t scans);
-
-/* ---- gaussian.c ---- */
-
-/* Smooth a row-major image that is zero beyond its edges. `sigma` is at least 2 pixels.
- * Returns 0, or -1 if there is no memory. */
-int sg_gaussian(const float *image, float *smooth, int rows, int columns, float sigma);
 
 /* ---- polyline.c ---- */
 

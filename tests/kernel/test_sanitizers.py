@@ -15,7 +15,7 @@ spec = importlib.util.spec_from_file_location("solegate.kernel._native", sys.arg
 sys.modules[spec.name] = importlib.util.module_from_spec(spec)
 from solegate.kernel import ffi, lib
 """
-OVERRUN = 'lib.sg_running_sums(ffi.new("int16_t[4096]"), 65, 64, 65, ffi.new("int32_t[64]"), ffi.new("int64_t[64]"))'
+OVERRUN = 'lib.sg_unpack(ffi.new("struct sg_block[1]"), 1, 176, ffi.new("int16_t[1024]"))'
 PYTEST = "import pytest; sys.exit(pytest.main(sys.argv[2:]))"
 
 

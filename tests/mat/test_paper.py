@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from solegate.mat import paper
 from solegate.mat.geometry import Geometry
@@ -32,6 +33,14 @@ def test_each_sensor_is_a_disc_where_the_geometry_puts_it():
 def test_every_sensor_of_any_mat_is_in_the_image(geometry):
     image = paper.sensor_image(np.arange(1, geometry.per_mat + 1, dtype=np.float32), geometry)
     assert len(np.unique(image)) == geometry.per_mat + 1
+
+
+@pytest.mark.parametrize("geometry", [GEOMETRY, GEOMETRY.thinned(30), GEOMETRY.denser(1.5), Geometry(rows=20)])
+def test_smoothing_is_the_gaussian_of_the_discs(geometry):
+    step = paper.accumulated_pressure(step_of(feet_of(0)[0], geometry))
+    for pressure in (step, *np.eye(geometry.per_mat, dtype=np.float32)[[0, -1]]):  # a corner's disc is cut by the edge
+        exact = ndimage.gaussian_filter(paper.sensor_image(pressure, geometry), paper.SIGMA_MM, mode="constant")
+        assert abs(paper.smoothed_image(pressure, geometry) - exact).max() < 0.001 * exact.max()
 
 
 def test_the_left_foot_comes_first_whichever_leads():

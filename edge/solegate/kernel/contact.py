@@ -10,8 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from solegate.arrays import Counts, Floats, Mask
 from solegate.kernel import ffi, lib
-from solegate.kernel.integrate import MAX_CHANNELS
 
+MAX_CHANNELS = 4096  # the kernel keeps a few rows on its stack
 HISTORY_FRAMES = 800
 SURVEY_FRAMES = 30  # whole cycles of both 50 and 60 Hz
 _LEAD_FRAMES = 10  # a press is noticed a little after it began

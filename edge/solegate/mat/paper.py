@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from solegate.arrays import Doubles, Floats, Indices
-from solegate.kernel.gaussian import gaussian
 from solegate.mat.geometry import FRAME_HZ, Geometry
 from solegate.mat.stride import Step, Stride
 
 WIDTH_MM, LENGTH_MM = 280, 420  # at a pixel a millimetre
 SIGMA_MM = 14
+_FAINTEST = 1e-3  # a wave that the smoothing damps further than this is left out
 # After that smoothing, every tenth pixel of the aligned image gives the distances that all 117,600 would.
 # PCA sees only distances, so it finds the same components with a hundredth of the weights.
 SAMPLE_MM = 10
@@ -53,7 +53,7 @@ def footprints(stride: Stride) -> list[Footprint]:
 
 def footprint(step: Step, geometry: Geometry) -> Footprint:
     pressure = accumulated_pressure(step)
-    image = gaussian(sensor_image(pressure, geometry), SIGMA_MM)
+    image = smoothed_image(pressure, geometry)
     # The root keeps a heavy heel or forefoot from pulling the middle of the print towards itself.
     weights = np.sqrt(pressure + 1e-12)
     weights /= weights.sum()
@@ -76,6 +76,15 @@ def sensor_image(pressure: Floats, geometry: Geometry) -> Floats:
     loaded = np.flatnonzero(pressure)
     pixels[discs[loaded]] = pressure[loaded, None]
     return pixels[:-1].reshape(rows, columns)
+
+
+def smoothed_image(pressure: Floats, geometry: Geometry) -> Floats:
+    """`sensor_image` under the paper's Gaussian.
+
+    Only a few long waves survive so wide a blur. So the image is put together from those, and no disc is drawn.
+    """
+    down, strengths, across = _smoothed_discs(geometry)
+    return np.asarray(down @ ((pressure @ strengths).reshape(-1, len(across)) @ across))
 
 
 def align(foot: Footprint, sample_mm: int = SAMPLE_MM) -> Floats:
@@ -119,3 +128,21 @@ def _discs(geometry: Geometry) -> tuple[tuple[int, int], Indices]:
     centres = np.rint(geometry.sensors_mm + np.array([columns, rows]) / 2).astype(np.intp)
     x, y = centres[:, :1] + dx, centres[:, 1:] + dy
     return (rows, columns), np.where((x >= 0) & (x < columns) & (y >= 0) & (y < rows), y * columns + x, rows * columns)
+
+
+@lru_cache(maxsize=4)
+def _smoothed_discs(geometry: Geometry) -> tuple[Floats, Floats, Floats]:
+    """The waves down the image, how much each smoothed disc has of each pair of waves, and the waves across it."""
+    (rows, columns), discs = _discs(geometry)
+    (down, kept_down), (across, kept_across) = _waves(rows), _waves(columns)
+    y, x = np.divmod(discs, columns)
+    in_image = (y < rows)[..., None]
+    strengths = (down.take(y, axis=0, mode="clip") * kept_down * in_image).mT @ (across[x] * kept_across)
+    return down, strengths.reshape(len(discs), -1), across.T.copy()
+
+
+def _waves(pixels: int) -> tuple[Floats, Floats]:
+    """The blur's eigenvectors along one side of the image, as (pixels, waves), and how much it leaves of each."""
+    distance = (np.arange(pixels) - np.arange(pixels)[:, None]) / SIGMA_MM
+    kept, waves = np.linalg.eigh(np.exp(-0.5 * distance.clip(-8, 8) ** 2) / (SIGMA_MM * math.sqrt(2 * math.pi)))
+    return waves[:, kept > _FAINTEST].astype(np.float32, order="C"), kept[kept > _FAINTEST].astype(np.float32)

@@ -1,20 +1,17 @@
-"""From samples to strides: the running sums, the idle mat, the end of a stride, and reading a recording."""
+"""From samples to strides: the idle mat, the end of a stride, and reading a recording."""
 
 import tempfile
 import time
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from solegate.arrays import Counts
-from solegate.kernel.integrate import running_sums
 from solegate.mat.detection import Detector
 from solegate.mat.recording import read_strides, write_recording
 from solegate.mat.stream import Block
-from solegate_tools.bench.figures import Figure, best_ms, speedup
+from solegate_tools.bench.figures import Figure, best_ms
 from solegate_tools.simulator.doorway import LEAD_OUT_S, Doorway
 from solegate_tools.simulator.walker import Walker
 
@@ -25,28 +22,12 @@ STRIDES = 300
 def run() -> Iterator[Figure]:
     door = Doorway(0)
     walk = door.walk(Walker(0))
-    counts = np.ascontiguousarray(walk[:2000, :88])
-    name, ours = "Both running sums of 2000 x 88, against", partial(running_sums, counts)
-    yield speedup(f"{name} numpy", ours, partial(_plain_sums, counts), at_least=8)
-    yield speedup(f"{name} numpy in place", ours, partial(_sums_in_place, counts), at_least=2)
     yield _idle(door)
     yield from _end_of_stride(door)
     with tempfile.TemporaryDirectory() as folder:
         write_recording(path := Path(folder, "walk.wav"), walk, door.geometry)
         (read_ms,) = best_ms(lambda: read_strides(path, door.geometry))
     yield Figure("Recording to stride", read_ms, "ms", note=f"{len(walk) / door.geometry.rate_hz:.1f} s long")
-
-
-def _plain_sums(counts: Counts) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    first = counts.cumsum(axis=0, dtype=np.int32)
-    return first, first.cumsum(axis=0, dtype=np.int64)
-
-
-def _sums_in_place(counts: Counts) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Both running sums, by the quickest numpy that we found."""
-    first = counts.astype(np.int32)
-    second = first.cumsum(axis=0, out=first).astype(np.int64)
-    return first, second.cumsum(axis=0, out=second)
 
 
 def _blocks(counts: Counts) -> list[Block]:
