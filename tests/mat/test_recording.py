@@ -4,13 +4,16 @@ import sys
 
 import numpy as np
 import pytest
+import soundfile
 from scipy.io import wavfile
 
 from solegate.errors import PoorCapture, SolegateError
 from solegate.mat.geometry import Geometry
+from solegate.mat.mark import is_marked
 from solegate.mat.recording import MAX_SECONDS, read_counts, read_strides, recording_to, write_recording
 from solegate_tools.simulator import odd
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.mark import mark_recording
 from solegate_tools.simulator.walker import Walker
 
 MAT = Geometry()
@@ -36,6 +39,27 @@ def test_another_reader_sees_what_was_written_even_before_the_file_is_closed(pat
 def test_as_sox_saves_it(path, options):
     subprocess.run(["sox", path, *options.split(), saved := path.with_name("saved.WAV")], check=True)
     np.testing.assert_array_equal(read_counts(saved, MAT), COUNTS, strict=True)
+
+
+@pytest.mark.parametrize("container", ["WAVEX", "RF64", "W64", "AIFF"])
+def test_another_container_is_read_whole_and_refused_when_cut_short(path, container):
+    soundfile.write(path, COUNTS, 1600, format=container)
+    np.testing.assert_array_equal(read_counts(path, MAT), COUNTS, strict=True)
+    path.write_bytes(path.read_bytes()[:-1000])
+    with pytest.raises(SolegateError, match="cut short"):
+        read_counts(path, MAT)
+
+
+def test_a_mat_of_more_sensors_than_libsndfile_has_channels_is_read(path):
+    dense = MAT.denser(4)
+    counts = np.random.default_rng(0).integers(-2048, 2048, (50, dense.channels), np.int16)
+    write_recording(path, counts, dense)
+    mark_recording(path)
+    np.testing.assert_array_equal(read_counts(path, dense), counts, strict=True)
+    assert is_marked(path)
+    path.write_bytes(path.read_bytes()[:-1000])
+    with pytest.raises(SolegateError, match="cut short"):
+        read_counts(path, dense)
 
 
 def test_as_sox_writes_it_to_a_pipe(path):

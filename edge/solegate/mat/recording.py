@@ -14,11 +14,11 @@ from solegate.mat.crossing import ADVICE, Crossing
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.lane import Lane
+from solegate.mat.sound import Sound, open_sound
 from solegate.mat.stream import Block, split_by_pair
 from solegate.mat.stride import Stride
-from solegate.mat.wav import Wav
 
-MAX_SECONDS = 600  # of a file that is read whole; a replay may be as long as a WAV file can
+MAX_SECONDS = 600  # of a file that is read whole; a replay may be of any length
 FULL_SCALE = 2048  # of the 12-bit ADCs
 _MAX_WAV_BYTES = 2**32 - 64
 _CHUNK_SCANS = 4096
@@ -67,18 +67,18 @@ def stream_counts(path: Path, geometry: Geometry, scans: int, max_s: float = np.
         yield counts
 
 
-def open_recording(path: Path, geometry: Geometry, max_s: float = np.inf) -> Wav:
+def open_recording(path: Path, geometry: Geometry, max_s: float = np.inf) -> Sound:
     """Open a recording, and check from its header that it fits this mat or a lane of it, and `max_s`."""
-    wav = Wav.open(path)
-    if wav.channels not in (geometry.channels, 2 * geometry.channels):
+    sound = open_sound(path)
+    if sound.channels not in (geometry.channels, 2 * geometry.channels):
         cure = "Use a recording of this mat, or set the geometry that it was made with."
-        raise SolegateError(f"{path}: has {wav.channels} channels, but the mat has {geometry.channels}. {cure}")
-    if wav.rate_hz != geometry.rate_hz:
+        raise SolegateError(f"{path}: has {sound.channels} channels, but the mat has {geometry.channels}. {cure}")
+    if sound.rate_hz != geometry.rate_hz:
         cure = "Save it at its original rate, or set the geometry that it was made with."
-        raise SolegateError(f"{path}: is sampled at {wav.rate_hz} Hz, but the mat at {geometry.rate_hz} Hz. {cure}")
-    if (seconds := wav.scans / wav.rate_hz) > max_s:
+        raise SolegateError(f"{path}: is sampled at {sound.rate_hz} Hz, but the mat at {geometry.rate_hz} Hz. {cure}")
+    if (seconds := sound.scans / sound.rate_hz) > max_s:
         raise SolegateError(f"{path}: lasts {seconds:.0f} s, and the limit is {max_s:.0f} s. Cut it into parts.")
-    return wav
+    return sound
 
 
 def pairs_in(path: Path, geometry: Geometry) -> int:

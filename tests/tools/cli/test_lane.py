@@ -9,9 +9,9 @@ from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.recording import read_walks, write_recording
 from solegate.mat.settings import MatSettings, SecondPair
+from solegate.mat.sound import open_sound
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Block
-from solegate.mat.wav import Wav
 from solegate.models.folder import write_model
 from solegate_tools.client.live_mat import side_by_side
 from solegate_tools.dataset.cohort import read_samples
@@ -64,7 +64,7 @@ def test_a_replay_must_have_as_many_pairs_as_the_settings(replay, tmp_path):
 
 def test_record_copies_both_pairs(replay, tmp_path):
     solegate("record", tmp_path / "out.wav", *replay)
-    np.testing.assert_array_equal(*(next(Wav.open(tmp_path / name).chunks(10**6)) for name in ("in.wav", "out.wav")))
+    np.testing.assert_array_equal(*(next(open_sound(tmp_path / name).chunks(10**6)) for name in ("in.wav", "out.wav")))
     assert list(map(len, read_walks(tmp_path / "out.wav", MAT))) == [2, 2]
 
 

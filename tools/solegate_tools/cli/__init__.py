@@ -1,8 +1,13 @@
 """The `solegate` command. Each subcommand is a module here with a Typer `app`, imported only when it is called."""
 
+import keyword
 import os
 import sys
 from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
 
 from solegate import __version__
 from solegate.errors import SolegateError
@@ -26,7 +31,7 @@ COMMANDS = {
         "desk": "Serve the front desk to browsers",
         "enrol": "Enrol a guest from files, or live at reception",
         "guests": "List, find, add, rename or import guests",
-        "pass": "Give a guest a ticket, or say when, where and with whom they may enter",
+        "pass": "Give a guest a ticket, or say when and where they may enter",
         "wristband": "Assign or block a wristband",
         "suspend": "Keep one guest out, or end that",
         "consent": "Record that a guest gave or withdrew consent",
@@ -61,49 +66,59 @@ COMMANDS = {
         "update": "Install, inspect or roll back an update",
     },
 }
-SUMMARIES = {name: summary for group in COMMANDS.values() for name, summary in group.items()}
+
+
+class LazyGroup(TyperGroup):
+    """Lists the commands from `COMMANDS`, and imports only the one that is called."""
+
+    def __init__(self, **settings: Any) -> None:
+        names = [name for section in COMMANDS.values() for name in section]
+        super().__init__(**settings | {"commands": dict.fromkeys(names)})  # for the "Did you mean" after a typo
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in self.commands:
+            return None
+        module = import_module(f"{__name__}.{cmd_name}{'_' if keyword.iskeyword(cmd_name) else ''}")
+        return typer.main.get_command(module.app)
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for title, summaries in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(f"{name:<9}", summary) for name, summary in summaries.items()])
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        print("solegate", __version__)
+        raise typer.Exit
+
+
+app = typer.Typer(
+    cls=LazyGroup,
+    no_args_is_help=True,
+    result_callback=lambda *_, **__: sys.stdout.flush(),  # here, where Typer keeps quiet about a closed pipe
+    add_completion=False,
+    pretty_exceptions_enable=False,  # a traceback with local variables could show keys or biometric data
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def solegate(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """A door that knows barefoot guests by their stride and sole."""
 
 
 def main() -> None:
     # Work is spread over processes, and a BLAS pool that spins would cost an idle unit a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        _dispatch(*sys.argv[1:])
-        sys.stdout.flush()
-    except KeyboardInterrupt:
-        sys.exit(130)
-    except BrokenPipeError:  # as after `| head`; Python would complain once more when it flushes at exit
-        os._exit(1)
+        app(prog_name="solegate")
     except SolegateError as error:
         sys.exit(str(error))
+    except ModuleNotFoundError as error:  # a unit's release leaves out the offline libraries
+        sys.exit(f"{error.name} is not installed here. Run this command on a PC.")
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-
-
-def _dispatch(name: str = "--help", *arguments: str) -> None:
-    if name in ("-h", "--help"):
-        print(_overview())
-    elif name == "--version":
-        print("solegate", __version__)
-    elif name in SUMMARIES:
-        _run(name, list(arguments))
-    else:
-        hint = "".join(
-            f" Did you mean {near}?" for near in import_module("difflib").get_close_matches(name, SUMMARIES, 1)
-        )
-        sys.exit(f"{name!r} is not a command.{hint or ' See `solegate --help`.'}")
-
-
-def _run(name: str, arguments: list[str]) -> None:
-    module = import_module(f"{__name__}.{name}_" if name in ("import", "pass") else f"{__name__}.{name}")
-    try:
-        module.app(arguments, prog_name=f"solegate {name}")
-    except ModuleNotFoundError as error:  # a unit's release leaves out the offline libraries
-        raise SolegateError(f"{error.name} is not installed here. Run `solegate {name}` on a PC.") from None
-
-
-def _overview() -> str:
-    lines = ["Usage: solegate COMMAND [--help]", "", "A door that knows barefoot guests by their stride and sole."]
-    for title, group in COMMANDS.items():
-        lines += ["", f"{title}:", *(f"  {name:<11}{summary}" for name, summary in group.items())]
-    return "\n".join(lines)

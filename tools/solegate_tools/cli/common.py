@@ -26,8 +26,7 @@ UnitOption = Annotated[str | None, typer.Option("--unit", help="The unit to ask,
 
 
 def new_app(summary: str | None = None) -> typer.Typer:
-    # A traceback with local variables could show keys or biometric data.
-    return typer.Typer(help=summary, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+    return typer.Typer(help=summary, add_completion=False, rich_markup_mode=None)
 
 
 def is_for_subcommand(context: typer.Context, unit: str | None) -> bool:
