@@ -73,7 +73,8 @@ class LazyGroup(TyperGroup):
 
     def __init__(self, **settings: Any) -> None:
         names = [name for section in COMMANDS.values() for name in section]
-        super().__init__(**settings | {"commands": dict.fromkeys(names)})  # for the "Did you mean" after a typo
+        settings["commands"] = dict.fromkeys(names)  # for the "Did you mean" after a typo
+        super().__init__(**settings)
 
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
