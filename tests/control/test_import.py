@@ -6,10 +6,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from solegate.control.imports.dates import BadDate, read_moment
+from solegate.control.imports.dates import read_moment
 from solegate.errors import Refused
 from solegate.protocol.commands import AssignWristband, BlockWristband, EditPass, ImportGuests
 from solegate.protocol.imports import MOST_BYTES, MOST_LINES
+from solegate.times import BadTime
 from solegate_tools.client.site import reach
 from tests.support.spa import Spa, in_days, names, solegate, welcome
 
@@ -104,7 +105,7 @@ def test_the_end_of_a_pass_is_read(cell, order, utc):
     ("cell", "order"), [("01/02/2027", None), ("27/02/28", None), ("13/02/2027", "mdy"), ("46447", None)]
 )
 def test_a_date_is_never_guessed(cell, order):
-    with pytest.raises(BadDate):
+    with pytest.raises(BadTime):
         read_moment(cell, BERLIN, order, is_end=True)
 
 

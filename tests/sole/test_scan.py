@@ -1,9 +1,11 @@
+import struct
+
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, TiffImagePlugin
 
 from solegate.errors import SolegateError
-from solegate.sole.scan import read_scan
+from solegate.sole.scan import pages_in, read_scan
 
 GREY = np.random.default_rng(0).integers(0, 256, (60, 40), np.uint8)
 DEEP = GREY.astype(np.uint16) * 257
@@ -22,6 +24,12 @@ def saved(path, image, dpi=(300, 300), **options):
         ("big-endian.tif", Image.frombytes("I;16B", (40, 60), DEEP.astype(">u2").tobytes()), {}),
         ("palette.png", Image.fromarray(GREY).convert("P"), {}),
         ("alpha.png", Image.fromarray(GREY).convert("RGBA"), {}),
+        ("12-bits-in-16.png", Image.fromarray(DEEP >> 4), {}),
+        ("16-bits-in-32.tif", Image.fromarray(DEEP.astype(np.int32)), {}),
+        ("float.tif", Image.fromarray(GREY.astype(np.float32) / 255), {}),
+        ("cmyk.tif", Image.fromarray(GREY).convert("CMYK"), {}),
+        ("lab.tif", Image.merge("LAB", [Image.fromarray(GREY)] * 3), {}),
+        ("colour.bmp", Image.fromarray(GREY).convert("RGB"), {}),
         ("lzw.tif", Image.fromarray(GREY).convert("RGB"), {"compression": "tiff_lzw"}),
     ],
 )
@@ -82,8 +90,11 @@ def test_an_absurd_resolution_asks_for_the_true_one(tmp_path, suffix, dpi):
         (b"P5 90000 90000 255 ", "over 80 million pixels"),
         (b"P5 5000 5000 255 ", "847 mm long"),
         (b"P5 40 60 255 short", "damaged or cut short"),
-        (b"subject,path\n", "not a JPEG"),
-        (b"", "not a JPEG"),
+        (b"subject,path\n", "not an image"),
+        (b"", "not an image"),
+        (b"%PDF-1.7", "is a PDF"),
+        (b"\0\0\0\x18ftypheic", "is a HEIC"),
+        (b"II*\0\x08\0\0\0", "is a TIFF that is cut short"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
@@ -92,9 +103,62 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
         read_scan(tmp_path / "bad.pgm", 150)
 
 
-def test_floating_point_pixels_are_not_taken_for_an_empty_bed(tmp_path):
-    with pytest.raises(SolegateError, match="floating-point"):
-        read_scan(saved(tmp_path / "float.tif", Image.fromarray(GREY.astype(np.float32) / 255)))
+@pytest.mark.parametrize(
+    ("pixels", "cause"),
+    [
+        (GREY.astype(np.float32), "not between 0 and 1"),
+        (GREY > 99, "black and white"),
+        (-GREY.astype("i4"), "below zero"),
+    ],
+)
+def test_pixels_that_cannot_be_read_as_grey_are_named(tmp_path, pixels, cause):
+    with pytest.raises(SolegateError, match=f"odd.tif .*{cause}"):
+        read_scan(saved(tmp_path / "odd.tif", Image.fromarray(pixels)))
+
+
+def raw_tiff(path, order, pixels, bits, photometric):
+    """Write a grey TIFF as the specification has it, for the kinds that Pillow does not write."""
+    if bits == 12:
+        strip = np.packbits(np.unpackbits(pixels.astype(">u2").view("u1")).reshape(-1, 16)[:, 4:]).tobytes()
+    else:
+        strip = pixels.astype(f"{order}u{bits // 8}").tobytes()
+    start = {"<": b"II*\0", ">": b"MM\0*"}[order] + struct.pack(f"{order}I", 8)
+    tags = TiffImagePlugin.ImageFileDirectory_v2(start)
+    tags.update({256: 40, 257: 60, 258: bits, 262: photometric, 273: 0, 278: 60, 279: len(strip)})
+    path.write_bytes(start + tags.tobytes(8) + strip)
+    return path
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("bits", [8, 12, 16])
+@pytest.mark.parametrize("photometric", [0, 1])
+def test_grey_tiffs_of_every_depth_and_polarity_read_the_same(tmp_path, order, bits, photometric):
+    stored = (GREY if photometric else ~GREY).astype(np.uint16) << bits - 8
+    assert (read_scan(raw_tiff(tmp_path / "grey.tif", order, stored, bits, photometric), 300).pixels == GREY).all()
+
+
+def test_a_cmyk_jpeg_is_no_negative(tmp_path):
+    path = saved(tmp_path / "cmyk.jpg", Image.fromarray(GREY).convert("CMYK"), quality=100)
+    assert np.abs(read_scan(path).pixels.astype(int) - GREY).max() <= 2
+
+
+def test_every_page_is_read_and_no_thumbnail(tmp_path):
+    with TiffImagePlugin.AppendingTiffWriter(tmp_path / "pages.tif", new=True) as file:
+        for pixels, kind, dpi in ((GREY[::4, ::4], 1, 75), (GREY, 2, 300), (~GREY, 2, 150)):
+            Image.fromarray(pixels).save(file, "TIFF", dpi=(dpi, dpi), tiffinfo={254: kind})
+            file.newFrame()
+    assert pages_in(tmp_path / "pages.tif") == 2
+    first, second = (read_scan(tmp_path / "pages.tif", page=page) for page in (1, 2))
+    assert (first.dpi, second.dpi) == (300, 150)
+    assert (first.pixels == GREY).all() and (second.pixels == ~GREY).all()
+
+
+@pytest.mark.parametrize("suffix", [".png", ".tif"])
+def test_oblong_pixels_are_made_square_in_an_image_on_its_side(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    path = saved(tmp_path / f"turned{suffix}", Image.fromarray(GREY), (300, 600), exif=exif)
+    assert read_scan(path).pixels.shape == (40, 30)
 
 
 def test_a_missing_file_is_named(tmp_path):

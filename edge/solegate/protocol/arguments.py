@@ -1,14 +1,19 @@
 """Arguments that several commands share."""
 
+import re
 import unicodedata
+from functools import partial
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, StringConstraints, model_validator
 
 from solegate.roster.rules import Labels, Limits, TicketName
 from solegate.schema import Label, Strict
+from solegate.times import BadTime, read_time
 
 MOST_PASSES = 20
+_UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|1\d{12}")  # in seconds, or in milliseconds
+_DATE_AND_HOUR = re.compile(r"20[2-9]\d(0[1-9]|1[012])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])")  # and a Unix time too
 
 
 def _printable(text: str) -> str:
@@ -28,6 +33,22 @@ def _as_text(customer: object) -> object:
     return str(customer) if type(customer) is int else customer
 
 
+def _as_time(given: object, is_end: bool) -> object:
+    """Read text or a number as a time. It needs an offset: a command must mean the same at every unit, at any time."""
+    if not isinstance(given, str | int | float):
+        return given
+    if _UNIX_TIME.fullmatch(text := str(given)) and not _DATE_AND_HOUR.fullmatch(text):
+        return given
+    try:
+        if (time := read_time(text, is_end)).tzinfo:
+            return time
+    except BadTime:
+        pass
+    raise ValueError("must be a date or a time with its timezone's offset, such as 2027-03-01T14:30:00+01:00")
+
+
+Start = Annotated[AwareDatetime, BeforeValidator(partial(_as_time, is_end=False))]
+End = Annotated[AwareDatetime, BeforeValidator(partial(_as_time, is_end=True))]
 Text = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(_printable)
 ]
@@ -59,8 +80,8 @@ class AboutOneGuest(AboutGuest):
 
 class PassTerms(Limits):
     ticket: TicketName | None = Field(None, description="Begin with this ticket's terms. The others change them.")
-    valid_from: AwareDatetime | None = None
-    valid_until: AwareDatetime | None = None
+    valid_from: Start | None = None
+    valid_until: End | None = None
     doors: list[Label] | None = Field(None, max_length=1000)
     companions: int = Field(0, ge=0, le=100)
     longer: bool = Field(False, description="The door stays open longer for this guest.")

@@ -4,7 +4,7 @@ import secrets
 from datetime import date
 from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 
-from pydantic import AwareDatetime, Field, StringConstraints
+from pydantic import Field, StringConstraints
 
 from solegate.evidence import Modality
 from solegate.protocol import lookups, presence, results
@@ -12,10 +12,12 @@ from solegate.protocol.arguments import (
     AboutGuest,
     AboutOneGuest,
     ByOperator,
+    End,
     GuestFields,
     MayMakeGuest,
     PassId,
     PassTerms,
+    Start,
     Text,
     WristbandNumber,
 )
@@ -258,7 +260,7 @@ class ReadHistory(Command[lookups.History], AboutGuest):
     reads_only = True
     topic: Literal["all", "verdicts", "staff", "updates"] = Field("all", description="`staff` is what has an operator.")
     by: Text | None = Field(None, description="Only what this operator did.")
-    until: AwareDatetime | None = None
+    until: End | None = None
     before_seq: Seq = 2**63 - 1
     most: int = Field(50, ge=1, le=100)
 
@@ -315,8 +317,8 @@ class ReadJournal(Command[results.JournalPage], AboutGuest):
     verb = "journal"
     reads_only = True
     from_seq: Seq = 1
-    since: AwareDatetime | None = None
-    until: AwareDatetime | None = None
+    since: Start | None = None
+    until: End | None = None
 
 
 class Resend(Command[results.Resending]):

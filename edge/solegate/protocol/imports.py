@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints
 from solegate.protocol.arguments import ByOperator
 from solegate.protocol.messages import Message
 from solegate.schema import ANY_CASE, Label
+from solegate.times import DateOrder
 
 MOST_BYTES = 4 * 2**20  # JSON can treble the size of text, and a message holds 16 MB
 MOST_LINES = 50_000
@@ -26,7 +27,6 @@ Column = Literal[
     "status",
     "ticket",
 ]
-DateOrder = Literal["dmy", "mdy"]
 Heading = Annotated[str, StringConstraints(max_length=LONGEST_HEADING)]
 NoteCode = Literal[
     "wristband_taken", "wristband_kept", "pass_withdrawn", "pass_kept", "no_pass", "no_start", "every_door"

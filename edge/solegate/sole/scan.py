@@ -2,21 +2,44 @@
 
 import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, TiffImagePlugin, UnidentifiedImageError
 
 from solegate.arrays import Pixels
 from solegate.errors import SolegateError
+from solegate.sole.grey import to_grey
 
 MM_PER_INCH = 25.4
-FORMATS = ("JPEG", "PNG", "TIFF", "PPM")
+FORMATS = ("JPEG", "PNG", "TIFF", "PPM", "BMP", "JPEG2000", "WEBP", "GIF")
 MAX_PIXELS = 80_000_000  # A3 at 600 dpi is 70 million
 MIN_DPI, MAX_DPI = 100, 1200  # 72 and 96 are what programs write when they do not know
-BAND_ROWS = 48
+MAX_PAGES = 20
 MAX_BED_MM = 650  # the long side of A2, and a margin
+_THUMBNAIL_OR_MASK = 0b101  # in TIFF's NewSubfileType
+_UNREADABLE = {  # by what the file's first bytes hold
+    (b"%PDF",): "is a PDF, which cannot be read.",
+    (b"ftyphei", b"ftypmif1", b"ftypavif"): "is a HEIC or AVIF image, which cannot be read.",
+    (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"): "is a TIFF that is cut short, or whose kind of pixel cannot be read.",
+    (b"\xff\xd8\xff",): "is a JPEG that is cut short, or has over 8 bits.",
+}
+
+# Pillow's own decoder, which it uses for uncompressed files, garbles those that keep their colours in separate planes.
+TiffImagePlugin.READ_LIBTIFF = True
+# It decodes 12 and 16-bit grey, but does not list it in both byte orders with either end as white.
+TiffImagePlugin.OPEN_INFO |= {
+    (order, photometric, (1,), 1, (bits,), ()): modes
+    for photometric in (0, 1)
+    for order, bits, modes in (
+        (b"II", 12, ("I;16", "I;12")),
+        (b"MM", 12, ("I;16", "I;12")),
+        (b"MM", 16, ("I;16B", "I;16B")),
+    )
+}
 
 
 @dataclass(frozen=True)
@@ -31,30 +54,64 @@ class Scan:
         return self.dpi / MM_PER_INCH
 
 
-def read_scan(path: Path, dpi: float | None = None) -> Scan:
-    """Read an image file as a scan. `dpi` overrides the file's own resolution.
+def pages_in(path: Path) -> int:
+    """How many scans a file holds. Only a TIFF can hold several."""
+    with _opened(path) as image:
+        return len(_frames(path, image))
+
+
+def read_scan(path: Path, dpi: float | None = None, page: int = 1) -> Scan:
+    """Read a page of an image file as a scan. `dpi` overrides the file's own resolution.
 
     Size and resolution are checked before any pixel is decoded.
     """
+    with _opened(path) as image:
+        image.seek(_frames(path, image)[page - 1])
+        if image.width * image.height > MAX_PIXELS:
+            raise Image.DecompressionBombError
+        across, down = _resolution(path, image, dpi)
+        image.draft("L", None)  # a JPEG's colour need not be decoded
+        if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):  # it is stored on its side
+            across, down = down, across
+        ImageOps.exif_transpose(image, in_place=True)
+        try:
+            return Scan(_with_square_pixels(to_grey(image), across / down), min(across, down))
+        except SolegateError as error:
+            raise SolegateError(f"{path} {error}") from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    """Open an image, and put whatever goes wrong with it into words."""
     try:
         # Given a path, Pillow maps the file into memory, and then turns a TIFF wrongly.
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
-            image = Image.open(file, formats=FORMATS)
-            if image.width * image.height > MAX_PIXELS:
-                raise Image.DecompressionBombError
-            if image.mode == "F":  # such a file does not say which value is white
-                raise SolegateError(f"{path} has floating-point pixels. Save it with 8 or 16 bits.")
-            across, down = _resolution(path, image, dpi)
-            return Scan(_pixels(_upright(image, across / down)), min(across, down))
+            start = file.read(16)
+            yield Image.open(file, formats=FORMATS)
     except Image.DecompressionBombError:
         raise SolegateError(f"{path} has over {MAX_PIXELS // 10**6} million pixels. Scan at 600 dpi or less.") from None
     except UnidentifiedImageError:
-        cure = "Save a scan as one of those, and a recording as .wav."
-        raise SolegateError(f"{path} is not a JPEG, PNG, TIFF or PNM image, or is cut short. {cure}") from None
-    except (OSError, ValueError, SyntaxError, struct.error) as error:
-        if cause := getattr(error, "strerror", None):
-            raise SolegateError(f"{path}: {cause}. Check the path.") from None
+        known = (cause for marks, cause in _UNREADABLE.items() if any(mark in start for mark in marks))
+        cause = next(known, "is not an image that can be read, or is cut short.")
+        cure = "Save a scan as PNG, JPEG or TIFF with 8 bits, and a recording as .wav."
+        raise SolegateError(f"{path} {cause} {cure}") from None
+    except (OSError, ValueError, SyntaxError, TypeError, KeyError, EOFError, struct.error) as error:
+        if strerror := getattr(error, "strerror", None):
+            raise SolegateError(f"{path}: {strerror}. Check the path.") from None
         raise SolegateError(f"{path} is damaged or cut short ({error}). Scan again.") from None
+
+
+def _frames(path: Path, image: Image.Image) -> list[int]:
+    """The numbers of the frames that are pages, and not thumbnails or masks."""
+    if not isinstance(image, TiffImagePlugin.TiffImageFile):
+        return [0]
+    pages = []
+    for number, _ in enumerate(ImageSequence.Iterator(image)):
+        if not image.tag_v2.get(ExifTags.Base.NewSubfileType, 0) & _THUMBNAIL_OR_MASK:
+            pages.append(number)
+        if len(pages) > MAX_PAGES or number > 3 * MAX_PAGES:
+            raise SolegateError(f"{path} has over {MAX_PAGES} pages. Split it.")
+    return pages or [0]
 
 
 def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[float, float]:
@@ -71,27 +128,9 @@ def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[fl
     raise SolegateError(f"{path}: {across:g} x {down:g} dpi {problem}. Give the true resolution with --dpi.")
 
 
-def _upright(image: Image.Image, stretch: float) -> Image.Image:
-    """Turn an image as its EXIF tag says, and make its pixels square."""
-    image.draft("L", None)  # a JPEG's colour need not be decoded
-    if stretch != 1:
-        image = image.resize((round(image.width / max(stretch, 1)), round(image.height * min(stretch, 1))))
-    ImageOps.exif_transpose(image, in_place=True)
-    return image
-
-
-def _pixels(image: Image.Image) -> Pixels:
-    """Convert an image to 8-bit grey, a band at a time. Converted whole, a scan would be held three times over."""
-    pixels = np.empty((image.height, image.width), np.uint8)
-    for top in range(0, image.height, BAND_ROWS):
-        pixels[top : top + BAND_ROWS] = _grey(image.crop((0, top, image.width, min(top + BAND_ROWS, image.height))))
-    return pixels
-
-
-def _grey(image: Image.Image) -> Pixels:
-    if image.mode.startswith("I"):
-        return np.asarray(np.asarray(image) >> 8, np.uint8)
-    if image.has_transparency_data:  # what is cut away becomes an empty, dark bed
-        grey, alpha = image.convert("RGBA").convert("LA").split()
-        image = Image.composite(grey, Image.new("L", image.size), alpha)
-    return np.asarray(image if image.mode == "L" else image.convert("L"))
+def _with_square_pixels(pixels: Pixels, stretch: float) -> Pixels:
+    if stretch == 1:
+        return pixels
+    height, width = pixels.shape
+    size = max(1, round(width / max(stretch, 1))), max(1, round(height * min(stretch, 1)))
+    return np.asarray(Image.fromarray(pixels).resize(size))

@@ -2,10 +2,13 @@ import re
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from solegate.access.risk import Risks
 from solegate.errors import SolegateError
+from solegate.mat.geometry import Geometry
 from solegate.models.sole import COLUMNS
+from solegate_tools.dataset.cohort import samples_of
 from solegate_tools.dataset.manifest import Row
 from tests.support.cohorts import manifest, scans, solegate, table, walks
 
@@ -86,3 +89,24 @@ def test_a_scan_that_the_model_cannot_use_leaves_the_guest_their_strides(tmp_pat
     solegate("score", "--model", tmp_path / "model", "--enrol", enrol, "--probe", probe, "--out", tmp_path / "s.csv")
     assert table(tmp_path / "s.csv")[0]["score"]
     assert re.fullmatch(r"Skipped .*\.jpg: .* knows no soles.*\n", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize(("dpi", "margin", "by_glass"), [(200, 0, True), (120, 60, False)])
+def test_a_wrong_resolution_gets_a_word(score, tmp_path, capsys, dpi, margin, by_glass):
+    enrolled, wrong, stranger = *scans(tmp_path, [101], 2), *scans(tmp_path, [102], 1)
+    image = Image.open(wrong.path)
+    image.crop((0, 0, image.width + margin, image.height)).save(wrong.path, dpi=(dpi, dpi))
+    score([enrolled], [wrong, stranger, enrolled])
+    *others, last = capsys.readouterr().err.splitlines()
+    assert re.match(rf"{wrong.path} matches nobody, .* it matches p101\. .* wrong resolution", last)
+    assert ["give --dpi 150" in line for line in others] == [True] * by_glass
+
+
+def test_no_page_of_a_file_is_dropped_without_a_word(score, tmp_path, capsys):
+    enrolled, *others = scans(tmp_path, [101], 3)
+    pages = [Image.open(row.path) for row in others]
+    both = Row("p101", tmp_path / "pages.tif", "pages.tif")
+    Image.new("L", pages[0].size).save(both.path, dpi=(150, 150), save_all=True, append_images=pages)
+    assert score([enrolled], [both])["pages.tif", "p101"]["identify"] == "1"
+    assert re.search(r"Skipped page 1 of .*no foot.*\n.*holds 2 scans", capsys.readouterr().err)
+    assert [sample.label for sample in samples_of([both], Geometry())] == ["pages.tif#1", "pages.tif#2"]

@@ -85,3 +85,25 @@ def test_what_is_written_reads_back_and_runs_no_formula(tmp_path):
     write_manifest(tmp_path / "out.csv", rows)
     assert read_manifest(tmp_path / "out.csv") == rows
     assert "'=Bo" in (tmp_path / "out.csv").read_text()
+
+
+@pytest.mark.parametrize(
+    ("on_disk", "given"),
+    [
+        ("Zoe\u0308/e\u0301.wav", "Zo\u00eb/\u00e9.wav"),
+        ("Zo\u00eb/e\u0301.wav", "Zoe\u0308\\\u00e9.wav"),
+        ("Walks/A.WAV", "walks/a.wav"),
+    ],
+)
+def test_a_file_named_on_another_system_is_found(tmp_path, on_disk, given):
+    (tmp_path / on_disk).parent.mkdir()
+    (tmp_path / on_disk).touch()
+    (row,) = read_manifest(saved(tmp_path, f"subject,path\nBo,{given}\n"))
+    assert (row.path, row.given) == (tmp_path / on_disk, given)
+
+
+def test_of_two_files_that_differ_in_case_only_the_named_one_is_found(tmp_path):
+    for name in ("ab.wav", "AB.wav"):
+        (tmp_path / name).touch()
+    rows = read_manifest(saved(tmp_path, "subject,path\nBo,ab.wav\nBo,AB.wav\nBo,Ab.wav\n"))
+    assert [row.path.name for row in rows] == ["ab.wav", "AB.wav", "Ab.wav"]

@@ -46,6 +46,7 @@ def evaluate(
     samples = read_samples(manifest, geometry, dpi)
     dense = read_samples(denser[1], geometry.denser(denser[0]), dpi) if denser else []
     warn([f"Failed: {sample.problem}" for sample in samples + dense if sample.problem])
+    warn([warning for sample in samples for warning in sample.warnings])
     plan = Plan(method, folds, strides, scans, set(Experiment) if "all" in chosen else chosen, dense, only_fold)
     try:
         report = evaluate(f"From {manifest.name}", samples, plan, out)

@@ -21,7 +21,9 @@ def explain(
     ] = None,
     model: Annotated[Path | None, typer.Option(metavar="FOLDER", help="Use this model, not the unit's.")] = None,
     enrol: Annotated[Path | None, typer.Option(metavar="MANIFEST", help="Find the guest here, not in a unit.")] = None,
-    crossing: Annotated[int, typer.Option(min=1, help="Which crossing of a recording to draw.")] = 1,
+    crossing: Annotated[
+        int, typer.Option("--crossing", "--page", min=1, help="Which crossing of a recording, or page of a scan.")
+    ] = 1,
     dpi: DpiOption = None,
 ) -> None:
     """Draw every stage of a stride or a scan, as far as it gets. The picture is biometric data: keep it as such."""

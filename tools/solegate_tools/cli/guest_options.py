@@ -14,9 +14,9 @@ GuestArgument = Annotated[str | None, typer.Argument(metavar="GUEST", help="A gu
 CustomerOption = Annotated[str | None, typer.Option(metavar="ID", help="The guest's id in the ticketing system.")]
 WearsOption = Annotated[str | None, typer.Option("--wristband", metavar="NUMBER", help="The guest who wears it.")]
 NewOption = Annotated[bool, typer.Option("--new", help="Make a new guest although one has that name.")]
-FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="2027-03-01, with 14:30, or now.")]
+FromOption = Annotated[str | None, typer.Option("--from", metavar="TIME", help="A date, a time, +3h or now.")]
 UntilOption = Annotated[
-    str | None, typer.Option(metavar="TIME", help="The pass's end, or never. A date includes that whole day.")
+    str | None, typer.Option(metavar="TIME", help="A date (that whole day), 15:00, '2027-03-01 15:00', +3h or never.")
 ]
 TicketOption = Annotated[str | None, typer.Option(metavar="NAME", help="Give them one of the site's tickets.")]
 DoorOption = Annotated[list[str] | None, typer.Option(help="Only this door. Repeat it for several.")]
@@ -47,14 +47,10 @@ def pass_terms(
     longer: bool | None,
     ticket: str | None,
 ) -> dict[str, Any]:
-    from solegate_tools.client.arguments import end_of, start_of
+    from solegate_tools.client.arguments import pass_times
 
     terms = given(doors=doors or None, companions=companions, longer=longer, ticket=ticket)
-    if valid_from is not None:
-        terms["valid_from"] = start_of(valid_from)
-    if until is not None:
-        terms["valid_until"] = end_of(until)
-    return terms
+    return terms | pass_times(valid_from, until)
 
 
 def who_has(client: "UnitClient", key: str) -> str:

@@ -1,5 +1,4 @@
 import json
-import sys
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
@@ -11,7 +10,7 @@ from solegate.errors import SolegateError
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
 from solegate_tools.cli.guest_options import CustomerOption, WearsOption, given
 from solegate_tools.client.time_zone import use_time_zone
-from solegate_tools.display.spreadsheet import as_text, write_csv
+from solegate_tools.display.spreadsheet import as_text, print_csv, write_csv
 
 if TYPE_CHECKING:
     from solegate.site_time import SiteTime
@@ -27,7 +26,7 @@ COLUMNS = (
 def log(
     out: Annotated[Path | None, typer.Option(help="A CSV file. By default the rows go to the screen.")] = None,
     day: Annotated[str | None, typer.Option(metavar="DATE", help="Such as 2027-03-01, today or yesterday.")] = None,
-    since: Annotated[str | None, typer.Option(metavar="TIME", help="2027-03-01, or with 14:30.")] = None,
+    since: Annotated[str | None, typer.Option(metavar="TIME", help="A date, a time such as 14:30, or -3h.")] = None,
     until: Annotated[str | None, typer.Option(metavar="TIME", help="A date includes that whole day.")] = None,
     guest: Annotated[str | None, typer.Option(help="Only the guest with this name or key.")] = None,
     customer: CustomerOption = None,
@@ -41,8 +40,6 @@ def log(
 
     Exits with 1 if a unit is missing.
     """
-    import csv
-
     from solegate.protocol.commands import Resend
     from solegate_tools.client.arguments import build
     from solegate_tools.client.journals import in_order_of_time
@@ -65,7 +62,7 @@ def log(
             write_csv(out, rows)
             print(f"Wrote {out}.")
         else:
-            csv.writer(sys.stdout, lineterminator="\n").writerows(rows)
+            print_csv(rows)
     fail_if_left_out(survey.left_out)
 
 

@@ -27,11 +27,17 @@ class Capture:
     strides: tuple[Stride, ...] = ()
     soles: "tuple[Sole, ...]" = ()
     on_lane: int = 0  # in a recording of a lane, how many of the strides are of its first walk
+    later_pages: "tuple[Capture, ...]" = ()  # of a file with several scans; `soles` are of the first that is usable
+    warnings: tuple[str, ...] = ()  # each names the file
+
+    @property
+    def pages(self) -> "list[Capture]":
+        return [replace(self, later_pages=()), *self.later_pages] if self.later_pages else [self]
 
     @staticmethod
     def of_all(captures: Sequence["Capture"]) -> "Capture":
         strides = tuple(stride for capture in captures for stride in capture.strides)
-        return Capture(strides, tuple(sole for capture in captures for sole in capture.soles))
+        return Capture(strides, tuple(sole for capture in captures for page in capture.pages for sole in page.soles))
 
 
 def is_scan(path: Path) -> bool:
@@ -46,7 +52,7 @@ def read_capture(path: Path, geometry: Geometry, dpi: float | None = None) -> Ca
     """Read a file's strides or soles. Raises PoorCapture if it has no usable foot, and SolegateError if unreadable."""
     try:
         if is_scan(path):
-            return Capture(soles=_read_soles(path, dpi))
+            return _read_scans(path, dpi)
         if path.suffix.lower() == STORED_STRIDE:
             with path.open("rb") as file:
                 return Capture(strides=(Stride.from_bytes(file.read(MAX_STRIDE_BYTES)),))
@@ -82,9 +88,27 @@ def naming(path: Path, error: SolegateError) -> SolegateError:
     return PoorCapture(error.reason, message) if isinstance(error, PoorCapture) else SolegateError(message)
 
 
-def _read_soles(path: Path, dpi: float | None) -> "tuple[Sole, ...]":
+def _read_scans(path: Path, dpi: float | None) -> Capture:
+    """Read every page. One that is not usable is a warning, unless all are."""
     # Recordings alone should not wait for the imaging libraries.
-    from solegate.sole.scan import read_scan
+    from solegate.sole.resolution import doubt_about
+    from solegate.sole.scan import pages_in, read_scan
     from solegate.sole.soles import find_soles
 
-    return tuple(find_soles(read_scan(path, dpi)))
+    pages: list[Capture] = []
+    errors: dict[int, SolegateError] = {}
+    doubt = ""
+    for number in range(1, pages_in(path) + 1):
+        try:
+            scan = read_scan(path, dpi, number)
+            doubt = doubt or doubt_about(scan)
+            pages.append(Capture(soles=tuple(find_soles(scan))))
+        except SolegateError as error:
+            errors[number] = error
+    if not pages:
+        first = errors[1]
+        raise PoorCapture(first.reason, f"{first} {doubt}") if doubt and isinstance(first, PoorCapture) else first
+    warnings = [f"Skipped page {number} of {naming(path, error)}" for number, error in errors.items()]
+    if doubt:
+        warnings.append(f"{path}: {doubt}")
+    return replace(pages[0], later_pages=tuple(pages[1:]), warnings=tuple(warnings))

@@ -19,9 +19,13 @@ class Sample:
     """One stride or one scan. A file with no usable foot is a sample too, with no capture."""
 
     row: Row
-    label: str  # the path as given, and which stride of the file if it holds several
+    label: str  # the path as given, and which stride or scan of the file if it holds several
     capture: Capture | None
     problem: str = ""
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.capture.warnings if self.capture else ()
 
 
 def read_samples(manifest: Path, geometry: Geometry, dpi: float | None) -> list[Sample]:
@@ -76,4 +80,6 @@ def _samples(row: Row, capture: Capture | SolegateError) -> list[Sample]:
         return [Sample(row, row.given, None, str(capture))]
     if len(capture.strides) > 1:
         return [Sample(row, f"{row.given}#{n}", Capture((stride,))) for n, stride in enumerate(capture.strides, 1)]
+    if capture.later_pages:
+        return [Sample(row, f"{row.given}#{n}", page) for n, page in enumerate(capture.pages, 1)]
     return [Sample(row, row.given, replace(capture, on_lane=0))]

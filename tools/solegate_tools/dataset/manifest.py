@@ -1,13 +1,15 @@
 """The manifest: a CSV file that says whose each recording or scan is."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from solegate.errors import SolegateError
 from solegate.table import find_table, read_text
+from solegate_tools.dataset.file_names import FileFinder
 from solegate_tools.display.spreadsheet import as_text, from_text, write_csv
 
 COLUMNS = ("subject", "path", "condition", "simulated")
@@ -28,10 +30,10 @@ class Row:
 
 def read_manifest(path: Path, *, anonymous: bool = False) -> list[Row]:
     """The rows in the file's order. With `anonymous`, as for probes, subjects may be missing."""
-    rows = []
+    rows, find = [], partial(FileFinder().find, path.parent)
     for line, cells in _records(path, ["path"] if anonymous else ["subject", "path"]):
         try:
-            rows.append(_row(cells, path.parent, anonymous))
+            rows.append(_row(cells, find, anonymous))
         except ValueError as error:
             raise SolegateError(f"{path}, line {line}: {error}") from None
     if not rows:
@@ -57,7 +59,7 @@ def by_subject(values: Iterable[tuple[Row, Value]]) -> dict[str, list[Value]]:
     return groups
 
 
-def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
+def _row(cells: dict[str, str], find: Callable[[str], Path], anonymous: bool) -> Row:
     subject, given, condition, simulated = (cells.get(column, "") for column in COLUMNS)
     if not given or not (subject or anonymous):
         raise ValueError(f"the {'subject' if given else 'path'} is empty. Fill it in, or remove the row.")
@@ -65,7 +67,7 @@ def _row(cells: dict[str, str], folder: Path, anonymous: bool) -> Row:
         raise ValueError("a cell holds a line break or another control character. Remove it.")
     if simulated.lower() not in YES + NO:
         raise ValueError(f"simulated is {simulated!r}. Write yes or no.")
-    return Row(subject, folder / given.replace("\\", "/"), given, condition.lower(), simulated.lower() in YES)
+    return Row(subject, find(given.replace("\\", "/")), given, condition.lower(), simulated.lower() in YES)
 
 
 def _spelt_alike(path: Path, rows: list[Row]) -> list[Row]:

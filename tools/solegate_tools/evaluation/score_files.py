@@ -9,6 +9,7 @@ from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture, is_scan, modality_of, naming, read_capture
 from solegate_tools.dataset.manifest import Row, by_subject, read_manifest
 from solegate_tools.display.spreadsheet import write_csv
+from solegate_tools.evaluation.remarks import remarks_on
 from solegate_tools.evaluation.scoring import Scorer, Scores, Templates, make_templates, matcher_columns, score_table
 from solegate_tools.parallel import each
 
@@ -29,16 +30,19 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
     recognisers = Recognisers(read_model(model))
     recognisers.load({modality_of(row.path) for row in enrolments})
 
-    templates, problems = _enrol(recognisers, enrolments, dpi)
+    templates, lengths_mm, problems = _enrol(recognisers, enrolments, dpi)
     scorer = Scorer(recognisers, templates)
 
-    def attempt(path: Path) -> Scores | SolegateError:
+    def attempt(path: Path) -> tuple[Scores | SolegateError, list[str]]:
         try:
-            return scorer.score(read_capture(path, recognisers.geometry, dpi))
+            scores = scorer.score(capture := read_capture(path, recognisers.geometry, dpi))
         except SolegateError as error:
-            return naming(path, error)
+            return naming(path, error), []
+        return scores, list(remarks_on(path, capture, scores, scorer, lengths_mm))
 
-    results = dict(zip(probes, each(attempt, probes.values(), "Scoring"), strict=True))
+    attempts = each(attempt, probes.values(), "Scoring")
+    results = {given: result for given, (result, _) in zip(probes, attempts, strict=True)}
+    problems += [remark for _, remarks in attempts for remark in remarks]
     failures = [f"Not scored: {result}" for result in results.values() if isinstance(result, SolegateError)]
     scores = {given: result if isinstance(result, Scores) else Scores() for given, result in results.items()}
     write_csv(out, score_table(scores, guests, Risks(), matcher_columns(any(map(is_scan, probes.values())))))
@@ -48,7 +52,11 @@ def score_files(model: Path, enrol: Path, probe: Path, out: Path, dpi: float | N
     )
 
 
-def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tuple[dict[str, Templates], list[str]]:
+def _enrol(
+    recognisers: Recognisers, rows: list[Row], dpi: float | None
+) -> tuple[dict[str, Templates], set[float], list[str]]:
+    """The guests' templates, the lengths of their soles, and what went wrong."""
+
     def read(row: Row) -> Capture | SolegateError:
         try:
             recognisers.load({modality_of(row.path)})  # a kind that the model lacks must not cost the guest the other
@@ -70,4 +78,7 @@ def _enrol(recognisers: Recognisers, rows: list[Row], dpi: float | None) -> tupl
     results = dict(zip(files, each(enrol, files, "Enrolling"), strict=True))
     problems = [f"Skipped {capture}" for capture in captures if isinstance(capture, SolegateError)]
     problems += [f"Not enrolled: {name}. {why}" for name, why in results.items() if isinstance(why, SolegateError)]
-    return {name: result for name, result in results.items() if isinstance(result, dict)}, problems
+    usable = [capture for capture in captures if isinstance(capture, Capture)]
+    problems += [warning for capture in usable for warning in capture.warnings]
+    lengths_mm = {sole.length_mm for sole in Capture.of_all(usable).soles}
+    return {name: result for name, result in results.items() if isinstance(result, dict)}, lengths_mm, problems

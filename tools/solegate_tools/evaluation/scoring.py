@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -17,6 +18,9 @@ from solegate.recognition.looks import look_at_scan, look_at_stride
 from solegate.recognition.recognisers import Recognisers, StrideRecogniser
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.display.spreadsheet import as_text
+
+if TYPE_CHECKING:
+    from solegate.sole.sole import Sole
 
 Templates = dict[Modality, bytes]
 
@@ -73,6 +77,12 @@ class Scorer:
         look = look_at_stride(self.recognisers.mat, self._describe(capture), self._galleries["mat"], now_s=0)
         rarity = two_strides(look, self._describe(earlier[0]) if earlier else None, Risks())
         return Scores(look.guests, Evidence(look.evidence.score, rarity))
+
+    def search(self, soles: "Sequence[Sole]") -> Scores:
+        """Score soles as quickly as a door does with no claim: only the likeliest guests are compared in full."""
+        model, gallery = self.recognisers.sole, self._galleries["sole"]
+        found = model.search(model.describe(soles), list(gallery.templates))
+        return Scores(gallery.keys, look_at_scan(found, gallery.keys, gallery, now_s=0).evidence)
 
     def score_feet(self, capture: Capture) -> Floats:
         """(2, guests): the score of the left foot alone, and of the right."""

@@ -20,7 +20,7 @@ from solegate_tools.explain.stride import explain_stride
 @dataclass(frozen=True)
 class Request:
     file: Path
-    crossing: int = 1
+    crossing: int = 1  # or page
     dpi: float | None = None
     against: str | None = None
     config: Path | None = None
@@ -51,4 +51,4 @@ def _stages(request: Request, geometry: Geometry) -> Story:
         return explain_stride(request.file, geometry, request.crossing)
     from solegate_tools.explain.sole import explain_scan
 
-    return explain_scan(request.file, request.dpi)
+    return explain_scan(request.file, request.dpi, request.crossing)

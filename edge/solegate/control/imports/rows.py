@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from solegate.control.imports.columns import Layout
-from solegate.control.imports.dates import BadDate, read_moment
+from solegate.control.imports.dates import read_moment
 from solegate.control.imports.tickets import sell
 from solegate.control.pass_terms import PassMaker
 from solegate.control.passes import LONG_PAST_S
@@ -16,6 +16,7 @@ from solegate.protocol.arguments import GuestFields
 from solegate.protocol.imports import Column, ImportFields
 from solegate.roster.passes import Pass
 from solegate.site_time import zone_named
+from solegate.times import BadTime
 
 _EMPTY = {"", "-", "n/a", "null", "none", "nan", "\\n"}  # what databases and spreadsheets write for no value
 _VALID = {"active", "valid", "paid", "confirmed", "current", "ok", "aktiv", "gültig", "bezahlt"}
@@ -130,8 +131,8 @@ class RowReader:
         if column not in cells or re.fullmatch(_NO_END if is_end else "now", cells[column].lower()):
             return None
         try:
-            return read_moment(cells[column], self._zone, self._command.date_order, is_end)
-        except BadDate as error:
+            return read_moment(cells[column][:60], self._zone, self._command.date_order, is_end)
+        except BadTime as error:
             raise BadCell(column, str(error)) from None
 
     def _read_doors(self, cell: str) -> tuple[str, ...] | None:

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from solegate.errors import SolegateError
 from solegate.protocol.commands import EditPass
-from solegate_tools.client.arguments import build, end_of, start_of
+from solegate_tools.client.arguments import build, pass_times
 from solegate_tools.client.visits import Visits
 from solegate_tools.desk.guard import FRONT_DESK, Pages
 from solegate_tools.desk.pages.guest import require_key
@@ -27,7 +27,7 @@ def sold_terms() -> dict[str, Any]:
 
 @pages.post("")
 def give(key: str) -> Response:
-    if not (typed("ticket") or typed("until")):
+    if not (typed("ticket") or _end()):
         raise SolegateError("Choose a ticket, or give its last day.")
     site().unit().ask(build(EditPass, guest=key, action="add", pass_id=_sale_id(), **sold_terms()))
     return done(f"The ticket “{typed('ticket')}” is given." if typed("ticket") else "The ticket is given.")
@@ -53,5 +53,9 @@ def _sale_id() -> str | None:
 
 
 def _dates() -> dict[str, Any]:
-    dates = {"valid_from": start_of(typed("from"))} if typed("from") else {}
-    return dates | ({"valid_until": end_of(typed("until"))} if typed("until") else {})
+    """The end may be a day, a day with a time, or only a time or a length such as `+3h`."""
+    return pass_times(typed("from") or None, _end() or None)
+
+
+def _end() -> str:
+    return f"{typed('until')} {typed('until_time')}".strip()

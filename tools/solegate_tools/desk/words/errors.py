@@ -21,7 +21,7 @@ _REWORDED = {
     r"--from and --until": "the dates",
     r", with --until DATE or --until never": "",
     r"[Ss]ay --date-order dmy or --date-order mdy": "Choose the order of the dates",
-    r"--date-order if it was given": "the order of the dates",
+    r"--date-order too": "the order of the dates too",
     r"say --replace-wristbands": "tick “Replace wristbands”",
     r"say --add\b": "tick “Keep earlier tickets”",
     r"(say|give) --door": "tick doors under “More options”",
