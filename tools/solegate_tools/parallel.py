@@ -32,13 +32,19 @@ def each(function: Callable[[Item], Result], items: Iterable[Item], title: str) 
     Workers are forked, so `function` may be a closure over a model: only results are copied, and side effects are lost.
     Inside a worker this is a plain loop, so calls may nest.
     """
+    return list(in_turn(function, items, title))
+
+
+def in_turn(function: Callable[[Item], Result], items: Iterable[Item], title: str) -> Iterator[Result]:
+    """Like `each`, but yield the results as they come, in order, so that large ones need not all be held."""
     todo = list(items)
     cores = min(len(os.sched_getaffinity(0)), len(todo))
     if cores < 2 or _job is not None:
-        return [function(item) for item in track(todo, title)]
+        yield from map(function, track(todo, title))
+        return
     with _workers(cores, lambda number: function(todo[number])) as pool:
         results = pool.map(_work, range(len(todo)), chunksize=max(1, len(todo) // (cores * CHUNKS_PER_CORE)))
-        return [next(results) for _ in track(todo, title)]
+        yield from (next(results) for _ in track(todo, title))
 
 
 def track(items: Sequence[Item], title: str) -> Iterator[Item]:

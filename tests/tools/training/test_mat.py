@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -8,9 +10,11 @@ from solegate.mat.prints import prints_of
 from solegate.mat.stride import Stride
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
+from solegate_tools.training import held_out, subjects
+from solegate_tools.training.discriminant import Person
 from solegate_tools.training.mat import train_mat
 from solegate_tools.training.plda import FEATURES
-from solegate_tools.training.sides import left_leads
+from solegate_tools.training.sides import lean_of, left_leads
 from tests.support.walkers import cohort, loaded, trained_part
 
 
@@ -44,7 +48,10 @@ def test_left_is_told_from_right_without_labels():
     door = Doorway(0)
     steps = [step for seed in range(40) for step in door.stride(LightOnTheLeft(seed)).steps]
     strides = FEATURES.measure(prints_of(steps, Geometry())).reshape(-1, 2, FEATURES.width)
-    assert np.mean(left_leads(strides, FEATURES) == (strides[:, 0].sum(axis=1) < strides[:, 1].sum(axis=1))) > 0.95
+    assert (
+        np.mean(left_leads(lean_of(strides, FEATURES)) == (strides[:, 0].sum(axis=1) < strides[:, 1].sum(axis=1)))
+        > 0.95
+    )
 
 
 def test_guests_who_were_trained_on_are_known_as_well_as_newcomers():
@@ -75,3 +82,23 @@ def test_strides_from_two_kinds_of_mat_are_refused():
     strides["p0"][0] = Stride(*strides["p0"][0].steps, Geometry(pitch_mm=45))
     with pytest.raises(SolegateError, match="different geometries"):
         train_mat(strides, "plda", simulated=True)
+
+
+def test_a_model_does_not_depend_on_the_number_of_cores(monkeypatch):
+    monkeypatch.setattr(subjects, "BATCH", 2)
+    parts = []
+    for cores in ({0}, {0, 1, 2}):
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, cores=cores: cores)
+        parts.append(train_mat(cohort(7, 3), "plda", simulated=True))
+    assert parts[0] == parts[1]
+
+
+def test_in_a_large_cohort_each_person_meets_a_bounded_number_of_others(monkeypatch):
+    monkeypatch.setattr(held_out, "MOST_RIVALS", 2)
+    rng = np.random.default_rng(0)
+    centres, steps = rng.normal(0, 3, (72, 1, 1, 2, 8)), rng.normal(size=(72, 2, 4, 2, 8))
+    people = [Person(own[:1].astype("f4"), own[1].astype("f4") - own[0].astype("f4")) for own in centres + steps]
+    single, joint = held_out.held_out_trials(held_out.into_groups(people), damping=0.1)
+    assert single.pairs == joint.pairs == 72 * 11 * 2 // 2  # two of each other group
+    assert (len(single.impostor), len(joint.impostor)) == (2 * 4 * single.pairs, 2 * 3 * single.pairs)
+    assert single.genuine.min() > np.median(single.impostor)

@@ -26,3 +26,10 @@ def test_too_few_people_or_scans_are_refused(people, takes):
 def test_one_person_under_many_names_is_refused():
     with pytest.raises(SolegateError, match="cannot be told apart"):
         train_sole({name: [soles(10, 0), soles(10, 1)] for name in "abcd"}, True)
+
+
+def test_a_large_cohort_is_paired_within_panels(monkeypatch):
+    monkeypatch.setattr("solegate_tools.training.sole.PANEL", 3)
+    scans = {str(person): [soles(person, 0), soles(person, 1)] for person in COHORT}
+    calibration = train_sole(scans, True).details["calibration"]
+    assert calibration["measured_rarity"] == 0.12  # three pairs in one panel and one in the other

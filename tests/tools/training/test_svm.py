@@ -77,3 +77,12 @@ def test_the_smallest_group_trains_and_a_smaller_one_is_refused():
 def test_copies_of_one_stride_are_refused(cohort):
     with pytest.raises(SolegateError, match="the same"):
         svm.train_svm(dict.fromkeys("abc", cohort["p0"][:1] * 3))
+
+
+def test_a_cohort_of_several_panels_keeps_each_svm_under_its_own_name(cohort, monkeypatch):
+    monkeypatch.setattr(svm, "PANEL", 3)
+    monkeypatch.setattr(svm, "MAX_STRIDES", 75)
+    uneven = {name: strides[number:] for number, (name, strides) in enumerate(cohort.items())}
+    model = MatModel(ModelFolder(Path(), "", {"mat": train_mat(uneven, "svm", simulated=True)}))
+    answers = [np.mean([model.describe(stride) for stride in strides], axis=0) for strides in uneven.values()]
+    assert np.argmax(answers, axis=1).tolist() == list(range(6))

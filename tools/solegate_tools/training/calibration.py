@@ -1,6 +1,6 @@
 """Fitting how rarely an impostor reaches a score, from trials on people held out of training."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,12 @@ class Trials:
     genuine: Floats
     impostor: Floats
     pairs: int  # distinct pairs of people behind the impostor scores
+
+    @classmethod
+    def of_all(cls, parts: Sequence["Trials"]) -> "Trials":
+        """Pool trials that have no pair of people in common."""
+        genuine, impostor = [part.genuine for part in parts], [part.impostor for part in parts]
+        return cls(np.concatenate(genuine), np.concatenate(impostor), sum(part.pairs for part in parts))
 
 
 @dataclass(frozen=True)

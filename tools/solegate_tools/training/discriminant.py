@@ -1,7 +1,8 @@
 """The directions in which people differ more than one person's steps do, and the views that PLDA takes of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import ceil
 
 import numpy as np
 from scipy.linalg import eigh
@@ -13,6 +14,7 @@ from solegate.models.plda import USUAL_STRIDES, View
 DIMENSIONS = 240
 UNSEEN = 0.4  # new people differ in ways that the cohort does not: by this much of what one person's steps do
 OTHER_PACES = 0.5  # the weight of a simulated change of pace beside a step's own variation
+TYPICAL_STRIDES = 2000  # enough to find the distance of a typical foot to about 1%
 FULL_WEIGHT = 0.75  # the quantile of the people's numbers of strides from which a person counts in full
 LIKENESS = 0.35  # the correlation between a person's left and right foot
 # The axes are fitted to the cohort, so its people look ordinary on them, and would earn less credit than newcomers.
@@ -31,6 +33,22 @@ class Person:
 
 
 @dataclass(frozen=True, eq=False)
+class Group:
+    """Some people, summed up once for the many fits that they take part in."""
+
+    people: Sequence[Person]
+    means: Floats  # (people, sizes, 2, features)
+    within: Floats  # the scatter of each one's steps about their means
+    paces: Floats  # and that of their changes of pace
+
+    @classmethod
+    def of(cls, people: Sequence[Person]) -> "Group":
+        means = np.array([person.sizes.mean(axis=1) for person in people])
+        within = scatter(person.sizes - mean[:, None] for person, mean in zip(people, means, strict=True))
+        return cls(people, means, within / means.shape[1], scatter(person.changes for person in people))
+
+
+@dataclass(frozen=True, eq=False)
 class Discriminant:
     mean: Floats  # (features,)
     axes: Floats  # (features, dimensions)
@@ -39,36 +57,39 @@ class Discriminant:
 
     def describe(self, feet: Floats) -> Floats:
         """Project pairs of feet into their views: from (..., 2, features) to (..., views, 2, dimensions)."""
-        place = ((feet - self.mean) @ self.axes)[..., None, :, :]
+        rows = (feet - self.mean).reshape(-1, len(self.mean))  # one large product is far quicker than many small ones
+        place = (rows @ self.axes).reshape(*feet.shape[:-2], 1, 2, -1)
         return self.same * place + self.other * place[..., ::-1, :]
 
 
-def fit_discriminant(people: Sequence[Person], damping: float) -> Discriminant:
+def fit_discriminant(groups: Sequence[Group], damping: float) -> Discriminant:
     """Fit the axes that best tell classes apart, where each foot of each person in each size is a class.
 
     A person counts by their number of strides, because the mean of a few is noisy. `damping` is a variance that every
     direction is given.
     """
-    feet = np.concatenate([person.feet for person in people])
-    means = np.array([person.sizes.mean(axis=1) for person in people])
+    people = [person for group in groups for person in group.people]
+    means = np.concatenate([group.means for group in groups])
     strides = np.array([len(person.feet) for person in people], np.float32)
     weights = np.sqrt(np.minimum(strides / np.quantile(strides, FULL_WEIGHT), 1), dtype=np.float32)
-    within = scatter([person.sizes - person.sizes.mean(axis=1, keepdims=True) for person in people])
-    paces = scatter([person.changes for person in people])
+    steps = 2 * strides.sum()
+    within, paces = sum(group.within for group in groups) / steps, sum(group.paces for group in groups) / steps
     mean = means.mean(axis=(0, 1, 2))
-    between = scatter([(means - mean) * weights[:, None, None, None]]) + UNSEEN * within
-    nuisance = within + OTHER_PACES * paces + damping * np.eye(len(within), dtype=np.float32)
+    between = scatter([(means - mean) * weights[:, None, None, None]]) / means[..., 0].size + UNSEEN * within
+    nuisance = within + OTHER_PACES * paces + damping * np.eye(len(mean), dtype=np.float32)
     spread, axes = eigh(between, nuisance)
     same, other = _views(spread[-DIMENSIONS:].clip(0))
-    raw = Discriminant(mean, axes[:, -DIMENSIONS:], same, other)
-    typical = np.median(np.sum(raw.describe(feet)[:, View.PROBE_ODDITY] ** 2, axis=2))
-    return Discriminant(raw.mean, raw.axes / np.sqrt(typical), same, other)
+    axes = np.ascontiguousarray(axes[:, -DIMENSIONS:])
+    oddity = Discriminant(mean, axes, same[[View.PROBE_ODDITY]], other[[View.PROBE_ODDITY]])
+    sample = np.concatenate([person.feet for person in people[:: ceil(strides.sum() / TYPICAL_STRIDES)]])
+    views = oddity.describe(sample)
+    return Discriminant(mean, axes / np.sqrt(np.median(np.vecdot(views, views))), same, other)
 
 
-def scatter(arrays: Sequence[Floats]) -> Floats:
-    """The mean outer product of all the vectors along the arrays' last axis."""
+def scatter(arrays: Iterable[Floats]) -> Floats:
+    """The sum of the outer products of all the vectors along the arrays' last axis."""
     rows = np.concatenate([array.reshape(-1, array.shape[-1]) for array in arrays])
-    return np.asarray(rows.T @ rows / len(rows))
+    return np.asarray(rows.T @ rows)
 
 
 def _views(spread: Floats) -> tuple[Floats, Floats]:

@@ -4,7 +4,7 @@ A quicker walker lands harder, unloads more in mid-stance, leaves the heel soone
 the outer edge to the toes. People differ in how much of each they do, so each change is drawn on its own.
 """
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -31,41 +31,60 @@ REST_WAVES = 12
 _TIME = (np.arange(PHASES) + 0.5) / PHASES
 
 
-def at_other_paces(prints: Prints, rng: np.random.Generator) -> Prints:
-    def draw(deviation: float) -> Doubles:
-        return rng.normal(0, deviation, (len(prints.stance_s), 1))
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """A change of pace for each of some steps. The first axis of every array counts the steps."""
 
-    across_mm, along_mm = prints.place_mm.transpose(2, 0, 1)
-    sooner = draw(ROLL_STANCES[0]) * np.sin(np.pi * _TIME) ** 2 + draw(ROLL_STANCES[1]) * np.sin(2 * np.pi * _TIME)
-    regions = sum(draw(size) * _bump(along_mm, at, width) for at, width, size in REGIONS_MM)
-    peaks = sum(draw(size) * _bump(_TIME, at, width) for at, width, size in LOAD_PEAKS)
+    sooner: Doubles  # (steps, PHASES), in stances
+    regions: list[Doubles]  # the gain of each of REGIONS_MM
+    peaks: Doubles  # (steps, PHASES)
+    sideways: Doubles
+    rest_in_time: Doubles  # (steps, PHASES, REST_WAVES): the phase of each plane wave
+    rest_per_mm: Doubles  # (steps, 2, REST_WAVES): and its slope over the sole
+    duration: Doubles
 
-    pressure = _resampling(_TIME + sooner) @ prints.pressure_kpa
-    pressure *= np.exp(regions + draw(SIDEWAYS_PER_MM) * across_mm)[:, None]
-    pressure *= (np.exp(peaks) * prints.pressure_kpa.sum(axis=2) / (pressure.sum(axis=2) + 1e-6))[..., None]
-    pressure *= np.exp(REST * _smooth_field(prints.place_mm, rng))
-    stance_s = prints.stance_s * np.exp(draw(DURATION)[:, 0])
-    return locate(pressure.astype(np.float32), stance_s.astype(np.float32), prints.geometry)
+    @classmethod
+    def draw(cls, steps: int, rng: np.random.Generator) -> "Changes":
+        def draw(deviation: float) -> Doubles:
+            return rng.normal(0, deviation, (steps, 1))
+
+        waves = (steps, 1, REST_WAVES)
+        middle, halves = map(draw, ROLL_STANCES)
+        return cls(
+            sooner=middle * np.sin(np.pi * _TIME) ** 2 + halves * np.sin(2 * np.pi * _TIME),
+            regions=[draw(size) for _, _, size in REGIONS_MM],
+            peaks=np.sum([draw(size) * _bump(_TIME, at, width) for at, width, size in LOAD_PEAKS], axis=0),
+            sideways=draw(SIDEWAYS_PER_MM),
+            rest_in_time=rng.normal(0, 1 / REST_STANCES, waves) * _TIME[:, None] + rng.uniform(0, 2 * np.pi, waves),
+            rest_per_mm=rng.normal(0, 1 / REST_MM, (steps, 2, REST_WAVES)),
+            duration=draw(DURATION)[:, 0],
+        )
+
+    def apply(self, prints: Prints) -> Prints:
+        across_mm, along_mm = prints.place_mm.transpose(2, 0, 1)
+        bumps = (_bump(along_mm, at, width) for at, width, _ in REGIONS_MM)
+        regions = sum(gain * bump for gain, bump in zip(self.regions, bumps, strict=True))
+
+        pressure = _resampling(_TIME + self.sooner) @ prints.pressure_kpa
+        pressure *= np.exp(regions + self.sideways * across_mm)[:, None]
+        pressure *= (np.exp(self.peaks) * prints.pressure_kpa.sum(axis=2) / (pressure.sum(axis=2) + 1e-6))[..., None]
+        pressure *= np.exp(REST * self._rest(prints.place_mm))
+        stance_s = prints.stance_s * np.exp(self.duration)
+        return locate(pressure.astype(np.float32), stance_s.astype(np.float32), prints.geometry)
+
+    def _rest(self, place_mm: Floats) -> Floats:
+        """(steps, PHASES, sensors): a random field with a deviation of one, made as a sum of plane waves."""
+        in_time = self.rest_in_time.astype(np.float32)
+        in_space = (place_mm @ self.rest_per_mm.astype(np.float32)).swapaxes(1, 2)
+        waves = np.cos(in_time) @ np.cos(in_space) - np.sin(in_time) @ np.sin(in_space)
+        return np.asarray(waves * (2 / REST_WAVES) ** 0.5)
 
 
-def seen_in(cohort: Sequence[Floats]) -> Floats:
-    """How features change at a slow or a fast pace, judged by each person's own quicker and slower steps."""
-    slopes = []
-    for feet in cohort:
-        changes = (feet - feet.mean(axis=0)).reshape(-1, feet.shape[-1])
-        slower = changes[:, STANCE] / STANCE_SCALE
-        slopes.append(slower @ changes / (slower @ slower + 1e-3))  # someone whose pace never varies says nothing
-    return np.asarray(DURATION * np.mean(slopes, axis=0))
-
-
-def _smooth_field(place_mm: Floats, rng: np.random.Generator) -> Floats:
-    """(steps, PHASES, sensors): a random field with a deviation of one, made as a sum of plane waves."""
-    steps = len(place_mm)
-    in_time = rng.normal(0, 1 / REST_STANCES, (steps, 1, REST_WAVES)) * _TIME[:, None]
-    in_time += rng.uniform(0, 2 * np.pi, (steps, 1, REST_WAVES))
-    in_space = (place_mm @ rng.normal(0, 1 / REST_MM, (steps, 2, REST_WAVES))).swapaxes(1, 2)
-    waves = np.cos(in_time) @ np.cos(in_space) - np.sin(in_time) @ np.sin(in_space)
-    return np.asarray(waves * (2 / REST_WAVES) ** 0.5, np.float32)
+def seen_in(feet: Floats) -> Floats:
+    """How one person's features change at a slow or a fast pace, judged by their own quicker and slower steps."""
+    changes = (feet - feet.mean(axis=0)).reshape(-1, feet.shape[-1])
+    slower = changes[:, STANCE] / STANCE_SCALE
+    return np.asarray(DURATION * (slower @ changes) / (slower @ slower + 1e-3))  # an unvarying pace says nothing
 
 
 def _bump(x: Doubles, at: float, width: float) -> Doubles:

@@ -1,6 +1,7 @@
 """Two small networks that learn from sensors blanked on purpose: one finds the dead, one says what they missed."""
 
 import warnings
+from collections.abc import Sequence
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -8,7 +9,10 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 from solegate.arrays import Floats, Mask
 from solegate.mat.blanks import CONTEXT, context, find_blanks
-from solegate.mat.prints import Prints, locate
+from solegate.mat.geometry import Geometry
+from solegate.mat.prints import locate, prints_of
+from solegate.mat.stride import Step
+from solegate_tools.parallel import each
 from solegate_tools.training.graph import GraphBuilder
 
 LESSONS_PER_STEP, MAX_LESSONS = 8, 12_000  # a lesson is a step with some sensors blanked
@@ -19,15 +23,20 @@ SURE = 1.5  # the log odds at which a blank is taken for dead: they are far rare
 ROOT_SCALE = 4  # brings the roots of pressures to about one
 
 
-def train_repair(prints: Prints, rng: np.random.Generator) -> bytes:
+def train_repair(steps: Sequence[Step], geometry: Geometry, rng: np.random.Generator) -> bytes:
     """Train both networks, and return the graph that `solegate.models.repair` runs."""
-    contexts, missed_kpa, blanked = _lessons(prints, rng)
+    contexts, missed_kpa, blanked = _lessons(steps, geometry, rng)
     schedule = {"learning_rate_init": 0.004, "max_iter": 15, "random_state": 0}
-    finder = MLPClassifier(hidden_layer_sizes=(48, 24), **schedule)
-    filler = MLPRegressor(hidden_layer_sizes=(64,), **schedule)
+    courses = [
+        (MLPClassifier(hidden_layer_sizes=(48, 24), **schedule), contexts, missed_kpa.max(axis=1) > MATTERS_KPA),
+        (
+            MLPRegressor(hidden_layer_sizes=(64,), **schedule),
+            contexts[blanked],
+            np.sqrt(missed_kpa[blanked]) / ROOT_SCALE,
+        ),
+    ]
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # the time is fixed on purpose
-        finder.fit(contexts, missed_kpa.max(axis=1) > MATTERS_KPA)
-        filler.fit(contexts[blanked], np.sqrt(missed_kpa[blanked]) / ROOT_SCALE)
+        finder, filler = each(lambda course: course[0].fit(*course[1:]), courses, "Learning to find dead sensors")
     graph = GraphBuilder()
     blanks = graph.input("context", "blanks", CONTEXT)
     dead = graph.op("Sub", _layers(graph, blanks, finder), SURE)
@@ -35,13 +44,14 @@ def train_repair(prints: Prints, rng: np.random.Generator) -> bytes:
     return graph.finish(graph.op("Concat", dead, roots, axis=1))
 
 
-def _lessons(prints: Prints, rng: np.random.Generator) -> tuple[Floats, Floats, Mask]:
+def _lessons(steps: Sequence[Step], geometry: Geometry, rng: np.random.Generator) -> tuple[Floats, Floats, Mask]:
     """The context of some blanks, the pressure that each truly bore, and whether it was blanked on purpose."""
-    steps = len(prints.stance_s)
-    chosen = rng.integers(steps, size=min(LESSONS_PER_STEP * steps, MAX_LESSONS))
+    drawn = rng.integers(len(steps), size=min(LESSONS_PER_STEP * len(steps), MAX_LESSONS))
+    used, chosen = np.unique(drawn, return_inverse=True)
+    prints = prints_of([steps[number] for number in used], geometry)
     true_kpa = prints.pressure_kpa[chosen]
-    alive = rng.random((len(chosen), prints.geometry.per_mat)) > BLANKED
-    damaged = locate(true_kpa * alive[:, None], prints.stance_s[chosen], prints.geometry)
+    alive = rng.random((len(chosen), geometry.per_mat)) > BLANKED
+    damaged = locate(true_kpa * alive[:, None], prints.stance_s[chosen], geometry)
     blanks = find_blanks(damaged) & (~alive | (rng.random(alive.shape) < EMPTY_KEPT))
     return context(damaged, blanks), true_kpa.swapaxes(1, 2)[blanks], ~alive[blanks]
 

@@ -11,13 +11,17 @@ ROUNDS = 3
 DAMPING = 3.0  # times the mean variance. Less, and the fit merely repeats the last round's mistakes.
 
 
-def left_leads(strides: Floats, features: Features) -> Mask:
-    """Whether the left foot comes first in each of (strides, 2, width).
+def lean_of(strides: Floats, features: Features) -> Floats:
+    """How the two steps of each of (strides, 2, width) differ, in the ways that a mirror reverses."""
+    difference = strides[:, 0] - strides[:, 1]
+    return np.asarray(difference - features.mirrored(difference))
+
+
+def left_leads(lean: Floats) -> Mask:
+    """Whether the left foot comes first in each stride, given its `lean_of`.
 
     The main way in which the two steps of a stride differ is taken to be their side.
     """
-    lean = strides[:, 0] - strides[:, 1]
-    lean -= features.mirrored(lean)
     scatter = lean.T @ lean / len(lean)
     direction = svds(lean, k=1, v0=np.linspace(1, 2, min(lean.shape)))[2][0]
     damped = scatter + DAMPING * scatter.trace() / len(scatter) * np.eye(len(scatter), dtype=np.float32)

@@ -1,10 +1,10 @@
 """Training the sole's recogniser: the eigenfeet, each matcher's scale, and the calibration of their fusion."""
 
 from collections.abc import Mapping, Sequence
-from itertools import combinations_with_replacement
 
 import numpy as np
 from scipy.linalg import eigh
+from threadpoolctl import threadpool_limits
 
 from solegate.arrays import Floats, Indices, Mask
 from solegate.errors import SolegateError
@@ -18,15 +18,18 @@ from solegate.sole.template import UNTRAINED, compare_feet, describe_foot
 from solegate_tools.parallel import each
 from solegate_tools.training.calibration import Trials, fit_calibration
 from solegate_tools.training.graph import GraphBuilder
+from solegate_tools.training.panels import panels
 
 COMPONENTS = 40  # the paper's 20 made twice the errors
 MIN_SUBJECTS = 4
 FOLDS = 6
 MAX_PICTURES = 600
+PANEL = 150  # people, among whom pairs are drawn
 MAX_TRIALS = 10_000  # of each kind
 MIN_IMPOSTOR_SCORES = 12
 # A cohort is a few people, so impostors at large are taken to spread this much more. Guests clear that by far.
 CAUTION = 2
+TOO_FEW = f"Too few soles to train on. Give at least {MIN_SUBJECTS} people, with two scans of the same foot each."
 
 
 def train_sole(soles: Mapping[str, Sequence[Sequence[Sole]]], simulated: bool) -> Part:
@@ -34,13 +37,15 @@ def train_sole(soles: Mapping[str, Sequence[Sequence[Sole]]], simulated: bool) -
     subjects = sorted(name for name, scans in soles.items() if any(scans))
     everyone = [(number, sole) for number, name in enumerate(subjects) for scan in soles[name] for sole in scan]
     owners, feet = np.array([owner for owner, _ in everyone]), [sole for _, sole in everyone]
+    if len(subjects) < MIN_SUBJECTS:
+        raise SolegateError(TOO_FEW)
     pairs, genuine = _choose_trials(owners, np.array([sole.side for sole in feet]))
-    if len(subjects) < MIN_SUBJECTS or not genuine.any() or np.count_nonzero(~genuine) < MIN_IMPOSTOR_SCORES:
-        raise SolegateError(
-            f"Too few soles to train on. Give at least {MIN_SUBJECTS} people, with two scans of the same foot each."
-        )
-    pictures = np.array(each(picture, feet, "Drawing soles"))
-    scores = _untrained_scores(feet, pairs) | {"eigenfeet": _held_out_eigenfeet(pictures, owners % FOLDS, pairs)}
+    if not genuine.any() or np.count_nonzero(~genuine) < MIN_IMPOSTOR_SCORES:
+        raise SolegateError(TOO_FEW)
+    pictures = each(picture, feet, "Drawing soles")
+    with threadpool_limits(1):  # so that sums are rounded alike on any number of cores
+        scores = _untrained_scores(feet, pairs) | {"eigenfeet": _held_out_eigenfeet(pictures, owners % FOLDS, pairs)}
+        graph = _graph(*_eigenfeet(pictures))
     scales = {name: scale for name, column in scores.items() if (scale := _fit_scale(column, genuine))}
     if "creases" not in scales:
         raise SolegateError("These soles cannot be told apart. Check that each subject is a different person.")
@@ -49,12 +54,13 @@ def train_sole(soles: Mapping[str, Sequence[Sequence[Sole]]], simulated: bool) -
     impostor += (CAUTION - 1) * np.maximum(impostor - np.median(impostor), 0)
     trials = Trials(fused[genuine], impostor, len(np.unique(owners[pairs[~genuine]], axis=0)))
     details = SoleDetails(scales=scales, calibration=fit_calibration(trials))
-    return Part(details.model_dump(), {EIGENFEET_FILE: _graph(*_eigenfeet(pictures))}, tuple(subjects), simulated)
+    return Part(details.model_dump(), {EIGENFEET_FILE: graph}, tuple(subjects), simulated)
 
 
 def _choose_trials(owners: Indices, sides: Indices) -> tuple[Indices, Mask]:
     """Pairs of soles of one side, and whether each pair is one person's."""
-    pairs = np.argwhere(np.triu(sides[:, None] == sides, 1))
+    by_panel = (np.flatnonzero(np.isin(owners, panel)) for panel in panels(range(owners.max() + 1), PANEL))
+    pairs = np.concatenate([soles[np.argwhere(np.triu(sides[soles, None] == sides[soles], 1))] for soles in by_panel])
     pairs = np.random.default_rng(0).permutation(pairs)
     same = owners[pairs[:, 0]] == owners[pairs[:, 1]]
     genuine, impostor = pairs[same][:MAX_TRIALS], pairs[~same][:MAX_TRIALS]
@@ -68,22 +74,26 @@ def _untrained_scores(soles: Sequence[Sole], pairs: Indices) -> dict[str, Floats
     return {name: np.array([trial[name] for trial in compared], np.float32) for name in UNTRAINED}
 
 
-def _held_out_eigenfeet(pictures: Floats, folds: Indices, pairs: Indices) -> Floats:
+def _held_out_eigenfeet(pictures: Sequence[Floats], folds: Indices, pairs: Indices) -> Floats:
     """Score each pair on eigenfeet that were made without either person."""
+    held_out, turns = np.unique(np.sort(folds[pairs], axis=1), axis=0, return_inverse=True)
+
+    def score(turn: int) -> list[float]:
+        _, axes = _eigenfeet([pictures[sole] for sole in np.flatnonzero(~np.isin(folds, held_out[turn]))])
+        due = pairs[turns == turn]
+        features = {sole: as_bytes(pictures[sole] @ axes) for sole in np.unique(due)}
+        return [Eigenfeet.compare(features[a], features[b]) for a, b in due]
+
     scores = np.empty(len(pairs), np.float32)
-    for held_out in combinations_with_replacement(np.unique(folds), 2):
-        _, axes = _eigenfeet(pictures[~np.isin(folds, held_out)])
-        features = [as_bytes(row) for row in pictures @ axes]
-        due = (np.sort(folds[pairs], axis=1) == held_out).all(axis=1)
-        scores[due] = [Eigenfeet.compare(features[a], features[b]) for a, b in pairs[due]]
+    scores[np.argsort(turns, kind="stable")] = np.concatenate(each(score, range(len(held_out)), "Fitting eigenfeet"))
     return scores
 
 
-def _eigenfeet(pictures: Floats) -> tuple[Floats, Floats]:
+def _eigenfeet(pictures: Sequence[Floats]) -> tuple[Floats, Floats]:
     """The mean and the principal axes, from the small matrix of Turk and Pentland."""
-    sample = pictures[:: -(-len(pictures) // MAX_PICTURES)]
-    mean = sample.mean(axis=0)
-    centred = sample - mean
+    centred = np.array(pictures[:: -(-len(pictures) // MAX_PICTURES)])
+    mean = centred.mean(axis=0)
+    centred -= mean
     variances, vectors = eigh(centred @ centred.T)
     kept = np.flatnonzero(variances > 1e-5 * variances[-1])[::-1][:COMPONENTS]
     return mean, centred.T @ (vectors[:, kept] / np.sqrt(variances[kept]))

@@ -1,4 +1,7 @@
-"""Training the paper's method: PCA on each foot, then an RBF SVM for each subject against everyone else."""
+"""Training the paper's method: PCA on each foot, then an RBF SVM for each subject against everyone else.
+
+In a cohort larger than the paper's, "everyone else" is the rest of a panel of people.
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,13 +20,15 @@ from solegate.models.svm import GRAPH
 from solegate_tools.parallel import each
 from solegate_tools.training.calibration import Trained, Trials
 from solegate_tools.training.graph import GraphBuilder
+from solegate_tools.training.panels import panels
 
 COMPONENTS = 140
 # The paper gives neither. On features of total variance 1, the error rate is flat for a factor of 4 round this gamma.
 GAMMA, PENALTY = 0.5, 1.0
 FOLDS = 5
 MIN_PEOPLE, MIN_STRIDES = 3, 3
-MAX_STRIDES = 12_000  # the kernel matrix grows as its square, to 1.2 GB here; the paper had 9,990
+PANEL = 150  # people; the paper had 127
+MAX_STRIDES = 12_000  # of one panel: the kernel matrix grows as its square, to 1.2 GB here; the paper had 9,990
 
 
 @dataclass(frozen=True)
@@ -47,21 +52,44 @@ class Machines:
     biases: Doubles
 
 
+@dataclass(frozen=True)
+class Panel:
+    """The SVMs of some people against each other, and their trials."""
+
+    points: Floats
+    machines: Machines
+    single: Trials
+    joint: Trials
+
+
 def train_svm(strides: Mapping[str, Sequence[Stride]]) -> Trained:
-    counts = [len(walked) for walked in strides.values()]
-    if sum(count >= MIN_STRIDES for count in counts) < MIN_PEOPLE or sum(counts) > MAX_STRIDES:
+    counts = np.array([len(walked) for walked in strides.values()])
+    members = [np.sort(panel) for panel in panels(np.argsort(counts, kind="stable").tolist(), PANEL)]
+    if np.sum(counts >= MIN_STRIDES) < MIN_PEOPLE or max(counts[panel].sum() for panel in members) > MAX_STRIDES:
         raise SolegateError(
             f"svm needs {MIN_PEOPLE} people with {MIN_STRIDES} strides each, and takes {MAX_STRIDES:,} strides at "
-            f"most. There are {sum(counts):,} strides of {len(counts)} people."
+            f"most for every {PANEL} people. There are {counts.sum():,} strides of {len(counts)} people."
         )
     features = np.array(each(stride_features, [one for walked in strides.values() for one in walked], "Smoothing"))
-    owners = np.repeat(np.arange(len(counts)), counts)
     projection = fit_projection(features)
-    points = projection(features)
-    kernel = rbf_kernel(points.astype(np.float64), gamma=GAMMA)
+    by_person = np.split(projection(features), counts.cumsum()[:-1])
+    fitted = each(lambda panel: _fit_panel([by_person[person] for person in panel]), members, "Fitting each panel")
+
     graph = GraphBuilder()
-    answers = add_machines(graph, _add_projection(graph, projection), points, fit_machines(kernel, owners))
-    return Trained({GRAPH: graph.finish(answers)}, {"components": projection.axes.shape[2]}, *_trials(kernel, owners))
+    probe = _add_projection(graph, projection)
+    answers = graph.op(
+        "Concat", *(add_machines(graph, probe, panel.points, panel.machines) for panel in fitted), axis=1
+    )
+    onnx = graph.finish(graph.op("Gather", answers, np.argsort(np.concatenate(members)), axis=1))
+    single, joint = Trials.of_all([panel.single for panel in fitted]), Trials.of_all([panel.joint for panel in fitted])
+    return Trained({GRAPH: onnx}, {"components": projection.axes.shape[2]}, single, joint)
+
+
+def _fit_panel(by_person: Sequence[Floats]) -> Panel:
+    points = np.concatenate(by_person)
+    owners = np.repeat(np.arange(len(by_person)), [len(own) for own in by_person])
+    kernel = rbf_kernel(points.astype(np.float64), gamma=GAMMA)
+    return Panel(points, fit_machines(kernel, owners), *_trials(kernel, owners))
 
 
 def fit_projection(features: Floats) -> Projection:
@@ -78,7 +106,7 @@ def fit_projection(features: Floats) -> Projection:
 
 def fit_machines(kernel: Doubles, owners: Indices) -> Machines:
     def fit(subject: int) -> tuple[Doubles, float]:
-        with config_context(assume_finite=True):
+        with config_context(assume_finite=True, skip_parameter_validation=True):
             svm = SVC(C=PENALTY, kernel="precomputed", class_weight="balanced").fit(kernel, owners == subject)
         weights = np.zeros(len(owners))
         weights[svm.support_] = svm.dual_coef_[0]
