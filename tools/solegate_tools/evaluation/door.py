@@ -20,6 +20,7 @@ from solegate.access.happenings import (
     Walk,
     as_one_walk,
 )
+from solegate.access.risk import Risks
 from solegate.arrays import Floats, Indices
 from solegate.evidence import Evidence
 from solegate.roster.guest import Enrolment, Guest, to_facts
@@ -32,6 +33,7 @@ from solegate_tools.parallel import each
 FIRST, SECOND, JOINT = range(3)
 NEVER = 3
 MAX_TRIALS = 20_000  # of each kind; of more, a random sample goes through the gate
+WEAK = 2.0  # a rarity that 99 impostors in 100 stay under
 
 
 class _Everyone:
@@ -74,18 +76,17 @@ class DoorTrials:
         self._folds, self._scanner = folds, scanner
         self._visits = [visit for fold in folds for visit in _visits(fold, scanner)]
         self._walkers = np.array([visit.walker for visit in self._visits])
-        pool = np.hstack([visit.other_rarities for visit in self._visits])
-        self._impostors = np.nan_to_num(pool[:, np.isfinite(pool[FIRST])])
+        self._others = np.hstack([visit.other_rarities for visit in self._visits])
+        self._impostors = np.nan_to_num(self._others[:, np.isfinite(self._others[FIRST])])
         self.comparisons = self._impostors.shape[1]
         self.real_guests = min(len(visit.others) for visit in self._visits)
 
     def with_claim(self, lane: bool = False) -> Admitted:
-        claims = [(visit, column) for visit in self._visits for column in range(len(visit.others))]
-        claims = [claims[index] for index in np.random.default_rng(0).permutation(len(claims))[:MAX_TRIALS]]
+        pairs = np.hstack([np.broadcast_arrays(visit.walker, visit.others) for visit in self._visits])
+        drawn = np.random.default_rng(0).permutation(pairs.shape[1])[:MAX_TRIALS]
         guests = [self._enter(visit.own_rarities, ["own"], lane, claim=True)[0] for visit in self._visits]
-        impostors = [self._enter(visit.other_rarities[:, [n]], ["other"], lane, claim=True)[0] for visit, n in claims]
-        pairs = np.array([(visit.walker, visit.others[column]) for visit, column in claims]).T
-        return Admitted(_by_capture(guests, self._walkers), _by_capture(impostors, *pairs))
+        impostors = [captures for captures, _ in self._enter_each(self._others[:, drawn], ["other"], lane, claim=True)]
+        return Admitted(_by_capture(guests, self._walkers), _by_capture(impostors, *pairs[:, drawn]))
 
     def among(self, guests: int, lane: bool = False) -> Admitted:
         """Attempts with no claim. Beyond `real_guests`, the gallery is filled with real impostor comparisons."""
@@ -107,15 +108,12 @@ class DoorTrials:
 
         At worst, the guest's own stride was a good one and is refused all the same. So the gate is not shown its score.
         """
-        rows = self._followers
-        keys, claimed, unclaimed = [str(number) for number in range(guests)], [], []
-        for _, _, second, joint in rows:
-            rarities = np.zeros((3, guests), np.float32)
-            rarities[[SECOND, JOINT], 0] = second, joint
-            claimed.append(self._enter(rarities[:, :1], keys[:1], lane, claim=True)[1] == keys[0])
-            unclaimed.append(self._enter(rarities, keys, lane)[1] == keys[0])
-        pairs = np.array([row[:2] for row in rows]).T
-        return tuple(share(np.array(opened), *pairs) for opened in (claimed, unclaimed) if opened)
+        if not (rows := self._followers):
+            return ()
+        keys, pairs = [str(number) for number in range(guests)], np.array([row[:2] for row in rows]).T
+        trials = np.array([(0, second, joint) for _, _, second, joint in rows], np.float32).T
+        outcomes = self._enter_each(trials, keys[:1], lane, claim=True), self._enter_each(trials, keys, lane)
+        return tuple(share(np.array([guest == keys[0] for _, guest in entered]), *pairs) for entered in outcomes)
 
     @cached_property
     def _followers(self) -> list[tuple[int, int, float, float]]:
@@ -127,6 +125,21 @@ class DoorTrials:
             return errors
         unseen = 1 - math.exp(-3 * guests / self.comparisons)
         return Estimate(errors.value, 0, errors.high + (1 - errors.high) * unseen)
+
+    def _enter_each(
+        self, trials: Floats, keys: Sequence[str], lane: bool, claim: bool = False
+    ) -> list[tuple[int, str | None]]:
+        """`_enter` for each column of rarities, which are against the first guest. The other guests match nothing.
+
+        Nearly all of an intruder's trials are weak. If the gate refuses the best that those could be, it refuses each.
+        """
+
+        def enter(trial: Floats) -> tuple[int, str | None]:
+            return self._enter(np.pad(trial[:, None], ((0, 0), (0, len(keys) - 1))), keys, lane, claim)
+
+        refused = NEVER, None
+        is_worth_trying = (np.fmax.reduce(trials) > WEAK) | (enter(np.full(3, WEAK, np.float32)) != refused)
+        return [enter(trial) if worth else refused for trial, worth in zip(trials.T, is_worth_trying, strict=True)]
 
     def _enter(self, rarities: Floats, keys: Sequence[str], lane: bool, claim: bool = False) -> tuple[int, str | None]:
         """How many captures it took to open the door, and for whom it opened."""
@@ -172,12 +185,14 @@ def _visits(fold: Fold, scanner: bool) -> list[Visit]:
 def _followers(fold: Fold, most: int) -> list[tuple[int, int, float, float]]:
     """Probes that follow a random one of another guest: who, behind whom, and their rarity alone and jointly."""
     rng, own, alone, numbers = np.random.default_rng(0), fold.own, fold.matrix("rarity"), list(fold.guests.values())
-    leaders = {guest: np.flatnonzero(own == guest) for guest in np.unique(own)}
-    trials = [(probe, guest) for guest in leaders for probe in np.flatnonzero(own != guest)]
-    rows = []
-    for probe, guest in rng.permutation(trials)[:most]:
-        joint = attempt(fold.scorer, fold.probes[rng.choice(leaders[guest])], fold.probes[probe])
-        together = joint.column("rarity", len(numbers))[guest]
+    leaders = [np.flatnonzero(own == guest) for guest in range(len(numbers))]
+    trials = np.argwhere(np.arange(len(numbers))[:, None] != own)
+    near, rows = Risks().needed_with_claim(), []
+    for guest, probe in rng.permutation(trials[np.isin(trials[:, 0], own)])[:most]:
+        leader, together = rng.choice(leaders[guest]), alone[probe, guest]
+        if together >= near:  # under that, a door does not score the two together
+            joint = attempt(fold.scorer, fold.probes[leader], fold.probes[probe])
+            together = joint.column("rarity", len(numbers))[guest]
         rows.append((numbers[own[probe]], numbers[guest], alone[probe, guest], together))
     return rows
 

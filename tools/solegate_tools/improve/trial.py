@@ -14,6 +14,7 @@ from solegate.errors import SolegateError
 from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.evaluation.scoring import Scorer, Scores, make_templates
+from solegate_tools.parallel import each
 
 ENROLLED = 5  # strides, as at reception
 LEAST_PROBES, MOST_PROBES = 2, 10
@@ -58,11 +59,14 @@ class Trial:
         names = list(judges)
         enrolled = {name: min(ENROLLED, len(strides) - LEAST_PROBES) for name, strides in judges.items()}
         doors = [_door(model, {name: judges[name][: enrolled[name]] for name in names[half::2]}) for half in (0, 1)]
-        self._judges = []
-        for number, name in enumerate(names):
+
+        def walk(number: int) -> _Judge:
+            name = names[number]
             probes = judges[name][enrolled[name] :][-MOST_PROBES:]
             own, other = ([_score(doors[(number + turn) % 2], probe) for probe in probes] for turn in (0, 1))
-            self._judges.append(_Judge(name, own, other))
+            return _Judge(name, own, other)
+
+        self._judges = each(walk, range(len(names)), "Trying the judges")
 
     def shares(self) -> Shares:
         """What the door's rules make of the scores."""
