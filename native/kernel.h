@@ -22,8 +22,11 @@ typedef struct {
     bool pressed;
     bool released; /* the contact ended with the latest frame; the caller clears this */
     int64_t began;
-    int32_t still;  /* frames in a row in which the mat looked empty and nothing moved */
-    int32_t learnt; /* frames that the offsets rest on; 0 until the caller has set them */
+    int32_t still;        /* frames in a row in which the mat looked empty and nothing moved */
+    int32_t fading;       /* frames for which the hum filter still holds some of a step that has ended */
+    int32_t learnt;       /* frames that the offsets rest on; 0 until the caller has set them */
+    int32_t most_sensors; /* that the contact has borne on at once */
+    float peak_load;
 } sg_contact;
 
 /* Follows two mats through a stream of scans. The caller owns every array. Forces are in newtons. */

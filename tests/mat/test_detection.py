@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,7 +8,7 @@ from solegate.mat.detection import ADVICE, Detector
 from solegate.mat.geometry import Geometry
 from solegate.mat.stream import Block, Gap
 from solegate_tools.simulator import odd
-from solegate_tools.simulator.doorway import LEAD_OUT_S, Doorway
+from solegate_tools.simulator.doorway import LEAD_IN_S, LEAD_OUT_S, Doorway
 from solegate_tools.simulator.tread import press
 from solegate_tools.simulator.walker import Walker
 from tests.support.crossings import detect, force_error, outcomes
@@ -55,14 +56,48 @@ def test_landing_on_the_ball_of_the_foot_is_one_step():
     assert outcomes(detect(door.play(treads))) == GOOD
 
 
-def test_a_stride_is_over_within_100_ms_of_toe_off():
-    door, detector = Doorway(0), Detector(Geometry())
+@pytest.mark.parametrize(
+    "wiring", [{}, {"hum_counts": 30, "mains_hz": 50.1}, {"hum_counts": 30, "mains_hz": 59.9, "drift_counts": 30}]
+)
+def test_a_stride_is_over_within_20_ms_of_toe_off(wiring):
+    door, detector = Doorway(0, **wiring), Detector(Geometry())
     for person in range(20):
-        counts = door.walk(Walker(person))
-        toe_off_s = door.now_s - LEAD_OUT_S
-        (crossing,) = detector.feed(Block(counts[: -round((LEAD_OUT_S - 0.1) * 1600)]))
-        assert crossing.ended_s == pytest.approx(toe_off_s, abs=0.03)
-        assert not detector.feed(Block(counts[-round((LEAD_OUT_S - 0.1) * 1600) :]))
+        walk, rest = np.split(door.walk(Walker(person)), [-round((LEAD_OUT_S - 0.02) * 1600)])
+        (crossing,) = detector.feed(Block(walk))
+        assert crossing.ended_s == pytest.approx(door.now_s - LEAD_OUT_S, abs=0.03)
+        assert not detector.feed(Block(rest))
+        assert not detector.is_crossing
+
+
+@pytest.mark.parametrize("held_frames", [2, 10, 40])
+def test_a_stride_is_not_over_while_the_toes_linger(held_frames):
+    door = Doorway(0)
+    for person in range(8):
+        first, second = steps(door, person)
+        lingering = replace(second, force_n=np.insert(second.force_n, -4, [second.force_n[-4]] * held_frames, axis=0))
+        (crossing,) = detect(door.play([first, lingering]))
+        assert crossing.ended_s == pytest.approx(LEAD_IN_S + lingering.start_s + lingering.duration_s, abs=0.03)
+
+
+def test_a_foot_that_lands_just_after_a_toe_off_is_read_whole():
+    door = Doorway(0)
+    for pause_s in (0.03, 0.05, 0.08):
+        leader = steps(door)
+        follower = [tread.moved(later_s=leader[0].duration_s + pause_s) for tread in steps(door)]
+        follower[1] = follower[1].moved(later_s=0.1)
+        ahead, behind = detect(door.play(leader + follower))
+        assert force_error(ahead.stride, leader, door) < 0.04
+        assert force_error(behind.stride, follower, door) < 0.04
+
+
+def test_a_crossing_is_under_way_from_the_first_touch_until_it_is_judged():
+    door, detector = Doorway(0), Detector(Geometry())
+    rest, touch, others = np.split(door.play(steps(door)[:1]), [790, 880])
+    assert not detector.feed(Block(rest)) and not detector.is_crossing
+    assert not detector.feed(Block(touch)) and detector.is_crossing
+    assert not detector.feed(Block(others[:-400])) and detector.is_crossing  # the other foot may yet land
+    assert outcomes(detector.feed(Block(door.idle(1)))) == [("in", "partial")]
+    assert not detector.is_crossing
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -16,6 +16,9 @@ from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 
 FAULT_LAPSES_S = 3  # a silent source repeats its gap every second
+# Waking is most of what an idle unit costs, so empty mats are read seldom. The bridge holds 0.5 s, and a stride lasts
+# longer than that. From its first touch on, each of the bridge's blocks is fetched as it comes.
+IDLE_PERIOD_S, CROSSING_PERIOD_S = 0.15, 0.003
 
 
 class Mats:
@@ -92,6 +95,8 @@ class Mats:
                 self._note_gap(samples, read_at)
             self.sampled.send(samples)
             self.pairs[samples.pair].feed(samples, read_at)
+            is_crossing = any(pair.detector.is_crossing for pair in self.pairs)
+            self.source.fetch_every(CROSSING_PERIOD_S if is_crossing else IDLE_PERIOD_S)
             self.fed.send(read_at)
         finally:
             self._room.release()

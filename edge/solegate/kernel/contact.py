@@ -138,6 +138,10 @@ class Tracker:
     def is_zeroed(self, mat: int) -> bool:
         return bool(self._mats[mat].learnt)
 
+    @property
+    def is_pressed(self) -> bool:
+        return bool(self._mats[0].pressed or self._mats[1].pressed)
+
     def is_loaded(self, mat: int) -> bool:
         return bool(self._mats[mat].pressed and not self._mats[mat].still)
 

@@ -54,6 +54,11 @@ class Detector:
         return self._tracker.now_s
 
     @property
+    def is_crossing(self) -> bool:
+        """Whether a crossing has begun and has not been judged yet."""
+        return self._tracker.is_pressed or self._grouper.is_waiting
+
+    @property
     def force_n(self) -> Floats:
         """The force on each channel now. A load that has not moved for 1.2 s reads as zero."""
         force_n = self._tracker.force_n * self.polarity.signs

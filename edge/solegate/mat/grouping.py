@@ -21,6 +21,10 @@ class Grouper:
         self._feet: list[Footfall] = []
         self._wheels: list[Footfall] = []
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._feet or self._wheels)
+
     def add(self, footfalls: Sequence[Footfall]) -> None:
         for footfall in footfalls:
             insort(self._wheels if footfall.kind == "wheel" else self._feet, footfall, key=lambda each: each.start_s)

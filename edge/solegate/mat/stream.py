@@ -39,6 +39,10 @@ class Source(Protocol):
     def health(self) -> dict[str, str | int]:
         """Versions and counters for `status`. Safe to call from any thread."""
 
+    def fetch_every(self, period_s: float) -> None:
+        """Say how often a device is to be read from now on. Safe to call from any thread. Other sources ignore it."""
+        return
+
 
 def split_by_pair(recorded: Block, channels: int) -> list[Block]:
     """Split a recording's scans into a block for each pair of so many channels."""

@@ -2,7 +2,7 @@
 
 import os
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, suppress
 from itertools import islice
 from threading import Event
@@ -50,6 +50,18 @@ def test_samples_follow_on_and_come_back_after_a_replug(bridge):
     assert "restarted" in last_gap.cause
 
 
+def test_a_bridge_that_is_read_seldom_is_read_at_once_when_it_is_hurried(bridge):
+    source = open_source(MatSettings(source="serial", path=bridge.usb.path))
+    items = source.read(Event())
+    before = next_of(Block, items)
+    source.fetch_every(3600)
+    with ThreadPoolExecutor(1) as thread:
+        following = thread.submit(next, items)
+        assert not wait([following], timeout=0.1).done
+        source.fetch_every(0.003)
+        assert (following.result(10).counts[0, 0] - before.counts[-1, 0]) % len(RAMP) == 1
+
+
 def test_a_second_reader_is_refused_and_takes_nothing(bridge):
     first = read(bridge.usb.path)
     before = next_of(Block, first)
@@ -85,9 +97,7 @@ def test_what_waited_too_long_in_the_bridge_is_dropped(bridge, monkeypatch):
     next_of(Block, items)
     wait_for("the port to fill", lambda: bridge.board.waiting)
     monotonic = time.monotonic
-    monkeypatch.setattr(
-        "solegate.mat.sources.bridge.time", SimpleNamespace(monotonic=lambda: monotonic() + 60, sleep=time.sleep)
-    )
+    monkeypatch.setattr("solegate.mat.sources.bridge.time", SimpleNamespace(monotonic=lambda: monotonic() + 60))
     assert isinstance(next(items), Gap)
 
 

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
@@ -51,7 +51,7 @@ class Crowd:
         write_site(folder / "site", plan)
         door = Doorway(0)
         cohort = {str(seed): [door.stride(Walker(seed)) for _ in range(16)] for seed in COHORT}
-        write_model(folder / "model", {"mat": train_mat(cohort, "plda", simulated=True)})
+        write_model(folder / "model", {"mat": train_mat(cohort, "plda", simulated=False)})  # or no relay
         write_recording(folder / "rest.wav", door.idle(120), door.geometry)
         config = load_config(self.settings("door-1"))
         with closing(self.store(config)) as store, store.transaction():
@@ -88,9 +88,16 @@ def crowd() -> Crowd:
 
 @contextmanager
 def unit_process(settings: Path) -> Iterator[Config]:
-    with subprocess.Popen([*SOLEGATE, "run", "--config", settings], stderr=subprocess.DEVNULL) as unit:
+    with started_unit(settings, {}):
+        yield load_config(settings)
+
+
+@contextmanager
+def started_unit(settings: Path, environment: Mapping[str, str]) -> Iterator["subprocess.Popen[bytes]"]:
+    command = [*SOLEGATE, "run", "--config", str(settings)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, env={**os.environ, **environment}) as unit:
         try:
-            yield load_config(settings)
+            yield unit
         finally:
             unit.terminate()
 

@@ -14,7 +14,7 @@ import numpy as np
 
 from solegate.arrays import Counts
 from solegate.errors import SolegateError
-from solegate.mat.stream import Block, Gap
+from solegate.mat.stream import Block, Gap, Source
 from solegate.sole.scan import Scan
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.sole import scan_of_other
@@ -26,7 +26,7 @@ SCENE_S, SCANNER_WAITS_S = 30, 20
 Scene = Callable[[Doorway], Counts]
 
 
-class LiveMat:
+class LiveMat(Source):
     """A source that gives the samples of an empty mat in real time, and between them whatever is played on it."""
 
     def __init__(self, seed: int) -> None:

@@ -7,14 +7,14 @@ from queue import Empty, Queue, SimpleQueue
 from threading import Event
 
 from solegate.arrays import Counts
-from solegate.mat.stream import Block, Gap, split_by_pair
+from solegate.mat.stream import Block, Gap, Source, split_by_pair
 from solegate.sole.scan import Scan
 from solegate.sole.settings import Area
 
 BLOCK_SCANS = 40
 
 
-class StagedMat:
+class StagedMat(Source):
     """A source of samples. Time stands still between the scenes, as the gate's clock follows the samples."""
 
     def __init__(self, pairs: int = 1, block_scans: int = BLOCK_SCANS) -> None:

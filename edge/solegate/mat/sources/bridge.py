@@ -1,4 +1,4 @@
-"""The `spi` and `serial` sources: fetch what the bridge has, forty times a second, and never give up on it."""
+"""The `spi` and `serial` sources: fetch what the bridge has, as often as it is wanted, and never give up on it."""
 
 import math
 import time
@@ -12,7 +12,7 @@ from solegate.mat.bridge.links import Link, device_of, open_spi, open_usb
 from solegate.mat.settings import MatSettings
 from solegate.mat.stream import Block, Gap
 
-BATCH_S = 0.025  # waking is most of what an idle unit costs
+BATCH_S = 0.025  # until `fetch_every` says otherwise
 SILENCE_S = 1.0
 REOPEN_S = 0.25
 OLDEST_SAMPLES_S = 2.0  # samples that have waited this long in the bridge must not open a door
@@ -30,6 +30,7 @@ class Bridge:
         self._settings = settings
         self._decoder = Decoder(geometry.channels)
         self._told_at = 0.0  # the time up to which samples or gaps have been handed on
+        self._period_s, self._hurried = BATCH_S, Event()
 
     def read(self, stop: Event) -> Generator[Block | Gap, None, None]:
         open_link = open_spi if self._settings.source == "spi" else open_usb
@@ -45,6 +46,11 @@ class Bridge:
 
     def health(self) -> dict[str, str | int]:
         return {"link": self._settings.source} | self._decoder.health()
+
+    def fetch_every(self, period_s: float) -> None:
+        is_sooner, self._period_s = period_s < self._period_s, period_s
+        if is_sooner:
+            self._hurried.set()
 
     def _follow(self, link: Link, stop: Event) -> Iterator[Block | Gap]:
         began_at = ended_at = -math.inf  # the last fetch
@@ -63,7 +69,8 @@ class Bridge:
                 yield from items
             elif now - self._told_at >= SILENCE_S:
                 yield self._silence(self._why_silent(answers=bool(data)))
-            time.sleep(max(0.0, now + BATCH_S - time.monotonic()))
+            if self._hurried.wait(now + self._period_s - time.monotonic()):
+                self._hurried.clear()
 
     def _silence(self, cause: str) -> Gap:
         since, self._told_at = self._told_at, time.monotonic()

@@ -9,13 +9,13 @@ from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.mark import is_marked
 from solegate.mat.recording import pairs_in, stream_counts
-from solegate.mat.stream import Block, Gap, split_by_pair
+from solegate.mat.stream import Block, Gap, Source, split_by_pair
 
 _BLOCK_S = 0.025  # adds at most this to the time from toe-off to verdict
 _HURRIED_BLOCK_S = 0.1
 
 
-class Replay:
+class Replay(Source):
     def __init__(self, path: Path, geometry: Geometry, speed: float = 1, pairs: int = 1) -> None:
         """Check that the file is a recording of this mat. A `speed` of 0 plays it as fast as possible."""
         if (recorded := pairs_in(path, geometry)) != pairs:

@@ -23,6 +23,10 @@ class TwoBridges:
         first, second = (bridge.health() for bridge in self._bridges)
         return first | {_SECOND + name: value for name, value in second.items()}
 
+    def fetch_every(self, period_s: float) -> None:
+        for bridge in self._bridges:
+            bridge.fetch_every(period_s)
+
     def _read(self, pair: int, stop: Event) -> Iterator[Block | Gap]:
         for samples in self._bridges[pair].read(stop):
             if isinstance(samples, Gap):

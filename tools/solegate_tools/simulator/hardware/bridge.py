@@ -16,7 +16,7 @@ from typing import Literal, Self
 import numpy as np
 
 from solegate.arrays import Counts
-from solegate.kernel.bridge import BLOCK_BYTES, BLOCK_SCANS, BLOCKS_HELD, CHANNELS, SCAN_HZ
+from solegate.kernel.bridge import BLOCK_BYTES, BLOCK_S, BLOCK_SCANS, BLOCKS_HELD, CHANNELS, SCAN_HZ
 from solegate.mat.bridge.settings import BridgeSettings
 from solegate_tools.simulator.hardware.gpio import Header
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
@@ -98,6 +98,7 @@ class VirtualBridge:
         self._script: deque[Counts | None] = deque()
         self._playing = rest[:0]
         self._rested = 0
+        self.began_playing_at = 0.0  # the time.monotonic() of the first scan of what was played last
         self._powered, self._stop, self._guard = True, Event(), Lock()
         self._thread = Thread(target=self._run)
 
@@ -147,14 +148,14 @@ class VirtualBridge:
 
     def _run(self) -> None:
         ready_pin, scanned_to = BridgeSettings().ready_pin, time.monotonic()
-        while not self._stop.wait(0.005):
-            due = int((time.monotonic() - scanned_to) * SCAN_HZ)
+        while not self._stop.wait(scanned_to + BLOCK_S - time.monotonic()):
+            due = int((time.monotonic() - scanned_to) / BLOCK_S) * BLOCK_SCANS
             scanned_to += due / SCAN_HZ
             with self._guard:
                 if not self._powered:
                     continue
                 room = (BLOCKS_HELD - 2 - self.board.waiting // BLOCK_BYTES) * BLOCK_SCANS
-                self._scan(min(due, room) if self._patient else due)
+                self._scan(min(due, room) if self._patient else due, scanned_to)
                 if self.link == "spi":
                     self.header.wire(ready_pin, high=self.board.waiting > 0)
                 elif self.usb.is_being_read():
@@ -162,13 +163,13 @@ class VirtualBridge:
                 else:
                     self.board.clear()
 
-    def _scan(self, scans: int) -> None:
+    def _scan(self, scans: int, until: float) -> None:
         while scans > 0:
             if not len(self._playing) and self._script:
                 if (upcoming := self._script[0]) is None:
                     self.board.skip_a_number()
                 else:
-                    self._playing = upcoming
+                    self._playing, self.began_playing_at = upcoming, until - scans / SCAN_HZ
                 self._script.popleft()
                 continue
             if len(self._playing):
