@@ -1,9 +1,10 @@
 """What a recogniser tells the gate."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from solegate.arrays import Floats
+if TYPE_CHECKING:  # the protocol names modalities, and a client loads no numpy
+    from solegate.arrays import Floats
 
 Modality = Literal["mat", "sole"]
 MODALITIES: tuple[Modality, ...] = ("mat", "sole")
@@ -17,5 +18,5 @@ class Evidence:
     It is 0 for a guest who was not compared.
     """
 
-    score: Floats
-    rarity: Floats
+    score: "Floats"
+    rarity: "Floats"

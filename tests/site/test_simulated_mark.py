@@ -12,7 +12,7 @@ from solegate.mat.recording import read_counts, write_recording
 from solegate.mat.stride import Stride
 from solegate.protocol import commands
 from solegate_tools.client.export import fetch_holdings
-from solegate_tools.client.local_socket import stream_samples
+from solegate_tools.client.live_mat import stream_samples
 from solegate_tools.dataset.cohort import samples_of
 from solegate_tools.dataset.manifest import Row
 from solegate_tools.simulator.doorway import Doorway

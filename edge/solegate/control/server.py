@@ -18,7 +18,8 @@ from solegate.errors import ErrorCode, Refused, SolegateError
 from solegate.link.session import MOST_BYTES
 from solegate.mat.stream import Block, Gap
 from solegate.protocol.messages import Reply
-from solegate.protocol.wire import SAMPLES, encode_samples, short_address
+from solegate.protocol.samples import encode_samples
+from solegate.protocol.wire import SAMPLES, short_address
 from solegate.runtime.loop import Loop
 
 PATIENCE_S = 10

@@ -1,13 +1,18 @@
-"""Where the sensors lie, and how they are sampled."""
+"""Where the sensors lie, and how they are sampled.
 
+Every command reads this with its settings. So numpy is imported only where an array is asked for.
+"""
+
+import math
 from functools import lru_cache
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
-from solegate.arrays import Doubles, Indices
 from solegate.schema import Strict
+
+if TYPE_CHECKING:
+    from solegate.arrays import Doubles, Indices
 
 FRAME_HZ = 100  # the rate at which force is kept
 
@@ -53,30 +58,36 @@ class Geometry(Strict):
         return self.rate_hz // FRAME_HZ
 
     @property
-    def places(self) -> Indices:
+    def places(self) -> "Indices":
         """The place in the full grid of each sensor of a mat."""
+        import numpy as np
+
         return np.array(self.only or range(self.per_mat))
 
     @property
-    def sensors_mm(self) -> Doubles:
+    def sensors_mm(self) -> "Doubles":
         """(per_mat, 2) from a mat's centre: x to an entering guest's right, y forward. Read-only."""
         return _sensors_mm(self)
 
     @property
-    def size_mm(self) -> Doubles:
+    def size_mm(self) -> "Doubles":
         """A mat's width and length."""
+        import numpy as np
+
         return np.array([self.columns * self.pitch_mm * 3**0.5 / 2, self.rows * self.pitch_mm])
 
     @property
     def cover(self) -> float:
         """The share of the mat's area that lies on a sensor, and so of a load that is measured."""
-        return float(self.per_mat * np.pi * self.disc_mm**2 / 4 / self.size_mm.prod())
+        return float(self.per_mat * math.pi * self.disc_mm**2 / 4 / self.size_mm.prod())
 
     def thinned(self, sensors: int) -> "Geometry":
         """The same grid with only this many sensors a mat.
 
         As in Vera-Rodriguez 2011, 30 of 88 form a wider hexagonal grid, and 58 are all the others.
         """
+        import numpy as np
+
         full = Geometry(**self.model_dump() | {"only": None})
         if sensors == full.per_mat:
             return full
@@ -98,7 +109,9 @@ class Geometry(Strict):
 
 
 @lru_cache(maxsize=16)
-def _sensors_mm(geometry: Geometry) -> Doubles:
+def _sensors_mm(geometry: Geometry) -> "Doubles":
+    import numpy as np
+
     column, row = np.divmod(geometry.places, geometry.rows)
     across = (column - (geometry.columns - 1) / 2) * np.sqrt(3) / 2
     along = row - (geometry.rows - 1) / 2 + np.where(column % 2, 0.25, -0.25)

@@ -16,13 +16,26 @@ from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
 from solegate.mat.sources.threaded import read_on_threads
 from solegate.mat.stream import PAIR_NAMES, Block, Gap, Source
-from solegate_tools.client.local_socket import NotRunning, stream_samples
+from solegate.protocol.messages import Reply
+from solegate.protocol.samples import decode_samples
+from solegate.protocol.wire import SAMPLES
+from solegate_tools.client.local_socket import ANSWER_S, NotRunning, sending
 
 
 def mat_of(config: Config) -> MatSettings:
     if config.mat is None:
         raise SolegateError("These settings have no [mat] section. Give --config the file of a unit with a mat.")
     return config.mat
+
+
+def stream_samples(config: Config) -> Iterator[Block | Gap]:
+    """The running unit's samples, from now on."""
+    with sending(config, {"command": SAMPLES}, ANSWER_S) as lines:
+        if error := Reply.model_validate_json(lines.readline() or b'{"id": null}').error:
+            raise SolegateError(error)
+        while (line := lines.readline()).endswith(b"\n") and (samples := decode_samples(line, lines)):
+            yield samples
+    raise SolegateError("The unit has stopped sending samples. It was stopped, or this machine could not keep up.")
 
 
 def live_samples(config: Config) -> Iterator[Block | Gap]:
