@@ -103,7 +103,7 @@ def test_the_first_week_a_quiet_night_a_withdrawal_and_a_rollback(spa, model):
     assert any(opens_on_a_claim(other, "Ann", 1) for _ in range(3)) and other.admits(11) is None
     (folder,) = (door.config.state_dir / "models").glob("*/")
     trained = read_label(folder).subjects
-    assert trained < set(keys) and private not in trained and not (spa.folder / "strides/.models").exists()
+    assert trained < set(keys) and private not in trained
 
     succeeded, said = model("improve")
     assert succeeded and "No new model." in said and door.status.model == first

@@ -59,6 +59,9 @@ class _Card(_Format):
     def sha256(self) -> dict[str, str]:
         return {name: digest for part in self.parts.values() for name, digest in part.sha256.items()}
 
+    def to_bytes(self) -> bytes:
+        return self.model_dump_json(indent=1).encode()
+
 
 class ModelLabel(NamedTuple):
     version: str
@@ -78,11 +81,13 @@ class ModelFolder:
 
 def read_model(folder: Path) -> ModelFolder:
     card = _read_card(folder)
-    parts = {
-        modality: Part(part.details, _read_files(folder, part.sha256), part.subjects, part.simulated)
-        for modality, part in card.parts.items()
-    }
-    return ModelFolder(folder, card.version, parts)
+    return _model(folder, card, _read_files(folder, card.sha256))
+
+
+def read_package(package: bytes, origin: Path) -> ModelFolder:
+    """Read a packed model without writing it to a disk. `origin` names it in errors."""
+    card, _, files = _unpacked(package, origin)
+    return _model(origin, card, _checked(origin, files, card.sha256))
 
 
 def keeping_other_parts(parts: Mapping[Modality, Part], models: Iterable[ModelFolder]) -> dict[Modality, Part]:
@@ -103,12 +108,17 @@ def pack_model(folder: Path) -> bytes:
     return _packed(folder, _card_text(folder))
 
 
+def pack_parts(parts: Mapping[Modality, Part]) -> bytes:
+    """What `pack_model` would give for a new model of these parts."""
+    return pack([_new_card(parts).to_bytes(), *(file for part in parts.values() for file in part.files.values())])
+
+
 def unpack_model(package: bytes, folder: Path) -> None:
     """Write a packed model into a folder that only its owner can read. `read_model` then checks the hashes."""
-    text, *contents = unpack(package) or [b""]
+    _, text, files = _unpacked(package, folder)
     folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    for name, content in zip(_parse_card(folder, text).sha256, contents, strict=False):
+    for name, content in files.items():
         write_atomically(folder / name, content)
     write_atomically(folder / CARD, text)
     sync_folder(folder.parent)
@@ -131,6 +141,16 @@ def check_replaceable(folder: Path) -> None:
 def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
     """Replace the folder's model as a whole, and return the new version."""
     check_replaceable(folder)
+    card = _new_card(parts)
+    folder.mkdir(parents=True, exist_ok=True)
+    for part in parts.values():
+        for name, content in part.files.items():
+            write_atomically(folder / name, content)
+    write_atomically(folder / CARD, card.to_bytes())
+    return card.version
+
+
+def _new_card(parts: Mapping[Modality, Part]) -> _Card:
     cards = {
         modality: _PartCard(
             details=dict(part.details),
@@ -144,13 +164,22 @@ def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
     content_hash = hashlib.sha256("".join(card.model_dump_json() for card in cards.values()).encode()).hexdigest()
     version = f"{datetime.now(UTC):%Y%m%d}-{content_hash[:8]}"
     oldest_reader = 2 if any("features" in part.details for part in parts.values()) else 1
-    card = _Card(format=FORMAT, oldest_reader=oldest_reader, version=version, parts=cards)
-    folder.mkdir(parents=True, exist_ok=True)
-    for part in parts.values():
-        for name, content in part.files.items():
-            write_atomically(folder / name, content)
-    write_atomically(folder / CARD, card.model_dump_json(indent=1).encode())
-    return version
+    return _Card(format=FORMAT, oldest_reader=oldest_reader, version=version, parts=cards)
+
+
+def _model(path: Path, card: _Card, files: Mapping[str, bytes]) -> ModelFolder:
+    parts = {
+        modality: Part(part.details, {name: files[name] for name in part.sha256}, part.subjects, part.simulated)
+        for modality, part in card.parts.items()
+    }
+    return ModelFolder(path, card.version, parts)
+
+
+def _unpacked(package: bytes, path: Path) -> tuple[_Card, bytes, dict[str, bytes]]:
+    """A packed model's card, the card's text, and the files."""
+    text, *contents = unpack(package) or [b""]
+    card = _parse_card(path, text)
+    return card, text, dict(zip(card.sha256, contents, strict=False))
 
 
 @lru_cache(maxsize=1)  # a model is asked for a piece at a time
@@ -179,9 +208,13 @@ def _parse_card(folder: Path, text: bytes) -> _Card:
 
 
 def _read_files(folder: Path, sha256: Mapping[str, str]) -> dict[str, bytes]:
-    files = {name: (folder / name).read_bytes() if (folder / name).is_file() else b"" for name in sha256}
-    for name, content in files.items():
-        if hashlib.sha256(content).hexdigest() != sha256[name]:
+    files = {name: (folder / name).read_bytes() for name in sha256 if (folder / name).is_file()}
+    return _checked(folder, files, sha256)
+
+
+def _checked(folder: Path, files: dict[str, bytes], sha256: Mapping[str, str]) -> dict[str, bytes]:
+    for name, digest in sha256.items():
+        if name not in files or hashlib.sha256(files[name]).hexdigest() != digest:
             raise SolegateError(f"{folder / name} is missing or altered. Copy or train the model again.")
     return files
 

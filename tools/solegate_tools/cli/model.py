@@ -2,7 +2,6 @@
 
 import os
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -51,18 +50,17 @@ def send(
     config: ConfigOption = INSTALLED,
 ) -> None:
     """Deliver a model without comparing it. A part that it lacks is kept from the running one."""
-    from solegate.models.folder import keeping_other_parts, read_model, write_model
+    from solegate.models.folder import keeping_other_parts, pack_model, pack_parts, read_model
     from solegate_tools.client.models import SiteModels
     from solegate_tools.client.site import connect
 
     model = read_model(folder)
-    with connect(config) as site, TemporaryDirectory() as scratch:
-        models = SiteModels(site)
-        parts = keeping_other_parts(model.parts, models.fetch_running(Path(scratch)))
-        if parts.keys() != model.parts.keys():
-            write_model(folder := Path(scratch, "whole"), parts)
-        _warn_of_cohort(folder, site.unit().guests())
-        _report(models.send(folder, "sent"))
+    with connect(config) as site:
+        models, guests = SiteModels(site), site.unit().guests()
+        parts = keeping_other_parts(model.parts, models.fetch_running())
+        delivered = models.send(pack_model(folder) if parts.keys() == model.parts.keys() else pack_parts(parts), "sent")
+    _warn_of_cohort(delivered, guests)
+    _report(delivered)
 
 
 @app.command()
@@ -74,12 +72,10 @@ def rollback(
     from solegate_tools.client.models import SiteModels
     from solegate_tools.client.site import connect
 
-    with connect(config) as site, TemporaryDirectory() as scratch:
-        guests, earlier = site.unit().guests(), Path(scratch, "earlier")
-        delivered = SiteModels(site).roll_back(earlier, anyway)
-        if delivered.delivery.version:
-            _warn_of_cohort(earlier, guests)
-        _report(delivered)
+    with connect(config) as site:
+        guests, delivered = site.unit().guests(), SiteModels(site).roll_back(anyway)
+    _warn_of_cohort(delivered, guests)
+    _report(delivered)
 
 
 @app.command()
@@ -102,10 +98,10 @@ def _default_folder(config: Path) -> Path:
     return Path(state, "solegate", load_config(config).site)
 
 
-def _warn_of_cohort(model: Path, guests: "list[GuestInfo]") -> None:
+def _warn_of_cohort(delivered: "Delivered", guests: "list[GuestInfo]") -> None:
     from solegate_tools.client.models import count_without_consent
 
-    if count := count_without_consent(model, guests):
+    if count := count_without_consent(delivered.subjects, guests):
         cure = "Replace it with `solegate model improve --now`."
         typer.echo(f"This model has learnt from {count} who withdrew or are no longer guests here. {cure}", err=True)
 

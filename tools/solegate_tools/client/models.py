@@ -1,13 +1,16 @@
-"""The models of a site's units: reading them, delivering another, and finding out who runs it."""
+"""The models of a site's units: reading them, delivering another, and finding out who runs it.
+
+A model is personal data, so none is written to the desk's disk, where a killed command would leave it.
+"""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from solegate.errors import SolegateError
-from solegate.models.folder import ModelFolder, pack_model, read_label, read_model, unpack_model
+from solegate.models.folder import ModelFolder, read_package
 from solegate.protocol.commands import GetModel, SetModel, ShowModel
 from solegate.protocol.delivery import MOST_MODEL_BYTES, PIECE_BYTES, Delivery, Kind, Piece
 from solegate.protocol.messages import GuestInfo
@@ -29,6 +32,7 @@ class Delivered:
     delivery: Delivery
     confirmed: list[str]
     unconfirmed: dict[str, str]  # by unit: the cause
+    subjects: Set[str] = frozenset()  # whom the model has learnt from, if it has just been sent
 
 
 class SiteModels:
@@ -57,7 +61,7 @@ class SiteModels:
         obeyed = (state.delivery for state in self.states.values() if state.delivery)
         return max(obeyed, key=lambda delivery: delivery.rank, default=None)
 
-    def fetch_running(self, folder: Path) -> list[ModelFolder]:
+    def fetch_running(self) -> list[ModelFolder]:
         """Fetch each model that is in use, but for one that a unit is about to replace by itself.
 
         An installed model comes last. Where it runs beside a delivered one, it is the newer.
@@ -68,16 +72,16 @@ class SiteModels:
             for unit, state in sorted(self.states.items(), key=lambda item: item[1].delivery is None)
             if state.version and (state.serial >= serial or state.refused)
         }
-        return [self._fetch(unit, folder / str(number)) for number, unit in enumerate(holders.values())]
+        return [read_package(self._fetch(unit), Path(f"The model of {unit}")) for unit in holders.values()]
 
-    def send(self, model: Path | None, kind: Kind) -> Delivered:
-        """Deliver a model, or with none have each unit go back to its installed one. Waits for the units to switch."""
-        package = pack_model(model) if model else b""
+    def send(self, package: bytes, kind: Kind) -> Delivered:
+        """Deliver a packed model, or with no bytes the installed ones, and wait for the units to switch."""
         if len(package) > MOST_MODEL_BYTES:
-            raise SolegateError(f"{model} is over {MOST_MODEL_BYTES >> 20} MB. Send it in a release instead.")
+            raise SolegateError(f"The model is over {MOST_MODEL_BYTES >> 20} MB. Send it in a release instead.")
+        model = read_package(package, Path("The model")) if package else None
         delivery = Delivery(
             serial=max(self.serial + 1, int(time.time())),  # the time orders it after one that only an absent unit has
-            version=read_label(model).version if model else None,
+            version=model.version if model else None,
             kind=kind,
             time_s=time.time(),
             operator=self._operator,
@@ -89,10 +93,11 @@ class SiteModels:
                     client.ask(command)
             except SolegateError as error:
                 failed[unit] = str(error)
-        return self.confirm(delivery, failed)
+        subjects = {subject for part in model.parts.values() for subject in part.subjects} if model else set()
+        return replace(self.confirm(delivery, failed), subjects=subjects)
 
-    def roll_back(self, folder: Path, despite_missing: bool = False) -> Delivered:
-        """Deliver the model that ran before the latest delivery. If that was a delivered one, `folder` gets a copy."""
+    def roll_back(self, despite_missing: bool = False) -> Delivered:
+        """Deliver the model that ran before the latest delivery."""
         if (delivery := self.delivery) is None:
             raise SolegateError("No unit runs a delivered model. For a release's, see `solegate update rollback`.")
         if delivery.kind == "rollback":
@@ -105,8 +110,8 @@ class SiteModels:
                 f"No unit that answers keeps an earlier model, but {', '.join(sorted(self.left_out))} may. Try again "
                 "when all answer. With --anyway, each goes back to the model of its settings or release, or to none."
             )
-        model = self._fetch(kept[earlier], folder, earlier=True).path if earlier and earlier.version else None
-        return self.send(model, "rollback")
+        package = self._fetch(kept[earlier], earlier=True) if earlier and earlier.version else b""
+        return self.send(package, "rollback")
 
     def confirm(self, delivery: Delivery, failed: Mapping[str, str] | None = None) -> Delivered:
         """Wait until each unit runs the delivery, or will not. `failed` says why it could not be sent to some."""
@@ -119,16 +124,15 @@ class SiteModels:
         unconfirmed = self.left_out | {unit: cause for unit, cause in causes.items() if cause}
         return Delivered(delivery, sorted(causes.keys() - unconfirmed), unconfirmed)
 
-    def _fetch(self, unit: str, folder: Path, earlier: bool = False) -> ModelFolder:
+    def _fetch(self, unit: str, earlier: bool = False) -> bytes:
         client = self._clients[unit]
         pages = client.pages(partial(GetModel, earlier=earlier))
-        unpack_model(b"".join(client.transit.unwrap(command, page.sealed)[0] for command, page in pages), folder)
-        return read_model(folder)
+        return b"".join(client.transit.unwrap(command, page.sealed)[0] for command, page in pages)
 
 
-def count_without_consent(model: Path, guests: Sequence[GuestInfo]) -> int:
+def count_without_consent(subjects: Set[str], guests: Sequence[GuestInfo]) -> int:
     """How many of a model's cohort have withdrawn from training, or have a key that is no longer a guest's."""
-    subjects, keys = read_label(model).subjects, {guest.guest_key for guest in guests}
+    keys = {guest.guest_key for guest in guests}
     withdrawn = [guest for guest in guests if guest.training and not guest.training.given]
     labels = {label for guest in withdrawn for label in (guest.guest_key, guest.guest)}
     return len(subjects & labels) + sum(bool(KEY.fullmatch(subject)) for subject in subjects - keys)

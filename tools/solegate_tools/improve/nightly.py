@@ -1,15 +1,13 @@
 """One run of `solegate model improve`: collect, train, compare and deliver."""
 
-import shutil
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from solegate.config import Config
 from solegate.errors import SolegateError
-from solegate.models.folder import ModelFolder, keeping_other_parts, write_model
+from solegate.models.folder import ModelFolder, keeping_other_parts, pack_parts
 from solegate.protocol.delivery import Delivery
 from solegate.protocol.messages import GuestInfo
 from solegate_tools.client.collection import Collection, collect_into, holding
@@ -37,11 +35,11 @@ def improve(config: Path, folder: Path, base: Path | None, despite_rollback: boo
     base_rows = [row for row in distinct_rows(base) if not is_scan(row.path)] if base else []
     if base and not base_rows:
         raise SolegateError(f"{base} lists no strides. Give a manifest of recordings, or leave --base out.")
-    with holding(folder), _scratch(folder / ".models") as scratch:
+    with holding(folder):
         with connect(config) as site:  # and not during the training, which forks
             models, survey = SiteModels(site), site.survey()
             collection, guests = collect_into(folder, survey), site.unit().guests()
-            running = models.fetch_running(scratch)
+            running = models.fetch_running()
         material = _material(site.config, collection, guests, base_rows, running, models.has_real_sensors)
         if _is_paused(models.delivery) and not despite_rollback:
             candidate = Candidate(f"The site went back less than {PAUSE_DAYS} days ago. --now overrides that.")
@@ -55,8 +53,8 @@ def improve(config: Path, folder: Path, base: Path | None, despite_rollback: boo
                 return Night(candidate, standing, models.left_out | survey.left_out, len(material.withdrawn))
             if now.serial > models.serial:
                 raise SolegateError("The site's model changed during the training, so nothing is delivered. Run again.")
-            write_model(scratch / "new", keeping_other_parts({"mat": candidate.part}, running))
-            delivered = now.send(scratch / "new", "improved" if material.running else "first")
+            package = pack_parts(keeping_other_parts({"mat": candidate.part}, running))
+            delivered = now.send(package, "improved" if material.running else "first")
             return Night(candidate, delivered, models.left_out | survey.left_out, 0)
 
 
@@ -91,13 +89,3 @@ def _material(
 
 def _is_paused(delivery: Delivery | None) -> bool:
     return bool(delivery and delivery.kind == "rollback" and abs(time.time() - delivery.time_s) < PAUSE_DAYS * 86400)
-
-
-@contextmanager
-def _scratch(folder: Path) -> Iterator[Path]:
-    """A folder for models, which are personal data. What a killed run has left there goes too."""
-    shutil.rmtree(folder, ignore_errors=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
