@@ -2,8 +2,11 @@
 
 import struct
 from collections.abc import Iterable
+from typing import TypeVar
 
 from solegate.errors import SolegateError
+
+Buffer = TypeVar("Buffer", bytes, memoryview)
 
 _SIZE = struct.Struct("<I")
 
@@ -12,7 +15,7 @@ def pack(parts: Iterable[bytes]) -> bytes:
     return b"".join(piece for part in parts for piece in (_SIZE.pack(len(part)), part))
 
 
-def unpack(packed: bytes) -> list[bytes]:
+def unpack(packed: Buffer) -> list[Buffer]:
     parts, end = [], 0
     while end + _SIZE.size <= len(packed):
         start = end + _SIZE.size

@@ -164,3 +164,15 @@ def test_oblong_pixels_are_made_square_in_an_image_on_its_side(tmp_path, suffix)
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(SolegateError, match=r"gone\.png: No such file"):
         read_scan(tmp_path / "gone.png")
+
+
+@pytest.mark.parametrize("suffix", [".pgm", ".png", ".jpg"])
+@pytest.mark.parametrize(("dpi", "factor"), [(599, 1), (600, 2), (1200, 4)])
+def test_a_scan_that_is_finer_than_ridges_need_is_read_smaller(tmp_path, suffix, dpi, factor):
+    slope = np.add.outer(np.arange(147), np.arange(101)).astype(np.uint8)
+    scan = read_scan(saved(tmp_path / f"fine{suffix}", Image.fromarray(slope)), dpi)
+    rows, columns = 147 // factor, 101 // factor
+    means = slope[: rows * factor, : columns * factor].reshape(rows, factor, columns, factor).mean(axis=(1, 3))
+    assert (scan.dpi, scan.scanned_dpi) == (dpi / factor, dpi)
+    assert scan.pixels.shape == pytest.approx(means.shape, abs=1)
+    assert np.abs(scan.pixels[:rows, :columns] - means).max() <= 2

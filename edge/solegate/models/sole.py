@@ -13,6 +13,7 @@ from solegate.models.calibration import Calibration
 from solegate.models.folder import ModelFolder
 from solegate.models.session import Graph
 from solegate.sole.fusion import Scale, fuse, paper_sum, paper_vote
+from solegate.sole.matchers import creases
 from solegate.sole.matchers.eigenfeet import Eigenfeet
 from solegate.sole.sole import Sole
 from solegate.sole.template import (
@@ -23,10 +24,12 @@ from solegate.sole.template import (
     compare_feet,
     describe_foot,
     from_template,
+    last_creases,
     sketch_bytes,
     sketch_distances,
     to_template,
 )
+from solegate.sole.threads import for_each_foot
 
 EIGENFEET_FILE = "sole-eigenfeet.onnx"
 COLUMNS = (*MATCHERS, "paper_sum", "paper_vote")
@@ -66,7 +69,7 @@ class SoleModel:
         self.subjects = part.subjects
 
     def describe(self, soles: Sequence[Sole]) -> Probe:
-        return tuple(describe_foot(sole, self._matchers) for sole in soles)
+        return tuple(for_each_foot(lambda sole: describe_foot(sole, self._matchers), soles))
 
     def template(self, soles: Sequence[Sole]) -> bytes:
         """Make a guest's template from the last two scans of each foot."""
@@ -94,14 +97,16 @@ class SoleModel:
         if len(templates) <= FINALISTS:
             return list(range(len(templates)))
 
-        def by_creases(guest: int) -> float:
-            pairs = self._pairs(probe, templates[guest])
-            creases = {"creases": self._matchers["creases"]}
-            return float(np.nanmax([0, *(compare_feet(foot, scans[-1], creases)["creases"] for foot, scans in pairs)]))
-
         size = max(MIN_SHORTLIST, round(SHORTLIST_SHARE * len(templates)))
-        shortlist = np.argsort(sketch_distances(probe, templates))[:size].tolist()
-        return sorted(shortlist, key=by_creases)[-FINALISTS:]
+        shortlist = np.argsort(sketch_distances(probe, templates))[:size]
+
+        def by_creases(foot: Foot) -> list[float]:
+            own = foot.features["creases"]
+            enrolled = (last_creases(templates[guest], self._sketch_bytes, foot.side) for guest in shortlist)
+            return [max(0, creases.compare(own, theirs)) if own and theirs else 0 for theirs in enrolled]
+
+        best = np.max(for_each_foot(by_creases, probe), axis=0)
+        return list(shortlist[np.argsort(best, kind="stable")[-FINALISTS:]])
 
     def _judge(
         self, probe: Probe, templates: Sequence[bytes], guests: Iterable[int]

@@ -6,25 +6,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.PpmImagePlugin import PpmImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT
 
 from solegate.arrays import Pixels
 from solegate.errors import SolegateError
+from solegate.sole.imaging import halved
 
 BAND_ROWS = 48  # converted whole, a scan would be held three times over
 _WHITE_IS_ZERO, _SIGNED = 0, 2  # values of TIFF's tags
 _BRIGHTEST_FLOAT = 1.5  # white is 1, and sharpening overshoots it
 
 
-def to_grey(image: Image.Image) -> Pixels:
-    """Convert an image, a band at a time. An error's message follows the file's name."""
+def to_grey(image: Image.Image, halvings: int = 0) -> Pixels:
+    """Convert an image, and halve it so many times, a band at a time. An error's message follows the file's name."""
     if image.mode == "1":
         raise SolegateError("has only black and white, which shows no skin. Scan in grey or colour.")
-    convert = _deep_to_grey(image) if image.mode[0] in "IF" else _shallow_to_grey
-    pixels = np.empty((image.height, image.width), np.uint8)
-    for top, band in _bands(image):
-        pixels[top : top + BAND_ROWS] = convert(band)
+    pixels = np.empty((image.height >> halvings, image.width >> halvings), np.uint8)
+    for top, band in _grey_bands(image):
+        if (small := halved(band, halvings)).size:
+            pixels[top >> halvings : (top + BAND_ROWS) >> halvings] = small
     return pixels
+
+
+def _grey_bands(image: Image.Image) -> Iterator[tuple[int, Pixels]]:
+    if isinstance(image, PpmImageFile) and image.fp and [(tile[0], tile[3]) for tile in image.tile] == [("raw", "L")]:
+        # What a scanner sends needs no decoding, and Pillow would first copy all of it.
+        image.fp.seek(image.tile[0][2])
+        for top in range(0, image.height, BAND_ROWS):
+            rows = min(BAND_ROWS, image.height - top)
+            if len(band := image.fp.read(rows * image.width)) < rows * image.width:
+                raise EOFError("it ends before its last row")
+            yield top, np.frombuffer(band, np.uint8).reshape(rows, image.width)
+    else:
+        convert = _deep_to_grey(image) if image.mode[0] in "IF" else _shallow_to_grey
+        yield from ((top, convert(band)) for top, band in _bands(image))
 
 
 def _bands(image: Image.Image) -> Iterator[tuple[int, Image.Image]]:

@@ -1,12 +1,14 @@
 """The few image operations that several stages share."""
 
 from collections.abc import Callable
+from functools import cache
 
 import cv2
 import numpy as np
 
 from solegate.arrays import Floats, Indices, Mask, Pixels
 
+SMALL_RADIUS_PX = 8  # up to here, sliding a disc is quicker than measuring every distance
 MAX_REGIONS = 24  # two feet whose toes all stand apart are 12
 
 Sink = Callable[[str, Pixels | Mask], None]
@@ -20,10 +22,20 @@ def discard(title: str, picture: Pixels | Mask) -> None:
 def shrink(pixels: Pixels, scale: float) -> Pixels:
     """Scale by averaging. Halving comes first, because OpenCV has a far quicker route for it."""
     while scale <= 0.5 and min(pixels.shape) >= 2:
-        rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2
-        even = pixels[: 2 * rows, : 2 * columns]
-        pixels, scale = np.asarray(cv2.resize(even, (columns, rows), interpolation=cv2.INTER_AREA)), 2 * scale
+        pixels, scale = halved(pixels), 2 * scale
     return np.asarray(cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+
+
+def halved(pixels: Pixels, times: int = 1) -> Pixels:
+    """Average each 2 x 2 pixels into one, so many times over. An odd last row or column is dropped."""
+    for _ in range(times):
+        rows, columns = pixels.shape[0] // 2, pixels.shape[1] // 2
+        if not rows * columns:
+            return np.empty((rows, columns), np.uint8)
+        pixels = np.asarray(
+            cv2.resize(pixels[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+        )
+    return pixels
 
 
 def blur(image: Pixels | Floats | Mask, sigma_px: float) -> Floats:
@@ -46,6 +58,8 @@ def inset(mask: Mask) -> Floats:
 
 def opened(mask: Mask, radius_px: float) -> Mask:
     """The mask without the parts in which a disc of this radius does not fit."""
+    if radius_px <= SMALL_RADIUS_PX:
+        return np.asarray(cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_OPEN, _within(radius_px))).view(np.bool_)
     return depth(depth(mask) <= radius_px) <= radius_px
 
 
@@ -74,3 +88,10 @@ def stretches(along: Mask) -> list[Indices]:
     """The indices of each unbroken run of True."""
     runs = np.split(np.arange(len(along)), np.flatnonzero(np.diff(along)) + 1)
     return [run for run in runs if along[run].any()]
+
+
+@cache
+def _within(radius_px: float) -> Pixels:
+    """The pixels that `depth` puts within this radius of the middle one."""
+    around = np.pad(np.zeros((1, 1), np.bool_), int(radius_px), constant_values=True)
+    return (depth(around) <= radius_px).view(np.uint8)

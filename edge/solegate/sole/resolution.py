@@ -25,7 +25,8 @@ LEAST_SIZE_STEPS = 4  # 12%. Real feet measure the same to 3% from scan to scan.
 def doubt_about(scan: Scan) -> str:
     """A sentence if the image's size suggests another resolution, and else nothing."""
     if dpi := _dpi_by_glass(scan):
-        return f"It is read at {scan.dpi:g} dpi, but is a scanner's whole glass at {dpi}. If so, give --dpi {dpi}."
+        read_at = f"It is read at {scan.scanned_dpi:g} dpi"
+        return f"{read_at}, but is a scanner's whole glass at {dpi}. If so, give --dpi {dpi}."
     return ""
 
 
@@ -34,10 +35,10 @@ def _dpi_by_glass(scan: Scan) -> int | None:
     sides_mm = np.sort(scan.pixels.shape) / scan.px_per_mm
 
     def is_a_glass(dpi: float) -> bool:
-        return bool(np.isclose(sides_mm * scan.dpi / dpi, GLASSES_MM, rtol=GLASS_TOLERANCE).all(axis=1).any())
+        return bool(np.isclose(sides_mm * scan.scanned_dpi / dpi, GLASSES_MM, rtol=GLASS_TOLERANCE).all(axis=1).any())
 
-    fitting = [] if is_a_glass(scan.dpi) else filter(is_a_glass, USUAL_DPI)
-    return min(fitting, key=lambda dpi: abs(math.log(dpi / scan.dpi)), default=None)
+    fitting = [] if is_a_glass(scan.scanned_dpi) else filter(is_a_glass, USUAL_DPI)
+    return min(fitting, key=lambda dpi: abs(math.log(dpi / scan.scanned_dpi)), default=None)
 
 
 def at_other_sizes(soles: Sequence[Sole], lengths_mm: Iterable[float]) -> Iterator[tuple[float, list[Sole]]]:

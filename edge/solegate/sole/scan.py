@@ -1,5 +1,6 @@
 """A flatbed scan, and reading one from a file."""
 
+import math
 import struct
 import warnings
 from collections.abc import Iterator
@@ -13,6 +14,8 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, TiffImagePlugin, Unide
 from solegate.arrays import Pixels
 from solegate.errors import SolegateError
 from solegate.sole.grey import to_grey
+from solegate.sole.imaging import halved
+from solegate.sole.ridges.minutiae import DPI as RIDGE_DPI
 
 MM_PER_INCH = 25.4
 FORMATS = ("JPEG", "PNG", "TIFF", "PPM", "BMP", "JPEG2000", "WEBP", "GIF")
@@ -48,10 +51,20 @@ class Scan:
 
     pixels: Pixels
     dpi: float
+    halvings: int = 0  # since it was scanned
 
     @property
     def px_per_mm(self) -> float:
         return self.dpi / MM_PER_INCH
+
+    @property
+    def scanned_dpi(self) -> float:
+        return self.dpi * (1 << self.halvings)
+
+    def coarsened(self) -> "Scan":
+        """The scan, halved as often as it can be without losing its ridges."""
+        times = _spare_halvings(self.dpi)
+        return Scan(halved(self.pixels, times), self.dpi / (1 << times), self.halvings + times)
 
 
 def pages_in(path: Path) -> int:
@@ -63,21 +76,30 @@ def pages_in(path: Path) -> int:
 def read_scan(path: Path, dpi: float | None = None, page: int = 1) -> Scan:
     """Read a page of an image file as a scan. `dpi` overrides the file's own resolution.
 
-    Size and resolution are checked before any pixel is decoded.
+    Size and resolution are checked before any pixel is decoded. The scan comes `coarsened`, and is never held finer.
     """
     with _opened(path) as image:
         image.seek(_frames(path, image)[page - 1])
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         across, down = _resolution(path, image, dpi)
-        image.draft("L", None)  # a JPEG's colour need not be decoded
-        if image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8):  # it is stored on its side
+        halvings, whole_width = _spare_halvings(min(across, down)), image.width
+        # A JPEG need not be decoded in colour, or at its whole size.
+        image.draft("L", (max(1, image.width >> halvings), max(1, image.height >> halvings)))
+        done = round(math.log2(whole_width / image.width))
+        if (orientation := image.getexif().get(ExifTags.Base.Orientation, 1)) in (5, 6, 7, 8):  # it is on its side
             across, down = down, across
-        ImageOps.exif_transpose(image, in_place=True)
+        if orientation != 1:
+            ImageOps.exif_transpose(image, in_place=True)
         try:
-            return Scan(_with_square_pixels(to_grey(image), across / down), min(across, down))
+            pixels = _with_square_pixels(to_grey(image, halvings - done), across / down)
+            return Scan(pixels, min(across, down) / (1 << halvings), halvings)
         except SolegateError as error:
             raise SolegateError(f"{path} {error}") from None
+
+
+def _spare_halvings(dpi: float) -> int:
+    return max(0, math.floor(math.log2(dpi / RIDGE_DPI)))
 
 
 @contextmanager

@@ -10,6 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from solegate.arrays import Pixels
+from solegate.errors import SolegateError
+from solegate.sole.grey import to_grey
 from solegate.sole.sane import Sane, ScannerFault
 from solegate.sole.scan import MM_PER_INCH, Scan
 from solegate.sole.settings import Area, ScannerSettings
@@ -95,7 +98,7 @@ class Scanner:
         if window:
             _check_size(image, window, dpi)
         self._device, self._warm_until = device, self._clock() + LAMP_STAYS_WARM_S
-        return Scan(np.asarray(_cut(image, window, area, dpi) if area else image), dpi)
+        return Scan(_cut(image, window, area, dpi) if area else image, dpi)
 
     def _find(self) -> _Device:
         wanted = self._settings.device
@@ -135,23 +138,25 @@ def _window(area: Area, bed: Area) -> Area:
     return Area(left, top, width, height)
 
 
-def _decode(pnm: bytes) -> Image.Image:
+def _decode(pnm: bytes) -> Pixels:
     try:
-        return Image.open(io.BytesIO(pnm), formats=["PPM"]).convert("L")
-    except (OSError, ValueError, Image.DecompressionBombError):
+        return to_grey(Image.open(io.BytesIO(pnm), formats=["PPM"]))
+    except SolegateError as error:
+        raise ScannerFault(f"The scanner's image {error}") from None
+    except (OSError, ValueError, EOFError, Image.DecompressionBombError):
         raise ScannerFault("The scanner sent only part of an image. Check its cable and power.") from None
 
 
-def _check_size(image: Image.Image, window: Area, dpi: int) -> None:
+def _check_size(image: Pixels, window: Area, dpi: int) -> None:
     expected = np.array([window.width_mm, window.height_mm]) * dpi / MM_PER_INCH
-    if not np.allclose(image.size, expected, rtol=SIZE_TOLERANCE, atol=SIZE_TOLERANCE_PX):
+    if not np.allclose(image.shape[::-1], expected, rtol=SIZE_TOLERANCE, atol=SIZE_TOLERANCE_PX):
         raise ScannerFault(
-            f"The scanner sent {image.width} x {image.height} pixels where {dpi} dpi makes {expected[0]:.0f} x "
+            f"The scanner sent {image.shape[1]} x {image.shape[0]} pixels where {dpi} dpi makes {expected[0]:.0f} x "
             f"{expected[1]:.0f}. Set a resolution that it really has."
         )
 
 
-def _cut(image: Image.Image, window: Area | None, area: Area, dpi: int) -> Image.Image:
+def _cut(image: Pixels, window: Area | None, area: Area, dpi: int) -> Pixels:
     corner_mm = np.subtract((area.left_mm, area.top_mm), (window.left_mm, window.top_mm) if window else 0)
     left, top, width, height = (round(mm * dpi / MM_PER_INCH) for mm in (*corner_mm, area.width_mm, area.height_mm))
-    return image.crop((left, top, left + width, top + height))
+    return np.asarray(Image.fromarray(image).crop((left, top, left + width, top + height)))

@@ -54,6 +54,15 @@ def from_template(template: bytes, sketch_size: int) -> list[Foot]:
     ]
 
 
+def last_creases(template: bytes, sketch_size: int, side: Side) -> bytes:
+    """The creases of the last scan of one foot, or nothing. The rest of the template is not copied."""
+    label = pack([side.encode()])
+    for foot in reversed(unpack(memoryview(template)[sketch_size:])):
+        if foot[: len(label)] == label:
+            return bytes(unpack(foot)[1 + MATCHERS.index("creases")])
+    return b""
+
+
 def sketch_distances(probe: Sequence[Foot], templates: Sequence[bytes]) -> Floats:
     """Shape distance times eigenfeet distance for each guest's nearer foot. NaN if they enrolled only the other."""
     sketch = _sketch(probe)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -24,7 +25,17 @@ class Toes:
     valley_depths_mm: Floats
 
 
+_found: WeakKeyDictionary[Sole, Toes] = WeakKeyDictionary()
+
+
 def find_toes(sole: Sole) -> Toes:
+    """A sole's toes. Both its vetting and a matcher ask, so they are kept for as long as the sole is."""
+    if sole not in _found:
+        _found[sole] = _roll_round(sole)
+    return _found[sole]
+
+
+def _roll_round(sole: Sole) -> Toes:
     """Find the toes by rolling a disc round the forefoot. The valleys are the four deepest stretches that it misses."""
     forefoot = sole.pixels[: round(FOREFOOT * len(sole.pixels))]
     skin = np.logical_or.accumulate(lit_skin(forefoot))  # as seen from the front

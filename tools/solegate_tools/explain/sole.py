@@ -27,5 +27,5 @@ def explain_scan(path: Path, dpi: float | None, page: int = 1) -> Story:
         title = f"The {sole.side} foot, {sole.length_mm:.0f} by {sole.width_mm:.0f} mm, as the matchers read it"
         strips.append(Strip(title, [picture(name, pixels) for name, pixels in matcher_pictures(sole).items()], 4.6))
     found = " and ".join(f"a {sole.side} sole" for sole in soles)
-    headline = f"{name}: {found}, at {scan.dpi:g} dpi. {doubt_about(scan)}".strip()
+    headline = f"{name}: {found}, at {scan.scanned_dpi:g} dpi. {doubt_about(scan)}".strip()
     return Story(headline, strips, Capture(soles=tuple(soles)))

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from solegate.arrays import Floats
-from solegate.kernel.gabor import SIDE, STEP, steered_filter
+from solegate.kernel.gabor import SIDE, STEP, aligned, steered_filter
 from solegate.sole.ridges.minutiae import PX_PER_MM
 
 TURN = 2 * np.pi
@@ -118,4 +118,4 @@ def _gabors() -> Floats:
     bell /= bell.sum((2, 3), keepdims=True)
     carrier = np.exp(-1j * TURN * across)
     kernels = bell * (carrier - (bell * carrier).sum((2, 3), keepdims=True))  # blind to an even grey
-    return np.stack([kernels.real, kernels.imag], axis=2).reshape(-1, 2, SIDE, SIDE).astype(np.float32)
+    return aligned(np.stack([kernels.real, kernels.imag], axis=2).reshape(-1, 2, SIDE, SIDE).astype(np.float32))
