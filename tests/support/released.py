@@ -61,7 +61,7 @@ def build_released(folder):
     find = [*git, "rev-parse", "--verify", "--quiet", f"{COMMIT}^{{commit}}"]
     if not (REPOSITORY / ".git").exists() or subprocess.run(find, capture_output=True).returncode == 1:
         pytest.skip(f"This checkout lacks commit {COMMIT[:7]}, which is release 0.1.0. Fetch the whole history.")
-    source = subprocess.run([*git, "archive", COMMIT, "edge", "tools", "native"], stdout=subprocess.PIPE, check=True)
+    source = subprocess.run([*git, "archive", COMMIT], stdout=subprocess.PIPE, check=True)
     subprocess.run(["tar", "-x", "-C", folder], input=source.stdout, check=True)
     subprocess.run([sys.executable, folder / "native/build.py"], check=True)
     released = Program(PYTHONPATH=f"{folder / 'edge'}:{folder / 'tools'}")

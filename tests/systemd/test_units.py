@@ -20,6 +20,7 @@ def test_the_units_verify_and_a_misspelling_would_not(tmp_path, key, clean):
     for unit in [*SYSTEMD.glob("*.service"), *SYSTEMD.glob("*.path"), *SYSTEMD.glob("*.timer")]:
         # verify wants the program to exist.
         text = re.sub(r"=/opt/solegate/\w+/(program|\.venv)/bin/solegate", f"={SYSTEMD / 'solegate'}", unit.read_text())
+        text = text.replace("/usr/local/sbin/", f"{SYSTEMD}/")
         (tmp_path / unit.name).write_text(text.replace("ProtectHome", key))
     result = analyze("verify", "--recursive-errors=no", *tmp_path.iterdir())
     assert (result.returncode == 0, result.stderr == "") == (clean, clean), result.stderr

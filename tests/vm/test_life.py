@@ -3,36 +3,30 @@
 import csv
 import json
 import shlex
+import shutil
 
 import pytest
+
+from solegate.mat.bridge.uf2 import wrap
+from solegate_tools.release.keys import read_key
+from solegate_tools.release.pack import write_bundle
+from solegate_tools.release.program import PYTHONS, Target, pack_program
+from tests.support.arm64 import REPOSITORY
+from tests.support.deliveries import build_release, record, train
+from tests.support.vm import ALLOW_FOR_EMULATION, AS_SERVER
 
 pytestmark = pytest.mark.vm
 
 DROP = "/var/spool/solegate"
 STATE = "/var/lib/solegate"
 DROP_IN = "/etc/systemd/system/solegate.service.d/test.conf"
-# Emulation is some twenty times slower than a PC, so starting gets longer. The watchdog is as shipped.
 PREPARE = """
-mkdir -p /etc/solegate /etc/systemd/system/solegate.service.d
-printf '[Service]\\nTimeoutStartSec=300\\n' >/etc/systemd/system/solegate.service.d/slow.conf
 sed -e 's|^source = .*|source = "replay"\\npath = "/srv/doorway.wav"\\nspeed = 0.1|' -e '/^.door.$/d' \
     /media/unit.toml >/etc/solegate/unit.toml
 cp /media/doorway.wav /srv
 mkdir /boot/firmware
 echo dtoverlay=vc4-kms-v3d >/boot/firmware/config.txt
 """
-# The same machine plays the broker and the central server.
-AS_SERVER = "-h 127.0.0.1 -p 8883 -V 5 -q 1 --cafile {0} --cert {0} --key {0}".format("/srv/server.toml")
-START_BROKER = """
-install -D --owner=mosquitto -t /var/lib/mosquitto/solegate /media/site/broker/*
-chown mosquitto /var/lib/mosquitto/solegate
-cp /media/site/broker/mosquitto.conf /etc/mosquitto
-cp /media/site/server.toml /srv
-systemctl restart mosquitto
-"""
-LISTEN = (
-    f"systemd-run -p Restart=always -p StandardOutput=append:/run/heard mosquitto_sub {AS_SERVER} -t solegate/+/+/+"
-)
 SERVE = """
 import http.server, ssl
 context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
@@ -73,6 +67,44 @@ store = sqlite3.connect("file:{STATE}/solegate.db?mode=ro", uri=True)
 for (key,) in store.execute("SELECT guest FROM enrolments UNION SELECT guest FROM templates"):
     print(key)
 """
+MIGRATES = """
+MIGRATIONS += (Migration(1, ("CREATE TABLE lockers (guest TEXT)", "ALTER TABLE journal ADD COLUMN locker TEXT")),)
+"""
+CRASHES = """
+import ctypes
+Service.run = lambda *_, **__: (log.error("Last words."), ctypes.string_at(0))
+"""
+HANGS = """
+Loop.run = lambda *_, **__: time.sleep(1e6)
+"""
+
+
+def checkout(folder, name, addition):
+    """This checkout, with some lines more at the end of one module."""
+    shutil.copytree(REPOSITORY, folder, ignore=shutil.ignore_patterns(".*", "build", "dist", "node_modules", "tests"))
+    with (folder / "edge/solegate" / name).open("a") as module:
+        module.write(addition)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def stock():
+    return stock_releases
+
+
+def stock_releases(shelf, folder, key, target):
+    build_release("1", key, shelf, program=REPOSITORY, model=train(folder / "model-1", seed=1), **target)
+    migrates = checkout(folder / "2", "store/schema.py", MIGRATES)
+    build_release("2", key, folder / "stick", program=migrates, model=train(folder / "model-2", seed=2), **target)
+    build_release("3", key, shelf, model=folder / "model-2")
+    for version, addition in (("4", CRASHES), ("5", HANGS), ("6", "")):
+        program = pack_program(
+            checkout(folder / version, "service.py", addition), Target("x86_64", PYTHONS[target["os"]])
+        )
+        write_bundle(shelf / f"{version}.bundle", version, {"program": program}, read_key(key))
+    (folder / "bridge.uf2").write_bytes(wrap(b"solegate-bridge 7\0"))
+    build_release("7", key, shelf, firmware=folder / "bridge.uf2")
+    record(shelf, idle_s=100)
 
 
 def python(source):
@@ -89,12 +121,8 @@ def restart_with(vm, *lines):
     vm.run("systemctl daemon-reload; systemctl restart solegate")
 
 
-def status(vm):
-    return json.loads(vm.attempt("solegate status --json")[1])
-
-
 def trusts_its_clock(vm):
-    said = status(vm)
+    said = vm.status()
     assert said["state"] == "online"  # for a stopped unit the command answers by itself, outside the sandbox
     return said["clock_trusted"]
 
@@ -109,10 +137,6 @@ def with_biometrics(vm):
 
 def journal(vm):
     return list(csv.DictReader(vm.run("solegate log").splitlines()))
-
-
-def guests(vm):
-    return [json.loads(line)["guest"] for line in vm.run("solegate guests --json").splitlines()]
 
 
 def history(vm):
@@ -133,8 +157,8 @@ def assert_in_service(vm, version, names):
     vm.run('since=$(systemctl show --value -p ExecMainStartTimestamp solegate); date -ud "$since" +%FT%T >/run/since')
     last_accept = r"""grep '"accept"' /run/heard | grep '"ada"' | tail -1 | grep -o '[0-9-]*T[0-9:]\{8\}'"""
     vm.wait_for(f"[[ $({last_accept}) > $(</run/since) ]]", timeout_s=300)
-    assert status(vm)["release"].startswith(f"{version}-")
-    assert guests(vm) == names
+    assert vm.status()["release"].startswith(f"{version}-")
+    assert vm.guests() == names
 
 
 def update_steps(vm):
@@ -157,9 +181,10 @@ def test_the_installer_refuses_what_it_cannot_trust(vm):
 
 
 def test_installation_and_first_verdict(vm):
-    vm.run(PREPARE + START_BROKER + LISTEN)
+    vm.run(ALLOW_FOR_EMULATION + PREPARE)
+    vm.start_broker()
     mark_clock(vm, synchronised=True)  # before any guest is added, so that theirs can be purged without a day's wait
-    vm.run("bash /media/install /media/site/door-1.toml")
+    vm.run("bash /media/install --write-device-key /media/site/door-1.toml")
     assert vm.run("ps -o user= -p $(systemctl show --value -p MainPID solegate)").strip() == "solegate"
     vm.run("solegate enrol ada /media/ada.wav --until never; systemctl stop solegate")
     vm.run("solegate enrol ben /media/ben.wav --until never; systemctl start solegate")
@@ -226,12 +251,12 @@ def test_installing_again_loses_nothing(vm):
 
 
 def test_an_update_from_a_usb_stick(vm):
-    model = status(vm)["model"]
+    model = vm.status()["model"]
     vm.insert_stick(vm.folder / "stick")
     outcome(vm, "2", "installed")
     vm.remove_stick()
     assert_in_service(vm, "2", ["ada", "ben"])
-    assert status(vm)["model"] != model
+    assert vm.status()["model"] != model
     assert len(vm.run("ls -d /opt/solegate/parts/libraries-*").split()) == 1  # built twice, and alike
     assert update_steps(vm)[-3:] == ["preparing", "switching", "installed"]
 
@@ -272,7 +297,7 @@ def test_a_power_cut_in_the_middle_of_an_update(vm):
     vm.wait_for("readlink /opt/solegate/current | grep -q /6-")
     vm.cut_power()
     vm.boot()
-    vm.run(LISTEN)
+    vm.listen()
     vm.wait_for("readlink /opt/solegate/healthy | grep -q /6-")
     outcome(vm, "6", "installed")
     assert "interrupted. The unit is back on 3" in history(vm)[-2]["detail"]
@@ -292,20 +317,10 @@ def test_a_silent_mat_is_a_fault_and_no_restart(vm):
     vm.run("""sed -i -e 's/"replay"/"serial"/' -e '/^path\\|^speed/d' /etc/solegate/unit.toml""")
     pid = vm.run("systemctl restart solegate; systemctl show -p MainPID solegate")
     assert vm.run("sleep 25; systemctl show -p MainPID solegate") == pid  # over twice the watchdog's period
-    assert status(vm)["working"]["mat"] is False
+    assert vm.status()["working"]["mat"] is False
 
 
 def test_firmware_that_no_bridge_takes_is_rolled_back(vm):
     vm.run(f"cp /media/solegate-7.bundle {DROP}")
     assert "bootloader did not appear" in outcome(vm, "7", "rolled_back")
-    assert status(vm)["release"].startswith("6-")
-
-
-def test_the_sandbox_lets_in_a_device_that_is_plugged_in_later(vm):
-    vm.run("""printf '[wristband]\\npath = "/dev/ttyUSB0"\\n' >>/etc/solegate/unit.toml; systemctl restart solegate""")
-    vm.run("solegate wristband assign cleo 0A1B2C3D --until never")
-    with vm.plug_in_reader() as reader:
-        vm.wait_for("ls -l /proc/$(systemctl show --value -p MainPID solegate)/fd | grep -q ttyUSB0", timeout_s=120)
-        vm.run("sleep 3")  # opening a port discards what it holds
-        reader.sendall(b"0A1B2C3D\r\n")
-        vm.wait_for("""grep '"accept"' /run/heard | grep -q cleo""", timeout_s=120)
+    assert vm.status()["release"].startswith("6-")

@@ -79,7 +79,7 @@ class Vault:
 def unit_cipher(database: Database, key_file: Path) -> Cipher:
     """Read the store's key. One is made only for an empty store, or it would hide that the guests are lost."""
     empty = not database.value("SELECT 1 FROM guests LIMIT 1")
-    if not key_file.exists() and empty:
+    if empty and not os.path.lexists(key_file):  # a link to nowhere is a sealed key that has not been opened
         write_atomically(key_file, os.urandom(KEY_BYTES), mode=0o600)
     key = key_file.read_bytes() if key_file.exists() else b""
     cipher = Cipher(key) if len(key) == KEY_BYTES else None
