@@ -13,6 +13,7 @@ from solegate.mat.stride import Step, Stride
 WIDTH_MM, LENGTH_MM = 280, 420  # at a pixel a millimetre
 SIGMA_MM = 14
 _FAINTEST = 1e-3  # a wave that the smoothing damps further than this is left out
+_ROUNDING = 1e-5  # of a smoothed pixel, as a share of it
 # After that smoothing, every tenth pixel of the aligned image gives the distances that all 117,600 would.
 # PCA sees only distances, so it finds the same components with a hundredth of the weights.
 SAMPLE_MM = 10
@@ -103,7 +104,9 @@ def align(foot: Footprint, sample_mm: int = SAMPLE_MM) -> Floats:
 
 
 def _peak(image: Floats) -> Doubles:
-    return np.array(divmod(image.argmax(), image.shape[1])[::-1], np.float64)
+    """The first of the brightest pixels. Two are often equal but for rounding, which differs on a Pi and a PC."""
+    top = image.max()
+    return np.array(divmod((image >= top - _ROUNDING * abs(top)).argmax(), image.shape[1])[::-1], np.float64)
 
 
 def _bow_mm(centred_mm: Doubles, weights: Floats) -> float:
