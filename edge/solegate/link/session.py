@@ -17,6 +17,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from solegate.errors import SolegateError
 from solegate.link.settings import MqttSettings
+from solegate.tls import verifying_context
 
 MOST_BYTES = 16 << 20  # of one message. The broker is told, and drops larger ones rather than send them.
 SAVE_AFTER_CHANGES = 2000  # the site's broker rewrites its file after so many retained or queued messages
@@ -44,7 +45,7 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext | None:
         return None
     path = settings.ca
     try:
-        context = ssl.create_default_context(cafile=path)
+        context = verifying_context(path)
         if settings.certificate:
             path = settings.certificate
             context.load_cert_chain(path, settings.key)

@@ -2,7 +2,6 @@
 
 import os
 import secrets
-import ssl
 import time
 from http.client import HTTPException, HTTPResponse
 from pathlib import Path
@@ -11,6 +10,7 @@ from urllib import request
 from urllib.error import URLError
 
 from solegate.errors import SolegateError
+from solegate.tls import verifying_context
 from solegate.update.limits import MAX_BUNDLE_BYTES, MB, SUFFIX, check_room
 
 SILENCE_S = 30
@@ -35,7 +35,7 @@ def download(url: str, folder: Path, ca: str | None = None) -> Path:
 
 def _https_only(ca: str | None) -> request.OpenerDirector:
     """An opener that knows only HTTPS, so that a redirect cannot lead to another scheme."""
-    context = ssl.create_default_context()
+    context = verifying_context()
     if ca:
         context.load_verify_locations(cadata=ca)
     opener = request.OpenerDirector()

@@ -16,19 +16,20 @@ FolderOption = Annotated[Path, typer.Option("--dir", help="The site's folder. Ke
 def init(
     site: Annotated[str, typer.Argument(help="The site's name in topics.")],
     host: Annotated[list[str], typer.Option(help="The broker's name or address. Repeat it if it has several.")],
-    port: int = 8883,
+    port: Annotated[int | None, typer.Option(help="By default 8883, or the one in --host.")] = None,
     broker_dir: Annotated[Path, typer.Option(help="Where the broker's files will lie on its machine.")] = Path(
         "/var/lib/mosquitto/solegate"
     ),
     folder: FolderOption = FOLDER,
 ) -> None:
     """Write the site key, the certificates, Mosquitto's settings and ACL, and files for a desk and the server."""
+    from solegate_tools.site.address import hosts_and_port
     from solegate_tools.site.folder import BROKER, write_site
     from solegate_tools.site.plan import Plan
 
     if folder.exists() and any(folder.iterdir()):
         raise SolegateError(f"{folder} is not empty. Name a new folder with --dir.")
-    write_site(folder, Plan.new(site, host, port, broker_dir))
+    write_site(folder, Plan.new(site, *hosts_and_port(host, port), broker_dir))
     print(f"Wrote {folder}. Copy {folder / BROKER} to {broker_dir} on the broker's machine, owned by its user.")
     print(f"A desk uses --config {folder / 'desk.toml'}. Next: solegate site add-unit NAME")
 
