@@ -153,3 +153,14 @@ def test_without_sane_the_package_is_named(scanner, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(ScannerFault, match="Install sane-utils"):
         scanner().check()
+
+
+def test_a_pixma_scans_only_the_area_and_has_its_size_checked(scanner, before_each_call):
+    """Its back end lets each of these be `auto`, which scanimage puts before the values."""
+    as_pixma = r"s/^(    (-[ltxy]|--mode)) /\1 auto|/; s/^(    --resolution) .*/\1 auto||75|150|300|600dpi [75]/"
+    listing = f"""{shutil.which("scanimage")} "$@" | sed -E '{as_pixma}' | sed 's/mm (in steps of 1)/mm/'; exit"""
+    calls = before_each_call(f'case "$*" in *--all-options*) {listing};; esac')
+    assert scanner().fine(Area(30, 50, 25.4, 25.4)).pixels.shape == (600, 600)
+    assert calls("--resolution=600")[0].endswith("--mode=Gray --depth=8 --resolution=600 -l30 -t50 -x26 -y26")
+    with pytest.raises(ScannerFault, match="pixels where 150 dpi"):
+        scanner(options={"ppl-loss": 128}).quick()

@@ -39,6 +39,7 @@ class Mats:
         # A replay can wait. A device has a backlog, so that no slow moment on the loop costs a sample.
         self._room = Semaphore(1 if door_time.replay else BACKLOG_BLOCKS * len(detectors))
         self._stop = Event()
+        self._gap_at: dict[str, float] = {}  # of each part that is faulty
         self._bad_sensors: dict[int, str] = {}
         self._thread = Thread(target=self._read, name="mat", daemon=True)
 
@@ -93,6 +94,8 @@ class Mats:
             read_at = samples.read_at if isinstance(samples, Block) else posted_at
             if isinstance(samples, Gap):
                 self._note_gap(samples, read_at)
+            else:
+                self._note_samples(read_at)
             self.sampled.send(samples)
             self.pairs[samples.pair].feed(samples, read_at)
             is_crossing = any(pair.detector.is_crossing for pair in self.pairs)
@@ -104,10 +107,17 @@ class Mats:
     def _note_gap(self, gap: Gap, read_at: float) -> None:
         """A lane that has lost one pair still lets guests in, so that is a lesser fault than that of the `mat`."""
         others = [pair for number, pair in enumerate(self.pairs) if number != gap.pair]
-        if others:
-            self._faults.note("lane", gap.cause, FAULT_LAPSES_S)
-        if all(pair.is_silent(read_at) for pair in others):
-            self._faults.note("mat", gap.cause, FAULT_LAPSES_S)
+        faulty = {"lane": bool(others), "mat": all(pair.is_silent(read_at) for pair in others)}
+        for part in filter(faulty.get, faulty):
+            self._gap_at[part] = read_at
+            self._faults.note(part, gap.cause)
+
+    def _note_samples(self, read_at: float) -> None:
+        """End a fault once samples come, and have had no gap for a while. Time alone ends none."""
+        for part in [part for part, gap_at in self._gap_at.items() if read_at - gap_at > FAULT_LAPSES_S]:
+            if part == "mat" or not any(pair.is_silent(read_at) for pair in self.pairs):
+                del self._gap_at[part]
+                self._faults.note(part, None)
 
     def _finish(self) -> None:
         self.ended, read_at = True, time.monotonic()

@@ -4,7 +4,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
 from solegate.errors import ErrorCode, Refused
 from solegate.recognition.recognisers import pack_soles
@@ -15,6 +16,8 @@ from solegate.sole.scanner import ScannerFault
 from solegate.sole.settings import Area
 from solegate.sole.sole import Sole
 from solegate.sole.soles import ball_area, find_soles, with_ball
+
+T = TypeVar("T")
 
 
 class Flatbed(Protocol):
@@ -35,9 +38,10 @@ class Scans:
         self.busy = self.checked = False
         self.sees_ridges = sees_ridges  # its fine scan shows more than its quick one
         self._scanner, self._loop, self._faults = scanner, loop, faults
+        self._failed: dict[str, str] = {}  # each step that has not worked since it failed, and why. It is the worker's.
 
     def check(self) -> None:
-        self._loop.run_in_worker("scanner", self._scanner.check, self._note_fault)
+        self._loop.run_in_worker("scanner", partial(self._try, "check", self._scanner.check), self._note_fault)
 
     def check_if_faulty(self) -> None:
         if "scanner" in self._faults and not self.busy:
@@ -47,10 +51,20 @@ class Scans:
         self.busy = False
         self._note_fault(outcome)
 
-    def _note_fault(self, outcome: Future[Any]) -> None:
-        fault = outcome.exception()
-        self.checked = True
-        self._faults.note("scanner", str(fault) if isinstance(fault, ScannerFault) else None)
+    def _note_fault(self, _outcome: Future[Any]) -> None:
+        self.checked, failed = True, self._failed
+        self._faults.note("scanner", failed.get("check") or next(iter(failed.values()), None))
+
+    def _try(self, step: str, work: Callable[[], T]) -> T:
+        """Do a step, and keep how it went. A scanner that answers a check may still hang in every scan."""
+        try:
+            result = work()
+        except ScannerFault as fault:
+            until = "" if step == "check" else f" The fault ends with its next good {step} scan."
+            self._failed = self._failed | {step: f"{fault}{until}"}
+            raise
+        self._failed = {other: cause for other, cause in self._failed.items() if other not in (step, "check")}
+        return result
 
     def check_free(self) -> None:
         if self.busy:
@@ -61,13 +75,13 @@ class Scans:
         self.busy = True
 
     def quick(self) -> Scanned:
-        scan = self._scanner.quick()
+        scan = self._try("quick", self._scanner.quick)
         read_at = time.monotonic()
         return Scanned(find_soles(scan), read_at)
 
     def ball(self, soles: list[Sole]) -> Scanned:
         area = ball_area(soles)
-        scan = self._scanner.fine(area)
+        scan = self._try("fine", partial(self._scanner.fine, area))
         read_at = time.monotonic()
         return Scanned(with_ball(soles, scan, area), read_at)
 

@@ -94,6 +94,7 @@ class Uplink:
         self._faults.note("name", self._name_check.fault)
         if self.sync:
             self.sync.tick()
+        if self.sync and (self.sync.fault or self.sync.caught_up):  # a new session has no fault only for want of trying
             self._faults.note("roster", self.sync.fault)
             self._faults.note("site key", self._peers.key_fault)
 

@@ -24,6 +24,7 @@ __all__ = ["Scanner", "ScannerFault"]
 LAMP_STAYS_WARM_S = 300
 SIZE_TOLERANCE = 0.02  # back ends round a scan's size to suit their buffers, by this share
 SIZE_TOLERANCE_PX = 16  # and this much more
+_EXTENT = re.compile(r"(?:auto\|)?[\d.]+\.\.([\d.]+)mm")  # "0..215.9mm", or as pixma has it, "auto|0..216.069mm"
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class _Device:
     @property
     def bed(self) -> Area | None:
         """The area of the whole glass, or None if the device cannot scan only a part of it."""
-        width, height = (re.fullmatch(r"[\d.]+\.\.([\d.]+)mm", self.offers.get(side, "")) for side in "xy")
+        width, height = (_EXTENT.fullmatch(self.offers.get(side, "")) for side in "xy")
         if not (width and height and "l" in self.offers and "t" in self.offers):
             return None
         return Area(0, 0, float(width[1]), float(height[1]))
