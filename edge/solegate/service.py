@@ -160,7 +160,7 @@ def prepare_model(config: Config) -> int:
         check_test_cases(recognisers.folder.path)
     if not (config.state_dir / FILE).exists():
         return 0
-    with closing(Store.open(config.state_dir, config.store_key)) as store:
+    with closing(Store.open(config.state_dir, config.store_key, checkpoints=False)) as store:
         roster = Roster(store.guests.records())
         keepers = [
             TemplateKeeper(modality, recognisers.of(modality), store, roster, lambda _: (), Loop())

@@ -214,3 +214,15 @@ def test_an_error_that_is_no_damage_does_not_condemn_the_store(tmp_path, sql):
         store.database.run(sql)
     assert store.database.damage is None
     store.database.prove_writable()
+
+
+@pytest.mark.parametrize("checkpoints", [True, False])
+def test_a_process_beside_the_unit_never_checkpoints(tmp_path, checkpoints):
+    unit = reopen(tmp_path)
+    beside, before = Store.open(tmp_path, tmp_path / "store.key", checkpoints), (tmp_path / FILE).read_bytes()
+    for _ in range(2):
+        beside.database.set("filler", os.urandom(5_000_000))  # SQLite checkpoints by itself at about 4 MB
+    beside.database.wipe_after_commit()
+    beside.close()
+    assert ((tmp_path / FILE).read_bytes() != before) == checkpoints
+    assert len(unit.database.get("filler")) == 5_000_000

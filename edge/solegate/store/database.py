@@ -30,9 +30,12 @@ class StoreFault(SolegateError):
 
 
 class Database:
-    def __init__(self, path: Path | None) -> None:
-        """Open and migrate the file. With no path, the database is in memory."""
-        self.path = path
+    def __init__(self, path: Path | None, checkpoints: bool = True) -> None:
+        """Open and migrate the file. With no path, the database is in memory.
+
+        Only one process may have `checkpoints`: two at one instant can corrupt the file in SQLite up to 3.51.2.
+        """
+        self.path, self._checkpoints = path, checkpoints
         self.unusable: StoreFault | None = None  # why this one stands in for the real one
         self.damage: StoreFault | None = None  # found since it was opened
         self._on_commit: list[Callable[[], object]] | None = None
@@ -42,6 +45,8 @@ class Database:
             self._sqlite = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=BUSY_MS / 1000)
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON", _CACHE):
             self.run(f"PRAGMA {pragma}")
+        if not checkpoints:
+            self.run("PRAGMA wal_autocheckpoint=0")
         self._migrate()
 
     def run(self, sql: str, *values: object) -> list[Any]:
@@ -111,7 +116,7 @@ class Database:
 
     def wipe(self) -> None:
         """Empty the write-ahead log, which still holds the pages as they were before a deletion."""
-        if self._wipe_due:
+        if self._wipe_due and self._checkpoints:
             # If the disk is full or a reader is in the way, it stays due, and housekeeping comes back to it.
             self.run("PRAGMA busy_timeout = 0")
             with suppress(StoreFault):

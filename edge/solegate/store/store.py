@@ -48,7 +48,7 @@ class Store:
         self._is_out_of_date = False
 
     @classmethod
-    def open(cls, folder: Path, key_file: Path) -> "Store":
+    def open(cls, folder: Path, key_file: Path, checkpoints: bool = True) -> "Store":
         path = folder / FILE
         try:
             if not path.exists():
@@ -56,7 +56,7 @@ class Store:
                 if os.geteuid() == 0:  # a technician's sudo must not make a file that the service cannot open
                     os.chown(path, folder.stat().st_uid, folder.stat().st_gid, follow_symlinks=False)
             with ExitStack() as on_failure:
-                database = on_failure.enter_context(closing(Database(path)))
+                database = on_failure.enter_context(closing(Database(path, checkpoints)))
                 store = cls(database, unit_cipher(database, key_file))
                 if database.get("journal") is None:
                     store.journal.renew_id()
