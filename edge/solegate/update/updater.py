@@ -45,7 +45,7 @@ class Updater:
                 with open_bundle(path, self.trusted_keys) as bundle:
                     release = compose(bundle.manifest, healthy)
                     if healthy and release.parts == healthy.parts:
-                        self.say(f"{release.version} is already installed.")
+                        self._report("installed", release.version, "It was already installed.")
                         return True
                     _check_fit(bundle.manifest, release)
                     if healthy and not force:

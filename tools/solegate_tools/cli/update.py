@@ -11,6 +11,7 @@ from solegate.update.arrivals import bundles_in, take_dropped
 from solegate.update.installed import DROP_FOLDER, ROOT, installed_updater
 from solegate.update.updater import Updater
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.display.terminal import printable
 
 app = new_app("Install, inspect or roll back an update. All but `send` run on the unit.")
 SHOWN_ENTRIES = 10
@@ -53,16 +54,44 @@ def send(
     url: Annotated[str, typer.Argument(help="The bundle's HTTPS address.")],
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
+    whole_site: Annotated[bool, typer.Option("--all", help="Every unit in turn, until one rolls back.")] = False,
+    first: Annotated[
+        str | None, typer.Option(help="With --all, which unit goes first. By default a reception.")
+    ] = None,
 ) -> None:
-    """Have a unit download a bundle and install it."""
+    """Have a unit, or the whole site, download a bundle and install it."""
     from solegate.protocol.commands import Update
     from solegate_tools.client.arguments import build
     from solegate_tools.client.site import reach
 
     command = build(Update, url=url)
+    if (whole_site and unit) or (first and not whole_site):
+        raise SolegateError("Give --unit for one unit, or --all, with or without --first, for the whole site.")
+    if whole_site:
+        _roll_out(config, url, first)
+        return
     with reach(config, unit, "named") as client:
         client.ask(command)
     print("The unit is downloading it. `solegate watch` shows how the update goes.")
+
+
+def _roll_out(config: Path, url: str, first: str | None) -> None:
+    from solegate_tools.client.rollout import Rollout
+    from solegate_tools.client.site import connect
+
+    rollout = Rollout(say=lambda line: print(printable(line), flush=True))
+    with connect(config) as site:
+        if site.config.unit:
+            raise SolegateError("A unit cannot update the others. Give --config a desk's file.")
+        survey = site.survey()
+        try:
+            rollout.run(survey, url, first)
+        finally:
+            print(printable(f"Updated: {', '.join(rollout.done) or 'no unit'}."))
+            for unit, why in sorted(rollout.not_done.items()):
+                print(printable(f"Not updated: {unit}. {why}"))
+    if rollout.not_done:
+        raise typer.Exit(1)
 
 
 @app.command()
