@@ -8,7 +8,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,11 +16,7 @@ from solegate.update.bundle import LAUNCHER, PACKAGES
 from solegate_tools.release.pack import Archive, files_in, pack
 
 PYTHONS = {"bookworm": "3.11", "trixie": "3.13"}
-OFFLINE_ONLY = {"matplotlib", "nibabel", "onnx", "scikit-learn", "uv"}
-DESK_ONLY = {"argon2-cffi", "cheroot", "flask", "prometheus-client"}
-# Pure Python. It must shadow the OS's RPi.GPIO, which fails on a Pi 5. It needs lgpio, which, like spidev,
-# lacks wheels: the installer takes those two from the OS.
-GPIO_LIBRARY = "rpi-lgpio"
+LIBRARIES = "edge/libraries.txt"
 
 LAUNCH = """#!/bin/sh
 # The release is resolved once, so that a running process never imports from the one that replaces it.
@@ -55,11 +50,6 @@ def pack_program(checkout: Path, target: Target) -> Archive:
         return pack(files_in(folder), str(target))
 
 
-def unit_libraries(checkout: Path) -> list[str]:
-    dependencies = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]["dependencies"]
-    return [each for each in dependencies if re.split(r"[^\w-]", each)[0] not in OFFLINE_ONLY | DESK_ONLY]
-
-
 def pack_libraries(checkout: Path, target: Target) -> Archive:
     with tempfile.TemporaryDirectory() as scratch:
         packages = Path(scratch, PACKAGES)
@@ -68,12 +58,12 @@ def pack_libraries(checkout: Path, target: Target) -> Archive:
             f"--python-platform={target.machine}-manylinux_2_36",  # bookworm's glibc
             f"--python-version={target.python}",
             f"--constraint={checkout / 'requirements.lock'}",
+            *("--no-deps", f"--requirements={checkout / LIBRARIES}"),
         ]
-        for arguments in (unit_libraries(checkout), ["--no-deps", GPIO_LIBRARY]):
-            if subprocess.run([*install, *arguments]).returncode:
-                raise SolegateError(f"The libraries for {target} could not be fetched. See uv's message above.")
+        if subprocess.run(install).returncode:
+            raise SolegateError(f"The libraries for {target} could not be fetched. See uv's message above.")
         # Scripts and their records name this machine's Python, and would make each build differ.
-        unwanted = re.compile(rf"{PACKAGES}/(bin/.*|\.lock|[^/]+\.dist-info/RECORD)")
+        unwanted = re.compile(rf"{PACKAGES}/(bin/.*|\.lock|[^/]+\.dist-info/RECORD|.*/tests/.*)")
         files = {name: path for name, path in files_in(Path(scratch)).items() if not unwanted.fullmatch(name)}
         return pack(files, str(target))
 
