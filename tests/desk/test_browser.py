@@ -191,6 +191,7 @@ def test_every_page_is_accessible_fits_a_phone_and_shows_no_key(page, sandbox, g
     sandbox.stage.act("tap", Person("Axel " + "Long" * 20), "entrance")
     page.set_viewport_size({"width": 360, "height": 740})
     names = "inside report rules lockdown recognition conflicts import staff audit audit/desk units units/entrance"
+    names += " units/entrance/doctor"
     for path in (f"reception/{key}", f"guests/{key}", *names.split(), "password", "sandbox", "sign-in"):
         assert page.goto(f"/{path}").ok, path
         page.evaluate("document.querySelectorAll('main details:first-of-type').forEach(each => each.open = true)")

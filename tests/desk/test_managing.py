@@ -140,3 +140,11 @@ def test_a_way_out_does_not_warn_of_guests_whom_it_would_refuse(sandbox, monkeyp
     monkeypatch.setattr("solegate.recognition.outlook.ENOUGH_ADMITTED_PERCENT", 101)
     entrance, way_out = (sandbox.spa.unit(name).client.ask(commands.Status()) for name in ("entrance", "exit"))
     assert way_out.mat.guests and "admits only" in str(entrance.warnings) and "admits only" not in str(way_out.warnings)
+
+
+def test_a_technician_reads_a_units_doctor_and_log(sandbox, staff):
+    (sandbox.spa.unit("exit").client.config.state_dir / "unit.log").write_text("The last run <b>failed</b>.\n")
+    technician = staff("technician")
+    assert 'href="/units/exit/doctor"' in technician.get("/units/exit").text
+    page = technician.get("/units/exit/doctor").text
+    assert "answers its test case" in page and "The last run &lt;b&gt;failed" in page

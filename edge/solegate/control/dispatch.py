@@ -29,6 +29,7 @@ Handlers = Mapping[type[Command[Any]], Handler]
 M = TypeVar("M", bound=BaseModel)
 MOST_UNDER_WAY = 16  # of those that are slow
 _SLOW = (commands.Enrol, commands.Update, commands.ImportGuests, commands.Restore)
+_NEED_NO_STORE = (commands.Status, commands.Examine, commands.ReadLogs)
 COMMAND_LAPSES_S = 5  # a command that waited this long behind others would surprise whoever is at the door now
 
 
@@ -67,7 +68,7 @@ class Dispatcher:
             command = _parse(kind, incoming.payload)
             if not incoming.local:
                 check_may_cross_broker(command, self._key.site_cipher)
-            if self._store.database.unusable and not isinstance(command, commands.Status):
+            if self._store.database.unusable and not isinstance(command, _NEED_NO_STORE):
                 raise self._store.database.unusable
             if not self._answer_repeat(command, incoming.send):
                 self._start(command, incoming)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Generic, Literal, TypeVar
 from pydantic import Field, StringConstraints
 
 from solegate.evidence import Modality
-from solegate.protocol import lookups, presence, results
+from solegate.protocol import findings, lookups, presence, results
 from solegate.protocol.arguments import (
     AboutGuest,
     AboutOneGuest,
@@ -334,6 +334,21 @@ class Status(Command[StatusMessage]):
     verb = "status"
     reads_only = True
     thorough: bool = Field(False, description="First read the whole store, to find damage.")
+
+
+class Examine(Command[findings.Examination]):
+    """Check the disk, the model, the secrets and the kernel, from inside the unit's sandbox. No device is touched."""
+
+    verb = "examine"
+    reads_only = True
+
+
+class ReadLogs(Command[findings.LogLines]):
+    """The unit's last log lines, over several runs, with why each of those failed."""
+
+    verb = "logs"
+    reads_only = True
+    most: int = Field(200, ge=1, le=5000)
 
 
 class Update(Command[results.Done]):

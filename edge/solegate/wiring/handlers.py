@@ -4,6 +4,7 @@ from collections.abc import Callable, Sized
 from functools import partial
 
 from solegate.control.dispatch import Dispatcher, Handlers, refusing
+from solegate.control.doctor import DoctorHandlers
 from solegate.control.door import DoorHandlers
 from solegate.control.enrolment import EnrolmentHandlers
 from solegate.control.guests import GuestHandlers
@@ -120,12 +121,15 @@ def _unit_handlers(core: Core, devices: Devices, status: Callable[[], Status], w
     health = StatusHandlers(
         status, partial(len, waiting), core.store.database, core.config.state_dir, core.faults, core.loop
     )
+    doctor = DoctorHandlers(core.config, core.recognition, core.loop)
     updates = UpdateHandlers(core.config, core.store, core.event_log, devices.door, core.loop)
     return {
         commands.SetSiteKey: partial(set_site_key, core.key, core.peers),
         commands.ReadJournal: journal.read,
         commands.Resend: journal.resend,
         commands.Status: health.report,
+        commands.Examine: doctor.examine,
+        commands.ReadLogs: doctor.logs,
         commands.Update: updates.update,
         commands.ReportUpdate: updates.report,
     }

@@ -1,14 +1,18 @@
 import re
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from solegate.config import load_config
 from solegate.door.settings import DoorSettings
 from solegate.mat.recording import write_recording
 from solegate.models.folder import write_model
-from solegate_tools.doctor import system
+from solegate.runtime.self_check import pins_after_a_crash, readers_on_the_console
+from solegate.store.store import owning
 from solegate_tools.doctor.examine import examine
+from solegate_tools.doctor.sandboxed import sandbox_of
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.simulator.walker import Walker
@@ -113,15 +117,42 @@ def test_a_simulated_model_at_a_real_mat_is_a_fault(tmp_path):
 
 @pytest.mark.parametrize(("free_mb", "grade"), [(10, "FAULT"), (500, "note"), (5000, "ok")])
 def test_a_filling_disk_is_noted_before_it_is_a_fault(tmp_path, monkeypatch, free_mb, grade):
-    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 10**6))
-    assert [finding.grade for finding in system.disk(tmp_path / "not/yet")] == [grade]
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=free_mb * 10**6, total=10**10))
+    (tmp_path / "unit.toml").write_text(BARE)
+    assert [finding.grade for finding in examine(tmp_path / "unit.toml") if finding.part == "disk"] == [grade]
 
 
-@pytest.mark.parametrize(("flag", "findings"), [("Y\n", 1), ("N\n", 0)])
-def test_a_kernel_that_keeps_a_dead_process_s_outputs_is_a_fault(tmp_path, flag, findings):
-    (tmp_path / "pinctrl_rp1/parameters").mkdir(parents=True)
-    (tmp_path / "pinctrl_rp1/parameters/persist_gpio_outputs").write_text(flag)
-    assert len(list(system.pins_after_a_crash(tmp_path))) == findings
+@pytest.mark.parametrize(
+    ("rp1", "bcm2835", "findings"), [("Y", "Y", 1), ("N", "Y", 0), ("Y", "N", 0)], ids=["unset", "Pi 5", "Pi 4"]
+)
+def test_a_kernel_that_keeps_a_dead_process_s_outputs_is_a_fault(tmp_path, rp1, bcm2835, findings):
+    for driver, flag in (("rp1", rp1), ("bcm2835", bcm2835)):
+        (parameters := tmp_path / f"module/pinctrl_{driver}/parameters").mkdir(parents=True)
+        (parameters / "persist_gpio_outputs").write_text(f"{flag}\n")
+    assert len(list(pins_after_a_crash(tmp_path))) == findings
+
+
+@pytest.mark.parametrize(("consoles", "findings"), [("ttyS0 tty1\n", 1), ("tty1\n", 0)])
+def test_a_reader_on_the_system_s_console_is_a_fault(tmp_path, consoles, findings):
+    (tmp_path / "class/tty/console").mkdir(parents=True)
+    (tmp_path / "class/tty/console/active").write_text(consoles)
+    (tmp_path / "serial0").symlink_to("/dev/ttyS0")
+    (tmp_path / "unit.toml").write_text(f'{BARE}[wristband]\npath = "serial0"')
+    assert len(list(readers_on_the_console(load_config(tmp_path / "unit.toml"), tmp_path))) == findings
+
+
+def test_the_devices_of_a_unit_that_is_starting_are_left_alone(tmp_path):
+    with owning(tmp_path / "state", wait_s=0):
+        found = faults(tmp_path / "unit.toml", f'{BARE}[wristband]\npath = "absent"')
+    assert found.keys() == {"unit"} and "starting" in found["unit"]
+
+
+def test_the_doctor_s_sandbox_is_the_service_s_with_its_drop_ins():
+    service = (Path(__file__).parents[3] / "systemd/solegate.service").read_text()
+    sandbox = sandbox_of(f"{service}\n# override.conf\n[Service]\nDeviceAllow = \\\n  /dev/ttyS1 rw\nRestart=no\n")
+    assert {"User=solegate", "DevicePolicy=closed", "SystemCallFilter=~@privileged"} <= set(sandbox)
+    assert sandbox[-1] == "DeviceAllow=/dev/ttyS1 rw"
+    assert not [line for line in sandbox if line.startswith(("Exec", "Restart", "Watchdog", "WantedBy", "Runtime"))]
 
 
 def test_a_stopped_unit_s_broker_and_site_key_are_tried(spa):
@@ -145,4 +176,5 @@ def test_a_desk_hears_of_faults_and_of_absent_units(spa):
     assert {finding.part for finding in examine(spa.file("desk"), "door-1") if finding.grade == "FAULT"} == {
         "wristband"
     }
+    assert "There is none" in next(each.text for each in examine(spa.file("desk")) if each.part == "model")
     assert "door-2 is offline" in faults(spa.file("desk"))["unit"]

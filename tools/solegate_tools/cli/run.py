@@ -15,14 +15,19 @@ def run(config: ConfigOption = INSTALLED) -> None:
     """Run the unit, until it is stopped or its replay ends."""
     gc.disable()  # starting makes many objects and no garbage
     from solegate.config import load_config
-    from solegate.service import Service
+    from solegate.runtime.log_file import DiscreetFormatter, keeping_a_log
 
-    logging.basicConfig(format="%(message)s", level=logging.INFO)
+    (to_stderr := logging.StreamHandler()).setFormatter(DiscreetFormatter())
+    logging.basicConfig(handlers=[to_stderr], level=logging.INFO)
     sys.setswitchinterval(0.0005)  # or the deciding loop would wait 5 ms for a busy worker after each call into C
-    service = Service(load_config(config))
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: service.stop())
-    service.run(on_ready=_collect_only_new_garbage)
+    settings = load_config(config)
+    with keeping_a_log(settings.state_dir):
+        from solegate.service import Service
+
+        service = Service(settings)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: service.stop())
+        service.run(on_ready=_collect_only_new_garbage)
 
 
 def _collect_only_new_garbage() -> None:

@@ -14,6 +14,7 @@ _NOT_FOR_IT = (
     *(commands.SetRules, commands.ShowRules, commands.Suspend, commands.Report),
     *(commands.RollCall, commands.SetCount, commands.PlaceGuest),
     *(commands.Search, commands.Check, commands.ReadHistory, commands.ReadWristband, commands.Pressure),
+    *(commands.Examine, commands.ReadLogs),
 )
 _NEW_ARGUMENTS = {"customer", "wristband", "learning", "ticket", *Limits.model_fields}
 

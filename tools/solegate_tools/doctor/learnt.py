@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from solegate.mat.geometry import Geometry
+from solegate.protocol.findings import Finding, Findings
 from solegate.protocol.learnt import MatLearnt
 from solegate_tools.client.live_mat import locate
-from solegate_tools.doctor.devices import SENSORS_NAMED, of_pair
-from solegate_tools.doctor.finding import Finding, Findings
+from solegate_tools.doctor.mats import SENSORS_NAMED, of_pair
 
 # In percent. Discs of one batch differ by a fifth, so these leave ordinary ones unnamed.
 WEAK, STRONG = 55, 180

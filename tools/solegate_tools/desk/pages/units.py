@@ -1,4 +1,4 @@
-"""The technician's pages: each unit's health, its mats, and updates."""
+"""The technician's pages: each unit's health, its mats, its log, and updates."""
 
 from flask import render_template
 from werkzeug import Response
@@ -13,7 +13,7 @@ from solegate_tools.client.survey import Survey
 from solegate_tools.desk.guard import TECHNICAL, Pages
 from solegate_tools.desk.web import ask_first, desk, done, known_unit, session, site, typed
 from solegate_tools.display.heatmap import TOUCH_N
-from solegate_tools.doctor.examine import findings_in
+from solegate_tools.doctor.report import findings_in, report_on
 
 pages = Pages("units", TECHNICAL, url_prefix="/units")
 
@@ -43,6 +43,13 @@ def unit(name: str) -> str:
     mats = pressure_on(client) if has_lookups and "mat" in status.working else []
     updates = latest(Survey([client]), 10, topic="updates").messages if has_lookups and status.working["store"] else []
     return render_template("unit.html", status=status, mats=mats, updates=updates, name=name)
+
+
+@pages.get("/<name>/doctor")
+def doctor(name: str) -> str:
+    client = site().named(known_unit(name))
+    lines = client.ask(commands.ReadLogs()).lines
+    return render_template("doctor.html", findings=list(report_on(client)), lines=lines, name=name)
 
 
 @pages.get("/<name>/pressure")

@@ -1,10 +1,14 @@
-"""One line of the doctor's report."""
+"""What a unit tells a technician: the lines of the doctor's report, and of its log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from pydantic import Field
+
 from solegate.errors import SolegateError
+from solegate.mat.geometry import Geometry
+from solegate.protocol.messages import Message
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,16 @@ class Finding:
 
 
 Findings = Iterator[Finding]
+
+
+class Examination(Message):
+    findings: list[Finding] = Field(description="What the status does not say.")
+    geometry: Geometry = Field(description="Of one pair of mats, by which a channel is found.")
+    pairs: int
+
+
+class LogLines(Message):
+    lines: list[str] = Field(description="The oldest first. They name no guest.")
 
 
 def guarded(part: str, check: Findings) -> Findings:
