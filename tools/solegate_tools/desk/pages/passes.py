@@ -17,6 +17,11 @@ pages = Pages("passes", FRONT_DESK, url_prefix="/guests/<key>/tickets")
 pages.url_value_preprocessor(require_key)
 
 
+def is_a_sale() -> bool:
+    """Whether the form names a ticket, or an end."""
+    return bool(typed("ticket") or _end())
+
+
 def sold_terms() -> dict[str, Any]:
     """The terms in a form that sells a ticket. What is left empty is as the ticket says."""
     terms = filled_in("ticket") | _dates()
@@ -27,7 +32,7 @@ def sold_terms() -> dict[str, Any]:
 
 @pages.post("")
 def give(key: str) -> Response:
-    if not (typed("ticket") or _end()):
+    if not is_a_sale():
         raise SolegateError("Choose a ticket, or give its last day.")
     site().unit().ask(build(EditPass, guest=key, action="add", pass_id=_sale_id(), **sold_terms()))
     return done(f"The ticket “{typed('ticket')}” is given." if typed("ticket") else "The ticket is given.")

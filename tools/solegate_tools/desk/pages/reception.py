@@ -7,7 +7,7 @@ from solegate.protocol.commands import Search, SetGuest
 from solegate_tools.client.arguments import build
 from solegate_tools.desk.guard import FRONT_DESK, Pages
 from solegate_tools.desk.pages.guest import ask_before_taking, standing_of
-from solegate_tools.desk.pages.passes import sold_terms
+from solegate_tools.desk.pages.passes import is_a_sale, sold_terms
 from solegate_tools.desk.web import done, filled_in, go, reception, session, site, typed
 
 pages = Pages("reception", FRONT_DESK)
@@ -45,7 +45,7 @@ def new() -> str:
 
 @pages.post("/reception/add")
 def add() -> Response:
-    terms = {"add_pass": sold_terms()} if typed("ticket") or typed("until") else {}
+    terms = {"add_pass": sold_terms()} if is_a_sale() else {}
     command = build(SetGuest, name=typed("name"), new=True, **filled_in("customer", "wristband"), **terms)
     form, additions = typed("form")[:64] or command.id, session().additions
     if command.wristband:
