@@ -39,3 +39,12 @@ def test_from_an_empty_site_to_a_guest_who_walks_in(spa):
     assert f"model {door.status.model}" in solegate("erase", "guest 100", *desk).stdout
     assert "70 strides of 14 guests" in solegate("collect", "--out", strides, *desk).stdout
     assert "model" not in solegate("erase", "Ann", *desk).stdout
+
+
+def test_collecting_goes_on_past_pages_of_guests_who_were_never_asked(spa, monkeypatch):
+    monkeypatch.setattr("solegate.control.records.PAGE_SEARCHED", 2)
+    with spa.unit("door-1", model=None) as door:
+        keys = [door.ask(commands.SetGuest(name=f"guest {number}")).guest_key for number in range(7)]
+        door.ask(commands.SetConsent(guest=max(keys), training=True))
+        *empty, (part,) = door.client.sealed_parts(commands.Collect)
+    assert empty == [[], [], []] and max(keys).encode() in part

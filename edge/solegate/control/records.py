@@ -32,6 +32,7 @@ from solegate.visits.uses import Uses, read_rows, write_rows
 
 PAGE_GUESTS = 150  # a page takes a few milliseconds, so that no guest waits for it
 PAGE_RECORDS, PAGE_BYTES = 250, 1 << 18
+PAGE_SEARCHED = 4000  # records. So a page can be empty, and still have a next one.
 MOST_EXPORTED_MESSAGES = 20_000  # what fits in a reply: a guest would have to come in every two minutes for a month
 
 
@@ -75,16 +76,16 @@ class RecordHandlers:
         that the guest's strides must go.
         """
 
-        def part_of(record: Record) -> bytes:
+        def part_of(record: Record) -> bytes | None:
             key = record.key
+            if not (record.erased or record["training"]):  # they were never asked
+                return None
             if not Guest(record).consents_to("training"):
                 return pack([key.encode()])
             enrolled = self.store.guests.captures(key, "mat")
             return pack([key.encode(), pack(self.store.observations.of(key) + enrolled), b"%d" % len(enrolled)])
 
-        records = self.roster.after(command.after)
-        asked = (record for record in records if record.erased or Guest(record).consent("training"))
-        return _page(self.transit, command, asked, part_of)
+        return _page(self.transit, command, self.roster.after(command.after), part_of)
 
     def _describe(self, guest: Guest) -> GuestInfo:
         return describe_guest(guest, self.roster, self.clock.now_s(), self.store.pass_uses.of)
@@ -138,13 +139,14 @@ def _page(
     transit: Transit,
     command: commands.Collect | commands.Backup,
     records: Iterable[Record],
-    part_of: Callable[[Record], bytes],
+    part_of: Callable[[Record], bytes | None],
 ) -> results.SealedPage:
     parts, size, last = [], 0, None
-    for record in records:
-        parts.append(part_of(record))
-        size += len(parts[-1])
-        if size >= PAGE_BYTES or len(parts) >= PAGE_RECORDS:
+    for seen, record in enumerate(records, 1):
+        if part := part_of(record):
+            parts.append(part)
+            size += len(part)
+        if size >= PAGE_BYTES or len(parts) >= PAGE_RECORDS or seen >= PAGE_SEARCHED:
             last = record.key
             break
     return results.SealedPage(sealed=transit.wrap(command, parts), next=last)

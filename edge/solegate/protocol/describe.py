@@ -1,6 +1,7 @@
 """Guests and passes as messages show them."""
 
 import math
+from functools import lru_cache
 
 from solegate.protocol.messages import ConsentInfo, GuestInfo, PassInfo, iso_time
 from solegate.roster.durations import write_duration
@@ -13,7 +14,7 @@ from solegate.roster.uses import Use, UseOf, passes_after_use
 
 def describe_guest(guest: Guest, roster: Roster, now_s: float, use_of: UseOf) -> GuestInfo:
     enrolments, wristband = guest.enrolments, guest.wristband
-    shown = _describe_pass(current(passes_after_use(guest, use_of), now_s) or Pass(doors=()))
+    shown = _describe_pass(current(passes_after_use(guest, use_of), now_s) or Pass(doors=()), None)
     return GuestInfo(
         guest=guest.name,
         guest_key=guest.key,
@@ -38,7 +39,8 @@ def describe_passes(guest: Guest | None, use_of: UseOf | None = None) -> list[Pa
     return [_describe_pass(each, use_of(guest.key, each) if use_of else None) for each in guest.passes] if guest else []
 
 
-def _describe_pass(allowed: Pass, use: Use | None = None) -> PassInfo:
+@lru_cache(maxsize=256)  # a guest's pass is shown twice, and many guests have the same one
+def _describe_pass(allowed: Pass, use: Use | None) -> PassInfo:
     runs_out_s = use.first_s + allowed.lasts_s if use and allowed.lasts_s else math.inf
     return PassInfo(
         id=allowed.id,

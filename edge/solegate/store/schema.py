@@ -2,6 +2,12 @@
 
 from typing import NamedTuple
 
+# SQLite uses an index only for a query that repeats its terms, so these cannot change without a new index.
+# The journal writes its JSON with no spaces, and a quote within a text is escaped. So a plain search is exact.
+IS_OF_STAFF = """kind = 'event' AND instr(body, '"operator":"')"""
+IS_OF_UPDATE = """kind = 'event' AND instr(body, '"type":"update"') + instr(body, '"type":"model"')"""
+OPERATOR = "iif(json_valid(body), json_extract(body, '$.detail.operator'), NULL)"
+
 
 class Migration(NamedTuple):
     oldest_reader: int  # the lowest format whose program can still use the store after this
@@ -70,6 +76,15 @@ MIGRATIONS = (
                 UPDATE passages SET guest = NULL, pass_id = NULL WHERE guest = NEW.guest;
                 DELETE FROM pass_uses WHERE guest = NEW.guest;
                 END""",
+        ),
+    ),
+    # For the few rows of a long journal that the desk asks for. A verdict is in none of these, so they cost it nothing.
+    Migration(
+        oldest_reader=1,
+        statements=(
+            f"CREATE INDEX journal_of_staff ON journal (seq) WHERE {IS_OF_STAFF}",
+            f"CREATE INDEX journal_by_operator ON journal ({OPERATOR}) WHERE {IS_OF_STAFF}",
+            f"CREATE INDEX journal_of_updates ON journal (seq) WHERE {IS_OF_UPDATE}",
         ),
     ),
 )

@@ -37,3 +37,18 @@ def test_a_typo_gets_a_hint():
 
 def test_the_version():
     assert CliRunner().invoke(cli.app, ["--version"]).output == f"solegate {__version__}\n"
+
+
+def test_the_everyday_commands_at_a_desk_load_no_heavy_library(spa):
+    typed = ["status", "open", "wristband assign Ann 04A1B2C3", "pass Ann --until +3h", "guests", "lockdown --off"]
+    typed += ["suspend Ann", "consent Ann --training", "log", "erase Ann"]
+    code = (
+        "import sys, solegate_tools.cli as c\n"
+        f"for line in {typed}: assert not c.app([*line.split(), '--config', sys.argv[1]], standalone_mode=False)\n"
+        "print(*sys.modules)"
+    )
+    with spa.unit("door-1", model=None):
+        output = subprocess.check_output([sys.executable, "-c", code, spa.file("desk")], text=True)
+    loaded = set(output.splitlines()[-1].split())
+    assert "paho.mqtt.client" in loaded
+    assert not loaded & {"numpy", "scipy", "onnxruntime", "cv2", "PIL", "rich", "flask", "sqlite3", "solegate.service"}

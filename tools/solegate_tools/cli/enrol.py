@@ -26,6 +26,7 @@ from solegate_tools.cli.options import DpiOption, warn
 from solegate_tools.display.terminal import printable
 
 if TYPE_CHECKING:
+    from solegate.protocol.commands import Enrol
     from solegate.protocol.messages import Progress
     from solegate.protocol.results import Enrolled
     from solegate_tools.client.unit import UnitClient
@@ -64,7 +65,6 @@ def enrol(
     """
     from solegate.protocol.commands import CancelEnrolment, Enrol
     from solegate_tools.client.arguments import build
-    from solegate_tools.client.enrol_files import enrol_from_files
     from solegate_tools.client.site import send
 
     if cancel:
@@ -84,13 +84,19 @@ def enrol(
         how |= given(add_pass=pass_terms(valid_from, until, door, companions, longer, ticket) or None)
         command = build(Enrol, **who, **how, training=training, timeout_s=timeout)
         try:
-            enrolled = enrol_from_files(client, command, files, dpi, warn) if files else client.ask(command, _show)
+            enrolled = _from_files(client, command, files, dpi) if files else client.ask(command, _show)
         except KeyboardInterrupt:
             if files:
                 raise
             client.ask(CancelEnrolment())
             raise SolegateError("The enrolment was cancelled. Nothing was kept.") from None
         _report(client, enrolled)
+
+
+def _from_files(client: "UnitClient", command: "Enrol", files: list[Path], dpi: float | None) -> "Enrolled":
+    from solegate_tools.client.enrol_files import enrol_from_files  # a live enrolment needs none of its libraries
+
+    return enrol_from_files(client, command, files, dpi, warn)
 
 
 def _is_capture(name: str) -> bool:

@@ -43,21 +43,27 @@ def write_backup(path: Path, passphrase: str, client: UnitClient) -> int:
 
 def restore_backup(path: Path, passphrase: str, client: UnitClient) -> int:
     """Merge a backup in, and count its guests. It is read through first, so that a damaged one changes nothing."""
-    guests = sum(map(_guests_in, _pages(path, passphrase)))
-    for number, page in enumerate(_pages(path, passphrase)):
+    cipher = _cipher(passphrase, _salt_of(path))
+    guests = sum(map(_guests_in, _pages(path, cipher)))
+    for number, page in enumerate(_pages(path, cipher)):
         command = Restore(dossiers="", first=number == 0)
         client.ask(command.model_copy(update={"dossiers": client.transit.wrap(command, page)}))
     return guests
 
 
-def _pages(path: Path, passphrase: str) -> Iterator[list[bytes]]:
+def _salt_of(path: Path) -> bytes:
     with path.open("rb") as file:
         magic, _, oldest_reader, salt = _HEADER.unpack(file.read(_HEADER.size).ljust(_HEADER.size))
-        if magic != _MAGIC:
-            raise SolegateError(f"{path} is not a file from `solegate backup`.")
-        if oldest_reader > FORMAT:
-            raise SolegateError(f"{path} is from a newer Solegate. Update this one.")
-        cipher = _cipher(passphrase, salt)
+    if magic != _MAGIC:
+        raise SolegateError(f"{path} is not a file from `solegate backup`.")
+    if oldest_reader > FORMAT:
+        raise SolegateError(f"{path} is from a newer Solegate. Update this one.")
+    return bytes(salt)
+
+
+def _pages(path: Path, cipher: Cipher) -> Iterator[list[bytes]]:
+    with path.open("rb") as file:
+        file.seek(_HEADER.size)
         for number in count():
             (size,) = _SIZE.unpack(file.read(_SIZE.size).ljust(_SIZE.size))
             try:

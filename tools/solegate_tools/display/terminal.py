@@ -18,12 +18,20 @@ def local_time(iso: str | None, pattern: str = "%Y-%m-%d %H:%M") -> str:
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print the rows in aligned columns. Rich's own tables take seconds for 10,000 rows."""
+    columns = [_padded(list(map(printable, column))) for column in zip(header, *rows, strict=True)]
+    print("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def _padded(column: list[str]) -> list[str]:
+    widths = [len(cell) if cell.isascii() else _width(cell) for cell in column]
+    widest = min(60, max(widths))
+    return [cell + " " * (widest - width) for cell, width in zip(column, widths, strict=True)]
+
+
+def _width(text: str) -> int:
     from rich.cells import cell_len
 
-    lines = [header, *([printable(cell) for cell in row] for row in rows)]
-    widths = [min(60, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True)).rstrip())
+    return cell_len(text)
 
 
 def _shown(character: str) -> str:
