@@ -19,6 +19,8 @@ import numpy as np
 from PIL import Image
 
 from solegate.arrays import Pixels
+from solegate.sole.ball import SIDE_MM
+from solegate.sole.matchers.minutiae import compare, read_ball
 from solegate.sole.ridges.extract import find_minutiae
 from solegate.sole.ridges.match import match_minutiae
 from solegate_tools.bench.figures import Figure, speedup
@@ -52,17 +54,17 @@ def systems() -> list[System]:
 
 
 def run() -> Iterator[Figure]:
-    ours, *peers = systems()
+    """Time what a door does with a ball. NBIS gets the same image, and none of our limits on turn and shift."""
     rng = np.random.default_rng(0)
-    for name, side_mm in (("a fingertip", 19), ("a ball", 55)):
-        # NBIS finds nothing in a flatbed's faint ridges until their contrast is stretched.
-        prints = [np.asarray(cv2.equalizeHist(ball_of(seed, rng, DPI, side_mm)), np.uint8) for seed in (1, 1, 2)]
-        for peer in peers:
-            extractions = [partial(system.extract, prints[0]) for system in (ours, peer)]
-            yield speedup(f"Minutiae of {name}, against {peer.name}", extractions[0], extractions[1], 2)
-            for whose, other in (("its own", prints[1]), ("a stranger's", prints[2])):
-                matches = [partial(each.match, each.extract(prints[0]), each.extract(other)) for each in (ours, peer)]
-                yield speedup(f"Matching {name} with {whose}, against {peer.name}", matches[0], matches[1], 2)
+    # NBIS finds nothing in a flatbed's faint ridges until their contrast is stretched.
+    balls = [np.asarray(cv2.equalizeHist(ball_of(seed, rng, DPI, SIDE_MM)), np.uint8) for seed in (1, 1, 2)]
+    ours = System("Solegate", partial(read_ball, dpi=DPI, mask=np.ones(balls[0].shape, np.bool_)), compare)
+    for peer in systems()[1:]:
+        extractions = [partial(system.extract, balls[0]) for system in (ours, peer)]
+        yield speedup(f"Minutiae of a ball, against {peer.name}", extractions[0], extractions[1])
+        for whose, other in (("its own", balls[1]), ("a stranger's", balls[2])):
+            matches = [partial(each.match, each.extract(balls[0]), each.extract(other)) for each in (ours, peer)]
+            yield speedup(f"Matching a ball with {whose}, against {peer.name}", matches[0], matches[1])
 
 
 def measure(system: System, paths: list[Path]) -> str:

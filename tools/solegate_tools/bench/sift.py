@@ -1,4 +1,4 @@
-"""The peer of the crease matcher: SIFT keypoints after CLAHE, paired one to one and checked by RANSAC."""
+"""The crease matcher's peer in accuracy: SIFT keypoints after CLAHE, paired one to one and checked by RANSAC."""
 
 from dataclasses import dataclass
 
@@ -8,8 +8,7 @@ import numpy as np
 from solegate.arrays import Floats
 from solegate.sole.sole import PX_PER_MM, Sole
 
-MAX_KEYPOINTS = 250  # the median on real soles; simulated skin has four times as many, which would slow it unfairly
-RATIO = 0.8  # Lowe's
+MAX_KEYPOINTS = 250  # the median on real soles
 TOLERANCE_MM = 2
 
 
@@ -31,17 +30,6 @@ def compare(probe: Keypoints, enrolled: Keypoints) -> float:
     """Count the keypoint pairs that agree on one pose, using OpenCV's own matcher of mutually nearest keypoints."""
     matches = cv2.BFMatcher(cv2.NORM_L2, crossCheck=True).match(probe.descriptors, enrolled.descriptors)
     return _inliers(probe.points[[m.queryIdx for m in matches]], enrolled.points[[m.trainIdx for m in matches]])
-
-
-def compare_tuned(probe: Keypoints, enrolled: Keypoints) -> float:
-    """Like `compare`, but tuned for speed: one matrix product, and a ratio test that leaves RANSAC little to do."""
-    cosines = probe.descriptors @ enrolled.descriptors.T
-    rows, nearest = np.arange(len(cosines)), cosines.argmax(axis=1)
-    best = cosines[rows, nearest]
-    mutual = best >= cosines.max(axis=0)[nearest]
-    cosines[rows, nearest] = -1
-    kept = mutual & (1 - best < RATIO**2 * (1 - cosines.max(axis=1)))
-    return _inliers(probe.points[kept], enrolled.points[nearest[kept]])
 
 
 def _inliers(points: Floats, partners: Floats) -> float:

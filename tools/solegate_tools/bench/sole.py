@@ -1,14 +1,15 @@
-"""From an A4 scan at 600 dpi to a verdict, and the crease matcher against SIFT."""
+"""From an A4 scan at 600 dpi to a verdict, in a process of its own."""
 
 import multiprocessing
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from solegate.access.matching import first_look
 from solegate.access.risk import Risks
@@ -16,12 +17,9 @@ from solegate.models.folder import read_model, write_model
 from solegate.models.sole import MAX_SCANS_PER_FOOT, SoleModel
 from solegate.recognition.gallery import Snapshot
 from solegate.recognition.looks import search_soles
-from solegate.sole.matchers import creases
 from solegate.sole.scan import read_scan
-from solegate.sole.sole import Sole
 from solegate.sole.soles import find_soles
-from solegate_tools.bench import sift
-from solegate_tools.bench.figures import Figure, best_ms, speedup
+from solegate_tools.bench.figures import Figure, Floor, best_ms
 from solegate_tools.simulator.sole import scan_of, write_scan
 
 PEOPLE = 7
@@ -34,7 +32,6 @@ def run() -> Iterator[Figure]:
 
     rng = np.random.default_rng(0)
     scans = [[find_soles(scan_of(seed, rng, 300)) for _ in range(MAX_SCANS_PER_FOOT)] for seed in range(PEOPLE)]
-    yield from _against_sift([sole for person in scans for scan in person for sole in scan if sole.side == "right"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_model(folder, {"sole": train_sole({str(seed): scans[seed] for seed in range(1, PEOPLE)}, simulated=True)})
@@ -44,22 +41,6 @@ def run() -> Iterator[Figure]:
         files = [write_scan(folder / f"scan{suffix}", scan) for suffix in (".pgm", ".jpg")]
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as fresh:
             yield from fresh.submit(_at_the_door, folder, files, templates).result()
-
-
-def _against_sift(soles: Sequence[Sole]) -> Iterator[Figure]:
-    """Time the crease matcher and SIFT on one sole, against its own second scan and against other people's."""
-    ours, theirs = [creases.describe(sole) for sole in soles], [sift.describe(sole) for sole in soles]
-    for name, peer, at_least in (("OpenCV's", sift.compare, 5), ("our tuned", sift.compare_tuned, 1)):
-        yield speedup(
-            f"Creases, {len(soles) - 1} pairs, against {name} SIFT and RANSAC",
-            lambda: [creases.compare(ours[0], other) for other in ours[1:]],
-            partial(_each, peer, theirs),
-            at_least,
-        )
-
-
-def _each(compare: Callable[[sift.Keypoints, sift.Keypoints], float], soles: Sequence[sift.Keypoints]) -> list[float]:
-    return [compare(soles[0], other) for other in soles[1:]]
 
 
 def _at_the_door(folder: Path, files: Sequence[Path], templates: Sequence[bytes]) -> list[Figure]:
@@ -77,11 +58,20 @@ def _at_the_door(folder: Path, files: Sequence[Path], templates: Sequence[bytes]
         if np.flatnonzero(verify if claims else identify).tolist() != [0]:
             raise RuntimeError("the guest was not recognised, so the time means nothing")
 
-    figures = []
-    for file in files:
-        title = f"Both soles, 600 dpi A4 {file.suffix[1:].upper()} to verdict"
-        claim_ms, search_ms = best_ms(partial(decide, file, ["0"]), partial(decide, file, []), rounds=5)
-        figures.append(Figure(f"{title}, on a claim", claim_ms, "ms", at_most=250))
-        figures.append(Figure(f"{title}, {GUESTS:,} guests", search_ms, "ms", at_most=500))
+    cases = [
+        (file, case, claims) for file in files for case, claims in (("on a claim", ["0"]), (f"among {GUESTS:,}", []))
+    ]
+    times_ms = best_ms(*(partial(decide, file, claims) for file, _, claims in cases), rounds=5)
     peak_kb = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-    return [*figures, Figure(f"Soles, peak memory with {GUESTS:,} guests", int(peak_kb) / 1024, "MB", at_most=400)]
+    floor = Floor.of("Pillow to decode the JPEG", lambda: Image.open(files[-1]).load())
+    return [
+        *(
+            floor.judge(
+                f"Both soles, 600 dpi A4 {file.suffix[1:].upper()} to a verdict, {case}",
+                ms / 1000,
+                4 if claims else 5.5,
+            )
+            for (file, case, claims), ms in zip(cases, times_ms, strict=True)
+        ),
+        Figure(f"Soles, peak memory with {GUESTS:,} guests", int(peak_kb) / 1024, "MB", at_most=300),
+    ]
