@@ -12,6 +12,7 @@ from solegate.models.sole import COLUMNS, MIN_SHORTLIST, SoleModel
 from solegate.recognition.gallery import Snapshot
 from solegate.recognition.looks import search_soles
 from solegate.sole.sole import Sole
+from solegate.sole.template import MATCHERS, Foot, from_template, last_creases, to_template
 from tests.support import soles as invented
 from tests.support.soles import sole, soles
 
@@ -85,6 +86,17 @@ def test_a_look_alike_with_other_skin_stays_out(model):
     evidence, columns = model.compare_fully(model.describe([twin]), [model.template(soles(1))])
     assert columns["shape"] > model.scales["shape"].genuine_mean
     assert not first_look(evidence, Risks())[0].any()
+
+
+def test_a_template_keeps_every_scan_and_shows_the_last_creases_of_each_side():
+    def foot(side, take):
+        return Foot(side, {name: f"{side[0]}{take}{name}".encode()[:4] for name in MATCHERS})
+
+    for feet in ([foot("left", 0), foot("left", 1), foot("right", 0)], [foot("left", 1)]):
+        template, sketch_size = to_template(feet), 16
+        assert from_template(template, sketch_size) == feet
+        assert last_creases(template, sketch_size, "left") == b"l1cr"
+    assert last_creases(template, sketch_size, "right") == b""
 
 
 def test_no_guests(model):

@@ -66,14 +66,14 @@ def test_only_the_area_is_scanned_finely(scanner, before_each_call):
     assert flatbed.check() == "test:0, 200 x 200 mm, at 150 and 600 dpi, not a real scanner"
     assert flatbed.quick().pixels.shape == (1181, 1181)
     ball = flatbed.fine(Area(30.4, 50.7, 50.8, 25.4))
-    assert ball.dpi == 600 and ball.pixels.shape == (600, 1200) and ball.pixels.all()
+    assert ball.scanned_dpi == 600 and ball.pixels.shape == (300, 600) and ball.pixels.all()
     assert calls("--resolution=600")[0].endswith("-l30 -t50 -x52 -y27")
     assert len(calls("--all-options")) == 1
 
 
 def test_an_area_may_hang_over_the_glass(scanner):
     pixels = scanner(options={"test-picture": "Solid white"}).fine(Area(-12.7, 187.3, 25.4, 25.4)).pixels
-    assert pixels[:298, 300:].all() and not pixels[302:].any() and not pixels[:, :300].any()
+    assert pixels[:148, 151:].all() and not pixels[152:].any() and not pixels[:, :150].any()
 
 
 def test_colour_becomes_grey(scanner):
@@ -160,7 +160,7 @@ def test_a_pixma_scans_only_the_area_and_has_its_size_checked(scanner, before_ea
     as_pixma = r"s/^(    (-[ltxy]|--mode)) /\1 auto|/; s/^(    --resolution) .*/\1 auto||75|150|300|600dpi [75]/"
     listing = f"""{shutil.which("scanimage")} "$@" | sed -E '{as_pixma}' | sed 's/mm (in steps of 1)/mm/'; exit"""
     calls = before_each_call(f'case "$*" in *--all-options*) {listing};; esac')
-    assert scanner().fine(Area(30, 50, 25.4, 25.4)).pixels.shape == (600, 600)
+    assert scanner().fine(Area(30, 50, 25.4, 25.4)).pixels.shape == (300, 300)
     assert calls("--resolution=600")[0].endswith("--mode=Gray --depth=8 --resolution=600 -l30 -t50 -x26 -y26")
     with pytest.raises(ScannerFault, match="pixels where 150 dpi"):
         scanner(options={"ppl-loss": 128}).quick()

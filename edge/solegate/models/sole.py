@@ -37,6 +37,7 @@ MAX_SCANS_PER_FOOT = 2
 MIN_SHORTLIST = 200
 SHORTLIST_SHARE = 0.2
 FINALISTS = 4
+TEMPLATE_LAYOUT = 2  # as in `models.mat`
 
 Probe = tuple[Foot, ...]
 
@@ -64,7 +65,7 @@ class SoleModel:
         self.scales = details.scales
         self.calibration = details.calibration
         self.reads_ridges = "minutiae" in details.scales  # if not, a fine scan of the ball adds nothing
-        self.digest = part.digest
+        self.digest = f"{part.digest}-{TEMPLATE_LAYOUT}"
         self.simulated = part.simulated
         self.subjects = part.subjects
 

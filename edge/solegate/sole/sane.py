@@ -5,10 +5,11 @@ import re
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import BinaryIO
 
 from solegate.errors import SolegateError
 
@@ -37,16 +38,17 @@ class Sane:
         self._closed = False
 
     def devices(self) -> list[str]:
-        return self._run(["--formatted-device-list=%d%n"], {}).decode(errors="replace").splitlines()
+        return self._ask(["--formatted-device-list=%d%n"]).splitlines()
 
     def options(self, device: str) -> dict[str, str]:
         """Each option's name, with the values that it takes as scanimage words them."""
-        listing = self._run([f"--device-name={device}", "--all-options"], {})
-        return dict(_OPTION.findall(listing.decode(errors="replace")))
+        return dict(_OPTION.findall(self._ask([f"--device-name={device}", "--all-options"])))
 
-    def scan(self, device: str, options: Mapping[str, object], variables: Mapping[str, str]) -> bytes:
-        """Scan, and return a PNM image. It may be cut short: scanimage calls that a success."""
-        return self._run([f"--device-name={device}", *map(_argument, options, options.values())], variables)
+    def scan(
+        self, device: str, options: Mapping[str, object], variables: Mapping[str, str]
+    ) -> AbstractContextManager[BinaryIO]:
+        """Scan, and open the PNM image. It may be cut short: scanimage calls that a success."""
+        return self._output([f"--device-name={device}", *map(_argument, options, options.values())], variables)
 
     def close(self) -> None:
         """End any scan that is under way, and refuse further ones. May be called from any thread."""
@@ -56,24 +58,37 @@ class Sane:
             _stop(self._child)
         self._config.cleanup()
 
-    def _run(self, arguments: Sequence[str], variables: Mapping[str, str]) -> bytes:
-        child = self._start(arguments, variables)
+    def _ask(self, arguments: Sequence[str]) -> str:
+        with self._output(arguments, {}) as output:
+            return output.read().decode(errors="replace")
+
+    @contextmanager
+    def _output(self, arguments: Sequence[str], variables: Mapping[str, str]) -> Iterator[BinaryIO]:
+        """What scanimage wrote, in a file that is on no disk. Read from a pipe, a scan would be held twice over."""
+        with os.fdopen(os.memfd_create("scan"), "rb") as output:
+            self._run(arguments, variables, output)
+            output.seek(0)
+            yield output
+
+    def _run(self, arguments: Sequence[str], variables: Mapping[str, str], output: BinaryIO) -> None:
+        child = self._start(arguments, variables, output)
         try:
-            output, complaints = child.communicate(timeout=self._timeout_s)
+            _, complaints = child.communicate(timeout=self._timeout_s)
         except subprocess.TimeoutExpired:
             raise ScannerFault(
                 f"The scanner did not finish in {self._timeout_s:g} s. Plug it in again, or raise scanner.timeout_s."
             ) from None
         finally:
             _stop(child)
-            for pipe in filter(None, (child.stdout, child.stderr)):
-                pipe.close()
+            if child.stderr:
+                child.stderr.close()
         if child.returncode:
             cause = complaints.decode(errors="replace").strip().rpartition("\n")[2] or f"status {child.returncode}"
             raise ScannerFault(f"The scanner failed ({cause}). Check its cable and power, then run `solegate doctor`.")
-        return output
 
-    def _start(self, arguments: Sequence[str], variables: Mapping[str, str]) -> subprocess.Popen[bytes]:
+    def _start(
+        self, arguments: Sequence[str], variables: Mapping[str, str], output: BinaryIO
+    ) -> subprocess.Popen[bytes]:
         with self._lock:
             if self._closed:
                 raise ScannerFault("The scanner was closed, because the unit is stopping.")
@@ -81,7 +96,7 @@ class Sane:
                 self._child = subprocess.Popen(
                     ["scanimage", "--format=pnm", *arguments],
                     stdin=subprocess.DEVNULL,
-                    stdout=subprocess.PIPE,
+                    stdout=output,
                     stderr=subprocess.PIPE,
                     env={**os.environ, **variables, "SANE_CONFIG_DIR": self._config.name, "LC_ALL": "C"},
                     start_new_session=True,  # some back ends fork a reader, which must be stopped too

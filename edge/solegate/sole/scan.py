@@ -63,7 +63,7 @@ class Scan:
 
     def coarsened(self) -> "Scan":
         """The scan, halved as often as it can be without losing its ridges."""
-        times = _spare_halvings(self.dpi)
+        times = spare_halvings(self.dpi)
         return Scan(halved(self.pixels, times), self.dpi / (1 << times), self.halvings + times)
 
 
@@ -83,7 +83,7 @@ def read_scan(path: Path, dpi: float | None = None, page: int = 1) -> Scan:
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         across, down = _resolution(path, image, dpi)
-        halvings, whole_width = _spare_halvings(min(across, down)), image.width
+        halvings, whole_width = spare_halvings(min(across, down)), image.width
         # A JPEG need not be decoded in colour, or at its whole size.
         image.draft("L", (max(1, image.width >> halvings), max(1, image.height >> halvings)))
         done = round(math.log2(whole_width / image.width))
@@ -98,7 +98,8 @@ def read_scan(path: Path, dpi: float | None = None, page: int = 1) -> Scan:
             raise SolegateError(f"{path} {error}") from None
 
 
-def _spare_halvings(dpi: float) -> int:
+def spare_halvings(dpi: float) -> int:
+    """How often a scan can be halved and still have the resolution at which ridges are read."""
     return max(0, math.floor(math.log2(dpi / RIDGE_DPI)))
 
 

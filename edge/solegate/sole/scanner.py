@@ -1,20 +1,19 @@
 """The flatbed: a quick scan of the whole glass, and a fine one of a part of it."""
 
-import io
 import math
 import re
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import BinaryIO
 
 import numpy as np
 from PIL import Image
 
-from solegate.arrays import Pixels
 from solegate.errors import SolegateError
 from solegate.sole.grey import to_grey
 from solegate.sole.sane import Sane, ScannerFault
-from solegate.sole.scan import MM_PER_INCH, Scan
+from solegate.sole.scan import MM_PER_INCH, Scan, spare_halvings
 from solegate.sole.settings import Area, ScannerSettings
 
 __all__ = ["Scanner", "ScannerFault"]
@@ -95,11 +94,10 @@ class Scanner:
         if window:
             options |= {"l": window.left_mm, "t": window.top_mm, "x": window.width_mm, "y": window.height_mm}
         warm = self._clock() < self._warm_until
-        image = _decode(self._sane.scan(device.name, options, {"HP3500_NOWARMUP": str(int(warm))}))
-        if window:
-            _check_size(image, window, dpi)
+        with self._sane.scan(device.name, options, {"HP3500_NOWARMUP": str(int(warm))}) as pnm:
+            scan = _decode(pnm, dpi, window)
         self._device, self._warm_until = device, self._clock() + LAMP_STAYS_WARM_S
-        return Scan(_cut(image, window, area, dpi) if area else image, dpi)
+        return _cut(scan, window, area) if area else scan
 
     def _find(self) -> _Device:
         wanted = self._settings.device
@@ -139,25 +137,31 @@ def _window(area: Area, bed: Area) -> Area:
     return Area(left, top, width, height)
 
 
-def _decode(pnm: bytes) -> Pixels:
+def _decode(pnm: BinaryIO, dpi: int, window: Area | None) -> Scan:
+    """Read an image, `coarsened`, and check that it is of the window that was asked for."""
+    halvings = spare_halvings(dpi)
     try:
-        return to_grey(Image.open(io.BytesIO(pnm), formats=["PPM"]))
+        image = Image.open(pnm, formats=["PPM"])
+        pixels = to_grey(image, halvings)
     except SolegateError as error:
         raise ScannerFault(f"The scanner's image {error}") from None
     except (OSError, ValueError, EOFError, Image.DecompressionBombError):
         raise ScannerFault("The scanner sent only part of an image. Check its cable and power.") from None
+    if window:
+        _check_size(image, window, dpi)
+    return Scan(pixels, dpi / (1 << halvings), halvings)
 
 
-def _check_size(image: Pixels, window: Area, dpi: int) -> None:
+def _check_size(image: Image.Image, window: Area, dpi: int) -> None:
     expected = np.array([window.width_mm, window.height_mm]) * dpi / MM_PER_INCH
-    if not np.allclose(image.shape[::-1], expected, rtol=SIZE_TOLERANCE, atol=SIZE_TOLERANCE_PX):
+    if not np.allclose(image.size, expected, rtol=SIZE_TOLERANCE, atol=SIZE_TOLERANCE_PX):
         raise ScannerFault(
-            f"The scanner sent {image.shape[1]} x {image.shape[0]} pixels where {dpi} dpi makes {expected[0]:.0f} x "
+            f"The scanner sent {image.width} x {image.height} pixels where {dpi} dpi makes {expected[0]:.0f} x "
             f"{expected[1]:.0f}. Set a resolution that it really has."
         )
 
 
-def _cut(image: Pixels, window: Area | None, area: Area, dpi: int) -> Pixels:
+def _cut(scan: Scan, window: Area | None, area: Area) -> Scan:
     corner_mm = np.subtract((area.left_mm, area.top_mm), (window.left_mm, window.top_mm) if window else 0)
-    left, top, width, height = (round(mm * dpi / MM_PER_INCH) for mm in (*corner_mm, area.width_mm, area.height_mm))
-    return np.asarray(Image.fromarray(image).crop((left, top, left + width, top + height)))
+    left, top, width, height = (round(mm * scan.px_per_mm) for mm in (*corner_mm, area.width_mm, area.height_mm))
+    return replace(scan, pixels=np.asarray(Image.fromarray(scan.pixels).crop((left, top, left + width, top + height))))

@@ -1,8 +1,9 @@
 """Soles as the matchers see them, and a guest's packed into bytes."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import cast, get_args
 
 import numpy as np
 
@@ -42,25 +43,34 @@ def compare_feet(probe: Foot, enrolled: Foot, matchers: Mapping[str, Matcher]) -
 
 
 def to_template(feet: Sequence[Foot]) -> bytes:
-    """Pack a guest's feet into a template. The sketch comes first, at a fixed size, so a shortlist reads no more."""
-    packed = (pack([foot.side.encode(), *(foot.features[name] for name in MATCHERS)]) for foot in feet)
-    return as_bytes(_sketch(feet)) + pack(packed)
+    """Pack a guest's feet into a template, in the order in which a search reads it.
+
+    The sketch comes first, at a fixed size. Then come the creases of each side's last scan. Only finalists are read
+    further, so the rest is compressed.
+    """
+    last = {foot.side: foot for foot in feet}
+    latest = [last[side].features["creases"] if side in last else b"" for side in SIDES]
+    rest = [{**foot.features, "creases": b""} if foot is last[foot.side] else foot.features for foot in feet]
+    packed = (
+        pack([foot.side.encode(), *(own[name] for name in MATCHERS)]) for foot, own in zip(feet, rest, strict=True)
+    )
+    return as_bytes(_sketch(feet)) + pack([*latest, zlib.compress(pack(packed))])
 
 
 def from_template(template: bytes, sketch_size: int) -> list[Foot]:
-    feet = map(unpack, unpack(template[sketch_size:]))
-    return [
-        Foot("left" if side == b"left" else "right", dict(zip(MATCHERS, rest, strict=True))) for side, *rest in feet
+    *latest, rest = unpack(template[sketch_size:])
+    feet = [
+        (cast(Side, side.decode()), dict(zip(MATCHERS, features, strict=True)))
+        for side, *features in map(unpack, unpack(zlib.decompress(rest)))
     ]
+    for side, features in dict(feet).items():  # each side's last scan
+        features["creases"] = latest[SIDES.index(side)]
+    return [Foot(side, features) for side, features in feet]
 
 
 def last_creases(template: bytes, sketch_size: int, side: Side) -> bytes:
     """The creases of the last scan of one foot, or nothing. The rest of the template is not copied."""
-    label = pack([side.encode()])
-    for foot in reversed(unpack(memoryview(template)[sketch_size:])):
-        if foot[: len(label)] == label:
-            return bytes(unpack(foot)[1 + MATCHERS.index("creases")])
-    return b""
+    return bytes(unpack(memoryview(template)[sketch_size:])[SIDES.index(side)])
 
 
 def sketch_distances(probe: Sequence[Foot], templates: Sequence[bytes]) -> Floats:

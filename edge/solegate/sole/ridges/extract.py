@@ -27,9 +27,8 @@ def find_minutiae(pixels: Pixels, dpi: float, mask: Mask | None = None) -> Minut
     """Find the minutiae and the flow of the ridges in an image. `mask` is where the skin is."""
     if min(pixels.shape) * DPI / dpi < CELL_PX:
         return Minutiae(np.zeros((0, 4), np.float32), np.zeros((0, 0, 2), np.uint8))
-    grey = _resample(pixels, dpi)
-    skin = np.ones_like(grey) if mask is None else _resample(mask.astype(np.uint8), dpi)
-    wave = trace_wave(_relief(grey, skin))
+    skin = np.ones_like(pixels) if mask is None else mask.astype(np.uint8)
+    wave = trace_wave(_relief(_resample(pixels, dpi), _resample(skin, dpi)))
     clarity = _clarity(wave)
     return Minutiae(_without_pairs(_spirals(wave, clarity)), _flow_cells(wave, clarity))
 
