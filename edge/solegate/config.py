@@ -9,7 +9,8 @@ from pydantic import Field, ValidationError, model_validator
 
 from solegate.access.risk import Risks
 from solegate.cipher import KEY_BYTES, Cipher
-from solegate.door.settings import DoorSettings, WristbandSettings
+from solegate.door.osdp.keys import KeyFile
+from solegate.door.settings import ControllerSettings, DoorSettings, OsdpSettings, WristbandSettings
 from solegate.errors import SolegateError
 from solegate.link.settings import MqttSettings
 from solegate.mat.geometry import Geometry
@@ -29,6 +30,7 @@ class Privacy(Strict):
     forget_old_guests: bool = False  # also those whom release 0.1 stored. One unit's word is enough.
     journal_days: float = Field(30, ge=0, le=36500)  # of rows that were delivered
     observe: bool | None = None  # keep the strides of guests who agreed to training; by default, until there is a model
+    tap_first: bool = False  # compare feet only after a tap or a claim, and only with that guest
 
 
 class Config(Strict):
@@ -40,6 +42,7 @@ class Config(Strict):
     role: Annotated[Literal["door", "reception"], ANY_CASE] = "door"
     state_dir: SettingsPath = Field(Path("state"), validate_default=True)
     key_file: SettingsPath | None = None
+    osdp_key_file: SettingsPath = Field(Path("osdp.keys"), validate_default=True)
     model: SettingsPath | None = None
     release_dir: SettingsPath | None = None  # the running release, which may bring a model
     drop_dir: SettingsPath | None = None  # where the updater looks for bundles
@@ -52,6 +55,7 @@ class Config(Strict):
     door: DoorSettings | None = None
     wristband: WristbandSettings | None = None
     exit_reader: WristbandSettings | None = None  # a second one, on the inner side of an entrance
+    controller: ControllerSettings | None = None
     mqtt: MqttSettings | None = None
     risk: Risks = Field(default_factory=Risks)
     privacy: Privacy = Field(default_factory=Privacy)
@@ -74,6 +78,15 @@ class Config(Strict):
     def readers(self) -> dict[Reader, WristbandSettings]:
         readers: dict[Reader, WristbandSettings | None] = {"wristband": self.wristband, "exit_reader": self.exit_reader}
         return {part: settings for part, settings in readers.items() if settings}
+
+    @property
+    def osdp_lines(self) -> dict[str, OsdpSettings]:
+        lines: dict[str, OsdpSettings] = {part: each for part, each in self.readers.items() if each.protocol == "osdp"}
+        return lines | ({"controller": self.controller} if self.controller else {})
+
+    @property
+    def osdp_keys(self) -> KeyFile:
+        return KeyFile(_credential(self.osdp_key_file))
 
     @property
     def replays(self) -> bool:
@@ -108,14 +121,25 @@ class Config(Strict):
         return settings
 
     @model_validator(mode="after")
+    def _has_a_port_for_each(self) -> Self:
+        users: dict[Path, str] = {}
+        for part, settings in (*self.readers.items(), ("controller", self.controller)):
+            if settings and users.setdefault(settings.path, part) != part:
+                raise ValueError(f"[{users[settings.path]}] and [{part}] have one path. Give each its own adapter")
+        return self
+
+    @model_validator(mode="after")
     def _is_safe(self) -> Self:
-        if self.door is None:
+        if self.door is None and self.controller is None:
             return self
+        opener = "[door]" if self.door else "[controller]"
         if self.replays or (self.scanner and not self.scanner.real):
-            raise ValueError("A replay or a virtual scanner may not drive a real relay. Remove the [door] section")
+            raise ValueError(f"A replay or a virtual scanner may not drive a real relay. Remove the {opener} section")
         if self.role == "reception":
-            raise ValueError("A reception opens nothing. Remove the [door] section, or the role")
-        if self.mat and (shared := set(self.door.pins.values()) & set(self.mat.pins)):
+            raise ValueError(f"A reception opens nothing. Remove the {opener} section, or the role")
+        if self.controller and self.door and self.door.turnstile:
+            raise ValueError("A controller drives its turnstile itself. Remove [door.turnstile], or [controller]")
+        if self.door and self.mat and (shared := set(self.door.pins.values()) & set(self.mat.pins)):
             section = "mat.bridge" if min(shared) in self.mat.bridge.pins.values() else "mat.second_pair"
             raise ValueError(f"GPIO {min(shared)} is in both [door] and [{section}]. Move one of them")
         return self

@@ -15,7 +15,6 @@ from solegate.access.happenings import Quiet
 from solegate.config import Config
 from solegate.control.backlog import Backlog, Incoming
 from solegate.control.server import SocketServer
-from solegate.entrance.inputs import start_wristband_reader, tap_at_door
 from solegate.errors import SolegateError
 from solegate.mat.sources import open_source
 from solegate.mat.stream import Source
@@ -33,7 +32,7 @@ from solegate.runtime.loop import Loop
 from solegate.runtime.status import StatusPublisher
 from solegate.store.store import FILE, Store
 from solegate.wiring.core import Core, open_core
-from solegate.wiring.devices import Devices, open_devices, rules_of
+from solegate.wiring.devices import Devices, open_devices, rules_of, start_serial_lines
 from solegate.wiring.handlers import dispatcher, status_reporter
 from solegate.wiring.schedule import schedule
 
@@ -97,10 +96,7 @@ class Service:
         if devices.mat:
             devices.mat.start()
             stack.callback(devices.mat.stop)
-        for part, reader in config.readers.items():
-            keeper = devices.doorkeeper
-            on_tap = partial(tap_at_door, keeper, devices.door_time, part) if keeper else devices.taps.on_tap
-            start_wristband_reader(part, reader, on_tap, core.faults, core.loop, self._stop)
+        start_serial_lines(core, devices, self._stop)
         try:
             sampled = devices.mat.sampled if devices.mat else None
             stack.callback(SocketServer(config.socket, backlog, core.loop, sampled).close)

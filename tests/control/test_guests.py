@@ -213,3 +213,13 @@ def test_a_server_mirrors_the_roster_from_events_which_name_their_operator_and_o
     for name in names(door.client):
         door.ask(commands.Erase(guest=name))
     assert not any(word in str(door.journal()) for word in ("Ann", "C-1", "AAAA"))
+
+
+def test_a_wristband_is_one_under_all_its_spellings(unit):
+    ann = welcome(unit, "Ann", "0F0075BCD117")
+    assert unit.ask(AssignWristband(guest="Bo", wristband="7716049")).taken_from == [ann]
+    unit.ask(commands.BlockWristband(wristband="0F0075BCD1"))
+    assert unit.ask(SetGuest(guest="Bo", wristband="0007716049")).wristband_blocked
+    unit.ask(AssignWristband(guest="Bo", wristband="BBBB"))
+    assert unit.ask(SetGuest(guest="Bo", wristband="0F0075BCD117")).wristband_blocked
+    assert [guest.wristband for guest in unit.guests(guest="Bo")] == ["BBBB"]

@@ -265,3 +265,8 @@ def test_the_command_line_uses_its_own_time_zone_and_fails_on_a_bad_row(site, tm
 def test_a_databases_last_day_is_no_end(unit, cell):
     run(unit, f"C-1,Anna,,,{cell},all,")
     assert [each.valid_until for each in guest(unit).passes] == [None]
+
+
+def test_two_rows_with_two_spellings_of_a_wristband_give_it_to_neither(unit):
+    report = run(unit, ANNA.replace("AAAA", "0F0075BCD117"), BEN.replace("BBBB", "7716049"))
+    assert (report.created, unit.guests()) == (0, [])

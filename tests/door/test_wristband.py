@@ -5,49 +5,107 @@ from types import SimpleNamespace
 
 import pytest
 
+from solegate.door.frames import Frames
+from solegate.door.reader import Health
 from solegate.door.settings import WristbandSettings
-from solegate.door.wristband import ReaderFault, read_taps
+from solegate.door.wristband import SerialReader
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
+
+TAG, FRAME, DAMAGED = "0F0075BCD117", b"\x020F0075BCD117\x03", b"\x020F0075BCD017\x03"
+AT_THE_WRONG_SPEED = b"\x80\xf8\x00\x78\xfe\x80\x78\x00\xf8" * 6
 
 
 @pytest.fixture
 def rig(tmp_path):
-    taps, stop = SimpleQueue(), Event()
-    with SerialDevice(tmp_path / "reader") as reader:
-        rig = SimpleNamespace(reader=reader, now=0, next=lambda: taps.get(timeout=60))
-        rig.settings = WristbandSettings(path=reader.path)
-        thread = Thread(target=lambda: [taps.put(tap) for tap in read_taps(rig.settings, stop, lambda: rig.now)])
+    news, stop = SimpleQueue(), Event()
+    with SerialDevice(tmp_path / "reader") as device:
+        rig = SimpleNamespace(device=device, now=0, next=lambda: news.get(timeout=60))
+        rig.settings, rig.send = WristbandSettings(path=device.path), lambda data: os.write(device.fd, data)
+        reader = SerialReader("wristband", rig.settings, lambda: rig.now)
+        thread = Thread(target=lambda: [news.put(each) for each in reader.read(stop)])
         thread.start()
-        wait_for("the port to be read", reader.is_being_read)
+        assert rig.next() == Health()
         yield rig
         stop.set()
     thread.join()
 
 
-def test_numbers_are_read_as_readers_send_them_and_noise_is_not(rig):
-    noise = b"\xff\xfe12345678\n12\n" + b"7" * 1000 + b"\nID=12345678\n"
-    os.write(rig.reader.fd, b"0001234567\r\n\x02010FB3C421\x03" + noise + b"04 a1 b2 c3\r04:A1:B2:C4\n")
-    assert [rig.next() for _ in range(4)] == ["0001234567", "010FB3C421", "04A1B2C3", "04A1B2C4"]
+def numbers_in(data, size, checks=True):
+    frames, pieces = Frames(checks), [data[at : at + size] for at in range(0, len(data), size)]
+    return [frame.number for piece in (*pieces, b"") for frame in frames.feed(piece) if frame.number]
 
 
-def test_a_wristband_that_is_held_there_taps_once(rig):
-    for number in ("AAAA", "AAAA", "AAAA", "BBBB"):
-        rig.reader.tap(number)
-    assert [rig.next(), rig.next()] == ["AAAA", "BBBB"]
+@pytest.mark.parametrize("size", [1, 5, 10_000])
+def test_text_is_read_as_readers_send_it_and_noise_is_not(size):
+    noise = b"\xff\xfe12345678\n12\n" + b"7" * 1000 + b"\nID=12345678\n\x02CUTSHORT"
+    data = b"0001234567\r\n\x02010FB3C421\x03" + noise + b"\x0204 a1 b2 c3\r04:A1:B2:C4\n\x020007716049\r\n\x03"
+    assert numbers_in(data, size) == ["0001234567", "010FB3C421", "04A1B2C3", "04A1B2C4", "0007716049"]
+
+
+@pytest.mark.parametrize("size", [1, 10_000])
+@pytest.mark.parametrize("end", [b"\x03", b"\r\n\x03"])
+def test_every_checksum_is_read_in_both_forms(size, end):
+    codes = [f"0F0075BC{0xC6 ^ checksum:02X}" for checksum in range(256)]
+    expected = [f"{code}{checksum:02X}" for checksum, code in enumerate(codes)]
+    assert numbers_in(b"".join(b"\x02" + number.encode() + end for number in expected), size) == expected
+    raw = b"".join(b"\x02" + code.encode() + bytes([checksum]) + end for checksum, code in enumerate(codes))
+    assert numbers_in(raw, size) == expected
+
+
+def test_no_flipped_bit_gives_another_tag():
+    """A digit that turns into STX or ETX leaves fragments, which are too short to be a tag's code."""
+    for frame in (FRAME, b"\x020F0075BCD1\x17\x03"):
+        for bit in range(8, 8 * len(frame) - 8):
+            numbers = numbers_in((int.from_bytes(frame) ^ 1 << bit).to_bytes(len(frame)), 1)
+            assert all(number == TAG or len(number) < 10 for number in numbers)
+
+
+def test_twelve_digits_with_no_checksum_need_the_text_protocol():
+    assert (numbers_in(DAMAGED, 1), numbers_in(DAMAGED, 1, checks=False)) == ([], ["0F0075BCD017"])
+
+
+def test_a_held_tag_taps_once_whatever_comes_between_its_repeats(rig):
+    cut_short, without_stx = b"\x020F0075\x03", b"0075BCD117\x03"
+    rig.send(FRAME + DAMAGED + FRAME + cut_short + without_stx + FRAME + DAMAGED + b"BBBB\nBBBB\nCCCC\n")
+    assert [rig.next(), rig.next(), rig.next()] == [TAG, "BBBB", "CCCC"]
     rig.now = 2
-    rig.reader.tap("BBBB")
-    assert rig.next() == "BBBB"
+    rig.device.tap("CCCC")
+    assert rig.next() == "CCCC"
 
 
-def test_an_unplugged_reader_is_reported_and_found_again(rig):
-    rig.reader.unplug()
-    assert "Plug in the wristband reader" in rig.next().cause
-    rig.reader.plug_in()
-    wait_for("the port to be read", rig.reader.is_being_read)
-    rig.reader.tap("CCCC")
-    assert wait_for("a tap", lambda: not isinstance(tap := rig.next(), ReaderFault) and tap) == "CCCC"
+def test_damaged_frames_keep_a_tag_held(rig):
+    rig.send(FRAME)
+    assert rig.next() == TAG
+    rig.now = 1
+    rig.send(DAMAGED * 4)
+    assert "checksums fail" in rig.next().fault
+    rig.now = 2
+    rig.send(FRAME)
+    assert rig.next() == Health()
+
+
+@pytest.mark.parametrize(
+    ("sent", "cause"),
+    [(AT_THE_WRONG_SPEED, "does not run at 9600 baud"), (DAMAGED, "checksums fail"), (b"ID=1234\n", "They are text")],
+)
+def test_bytes_that_are_no_number_are_a_fault_until_one_is_read(rig, sent, cause):
+    rig.send(sent)
+    assert cause in rig.next().fault
+    rig.send(FRAME)
+    assert [rig.next(), rig.next()] == [TAG, Health()]
+
+
+def test_an_unplugged_reader_is_found_again_and_that_does_not_end_another_fault(rig):
+    rig.send(AT_THE_WRONG_SPEED + b"\n")
+    garbled = rig.next()
+    rig.device.unplug()
+    assert "Plug in the wristband reader" in rig.next().fault
+    rig.device.plug_in()
+    wait_for("the port to be open", lambda: rig.next() == garbled)
+    rig.device.tap(TAG)
+    assert [rig.next(), rig.next()] == [TAG, Health()]
 
 
 def test_a_second_reader_of_the_port_is_refused(rig):
-    assert "Another program is reading it" in next(read_taps(rig.settings, Event())).cause
+    assert "Another program is reading it" in next(SerialReader("wristband", rig.settings).read(Event())).fault

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import (
     Claim,
     HalfWalk,

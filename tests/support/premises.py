@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import Look, Situation, Tap, Walk
 from solegate.access.passages import Entry
 from solegate.access.premises import Premises
@@ -43,7 +44,7 @@ class Baths:
         self.guests, self.uses, self.log, self.events = {}, defaultdict(lambda: UNUSED), [], []
 
     def add(self, key, *passes, enrolled=False, **facts):
-        facts |= {"passes": passes or (Pass(),), "wristband": Wristband(key)}
+        facts = {"passes": passes or (Pass(),), "wristband": Wristband(key)} | facts
         facts["mat"] = Enrolment("", 5, 0) if enrolled else None
         self.guests[key] = Guest(changed(Record(key, {}), Author("", ""), to_facts(facts)))
 

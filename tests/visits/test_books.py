@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import Tap
 from solegate.cipher import Cipher
 from solegate.config import load_config

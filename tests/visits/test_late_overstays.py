@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import Situation, Tap
 from solegate.access.passages import Note, Passage
 from solegate.cipher import Cipher

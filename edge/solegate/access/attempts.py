@@ -14,7 +14,8 @@ LONGEST_CROSSING_S = 30  # a claim that has lapsed may still be of someone who i
 
 
 class Attempts:
-    def __init__(self) -> None:
+    def __init__(self, tap_first: bool = False) -> None:
+        self._tap_first = tap_first  # so a stride with no claim is never the next try of an earlier one
         self._claims: list[tuple[str, float]] = []  # each guest and when they claimed, oldest first
         self._retry, self._retry_since_s = Attempt(), -math.inf
         self._backoff = Backoff()
@@ -31,6 +32,8 @@ class Attempts:
         """The attempt that a crossing belongs to. A claim applies only to one that began after it."""
         if claims := self._claims_at(began_s):
             return Attempt(tuple(claims))
+        if self._tap_first:
+            return Attempt()
         if on_lane and began_s < self._retry_since_s:  # the two were on the lane at once, so this is someone else
             return Attempt()
         retry = self._retry_at(began_s)

@@ -24,6 +24,10 @@ class Grant:
     is_second_entry: bool
     resumes: bool
 
+    @property
+    def spends_a_visit(self) -> bool:
+        return bool(self.held.terms.visits) and self.held.taken_s is None
+
 
 @dataclass(frozen=True)
 class Arrival:
@@ -64,7 +68,9 @@ def check_in(arrival: Arrival) -> Grant | Reason:
             return reason
         companions = companions if room is None else min(companions, room - 1)
     longer = companions > 0 or any(each.longer for each in in_use)
-    return Grant(chosen, companions, longer, visit is None and not taken, is_second_entry, arrival.resumes)
+    grant = Grant(chosen, companions, longer, visit is None and not taken, is_second_entry, arrival.resumes)
+    held_at = arrival.premises.presence.holding_door(arrival.guest.key, arrival.now.unix_s)
+    return Reason.RELEASE_PENDING if grant.spends_a_visit and held_at not in (None, arrival.door) else grant
 
 
 def _visit_under_way(arrival: Arrival) -> tuple[Visit | None, bool]:

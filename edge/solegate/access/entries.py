@@ -1,7 +1,7 @@
 """What the journal and the site's log are told of people who come in."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from solegate.access.check_in import Grant
 from solegate.access.openings import Crossed
@@ -14,30 +14,48 @@ from solegate.roster.layout import Join
 UNCOUNTABLE = (Reason.TWO_PEOPLE, Reason.PARTIAL, Reason.STANDING, Reason.GAP, Reason.WHEELS)
 
 
+class Entrant(NamedTuple):
+    """A guest who is let in."""
+
+    decision: Decision
+    grant: Grant
+    is_first_try: bool
+
+    @property
+    def guest(self) -> str:
+        return str(self.decision.guest)
+
+
 def inwards(join: Join | None, people: int = 1, unsure: int = 0) -> Passage:
     return Passage(join.leaves if join else None, join.enters if join else None, people, unsure=unsure)
 
 
-def admission(decision: Decision, grant: Grant, join: Join | None, is_first_try: bool, has_mat: bool) -> Outcome:
-    """All that follows from letting a guest in. With no mat to count them, their companions are taken to come too."""
-    guest, terms = str(decision.guest), grant.held.terms
-    by_feet: Literal["first_try", "later_try"] = "first_try" if is_first_try else "later_try"
+def admission(entrant: Entrant, join: Join | None, has_mat: bool) -> Outcome:
+    """All that follows from unlocking for a guest. With no mat to count them, their companions are taken to come."""
+    decision, grant = entrant.decision, entrant.grant
+    opened = Notice("door_opened", entrant.guest, {"cause": decision.reason} | for_the_till(grant, join))
+    outcome = Outcome(decision, [opened], "longer" if grant.longer else "usual").then(entry(entrant, join))
+    if grant.companions and not has_mat:
+        return outcome.then(
+            Outcome(notes=[companions_entering(entrant.guest, grant.companions, join, grant.companions)])
+        )
+    return outcome
+
+
+def entry(entrant: Entrant, join: Join | None) -> Outcome:
+    """The guest's own passage, and what it spends."""
+    guest, grant, terms = entrant.guest, entrant.grant, entrant.grant.held.terms
+    by_feet: Literal["first_try", "later_try"] = "first_try" if entrant.is_first_try else "later_try"
     passage = inwards(join)._replace(
-        admitted="wristband" if decision.reason == Reason.WRISTBAND else by_feet,
+        admitted="wristband" if entrant.decision.reason == Reason.WRISTBAND else by_feet,
         begins_visit=grant.begins_visit,
         takes_pass=grant.held.taken_s is None,
         ticket=terms.ticket,
         is_second_entry=grant.is_second_entry,
         resumes=grant.resumes,
     )
-    notes = [Note(passage, guest, terms.logged_as)]
-    if grant.companions and not has_mat:
-        notes.append(companions_entering(guest, grant.companions, join, unsure=grant.companions))
-    notices = [Notice("door_opened", guest, {"cause": decision.reason} | _for_the_till(grant, join))]
-    if grant.is_second_entry:
-        notices.append(Notice("second_entry", guest, {"zone": passage.enters}))
-    unlock: Literal["usual", "longer"] = "longer" if grant.longer else "usual"
-    return Outcome(decision, notices, unlock, notes=notes, spending=_spending(guest, grant))
+    notices = [Notice("second_entry", guest, {"zone": passage.enters})] if grant.is_second_entry else []
+    return Outcome(notices=notices, notes=[Note(passage, guest, terms.logged_as)], spending=_spending(guest, grant))
 
 
 def companions_entering(guest: str, people: int, join: Join | None, unsure: int = 0) -> Note:
@@ -61,7 +79,7 @@ def _spending(guest: str, grant: Grant) -> Spending | None:
     return None
 
 
-def _for_the_till(grant: Grant, join: Join | None) -> dict[str, object]:
+def for_the_till(grant: Grant, join: Join | None) -> dict[str, object]:
     held, detail = grant.held, dict[str, object]()
     if join:
         detail["zone"] = join.enters

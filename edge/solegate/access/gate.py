@@ -1,16 +1,20 @@
 """Who comes in. `Gate.decide` takes what happened at a door, and returns the decision and all that follows from it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import assert_never
 
 from solegate.access.attempts import Attempts
+from solegate.access.controller import CardReports
+from solegate.access.door_rules import Rules
 from solegate.access.feet import FeetJudge
 from solegate.access.happenings import (
     Claim,
+    ControllerAnswer,
     HalfWalk,
     Happening,
     Open,
+    Passed,
     Quiet,
     RestOfWalk,
     ScanBegun,
@@ -21,51 +25,35 @@ from solegate.access.happenings import (
     time_of,
 )
 from solegate.access.outcome import Admission, Decision, Notice, Outcome, Refusal
-from solegate.access.passages import Denial, Note
+from solegate.access.passages import Denial, Note, Passage
 from solegate.access.reasons import Reason
-from solegate.access.risk import Risks
 from solegate.access.step_backs import StepBacks
+from solegate.access.turnstile import Turnstile
 from solegate.access.way_in import WayIn
 from solegate.access.way_out import WayOut
-from solegate.evidence import Modality
 from solegate.roster.guest import Guest
 
 STALE_S = 2  # after this the person is no longer at the door, and someone else may be
 
 
-@dataclass(frozen=True)
-class Rules:
-    """What a door's settings and its model say."""
-
-    door: str
-    risks: Risks = field(default_factory=Risks)
-    recognises: frozenset[Modality] = frozenset({"mat"})  # what it has both a sensor and a model for
-    open_s: float = 3
-    longer_open_s: float = 10
-    keeps_strides: bool = False  # of guests who agreed to training
-    model_is_unfit: bool = False  # it comes from simulated feet, and the sensors are real
-    is_lane: bool = False  # it has two pairs of mats
-    has_mat: bool = True  # and so sees who crosses
-
-
 class Gate:
     def __init__(self, rules: Rules) -> None:
-        self._attempts, self._step_backs = Attempts(), StepBacks()
-        self._way_in = WayIn(rules.door, rules.open_s, rules.longer_open_s, rules.has_mat, self._step_backs)
+        self._attempts, self._step_backs = Attempts(rules.tap_first), StepBacks()
+        self._way_in = WayIn(rules, self._step_backs)
         self._way_out = WayOut(rules.door, rules.risks, rules.has_mat, self._step_backs)
         self.change_model(rules)
 
     def decide(self, happening: Happening, situation: Situation) -> Outcome:
         join = situation.premises.layout.joins.get(self._rules.door)
         if join and (leaving := self._way_out.decide(happening, join, situation)):
-            return leaving
+            return self._letting_out(leaving, happening, join.is_way_out)
         if (
             isinstance(happening, Walk)
             and happening.is_through
             and not self._way_in.openings.standing(happening.ended_s)
         ):
             self._step_backs.note_out_again(None)  # they stopped on a lane, and the door has shut before them
-        if returning := self._step_backs.returning(time_of(happening)):
+        if not self._way_in.barrier and (returning := self._step_backs.returning(time_of(happening))):
             situation = replace(situation, returning=returning)
         outcome = self._decide_on_entry(happening, situation)
         if (decision := outcome.decision) and decision.answer != "accept":
@@ -75,14 +63,29 @@ class Gate:
                 return replace(outcome, notes=[*outcome.notes, Note(Denial(decision.reason))])
         return outcome
 
+    def claims_on(self, began_s: float) -> tuple[str, ...]:
+        """The guests who have claimed a crossing that began then."""
+        return self._attempts.of_stride(began_s).claims
+
+    def _letting_out(self, outcome: Outcome, happening: Happening, is_way_out: bool) -> Outcome:
+        """Make an unlocking into pulses, at a turnstile. One at an entrance gets none, for they would let people in."""
+        if not (outcome.unlock and isinstance(self._way_in.barrier, Turnstile)):
+            return outcome
+        people = happening.people if isinstance(happening, Walk | Open) else 1
+        if isinstance(happening, Walk):  # those who tapped have had their pulse
+            people = sum(note.what.people for note in outcome.notes if isinstance(note.what, Passage))
+        return replace(outcome, unlock=None, pulses=people if is_way_out else 0)
+
     def _decide_on_entry(self, happening: Happening, situation: Situation) -> Outcome:
+        barrier = self._way_in.barrier
         if situation.closure:
             self._way_in.openings.clear()
         match happening:
             case Tap(leaving=True):  # at a door that joins no zones
                 self._way_in.repeats.forget()
                 opened = Notice("door_opened", None, {"cause": Reason.LEAVING})
-                return Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
+                leaving = Outcome(Decision("accept", Reason.LEAVING), [opened], "usual", lets_out=True)
+                return self._letting_out(leaving, happening, is_way_out=False)
             case Tap():
                 return self._on_tap(happening, situation)
             case Claim():
@@ -98,12 +101,17 @@ class Gate:
             case RestOfWalk():
                 return self._on_rest_of_walk(happening, situation)
             case ScanBegun():
-                return Outcome(scan=self._attempts.take_for_scan(happening.at_s))
+                return self._on_scan_begun(happening)
             case ScanEnded():
                 return self._on_scan(happening, situation)
-            case Quiet():
-                strides = self._way_in.tapped.release(happening.at_s)
-                return Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
+            case Passed(at_s):
+                return barrier.on_passage(at_s, situation) if isinstance(barrier, Turnstile) else Outcome()
+            case ControllerAnswer(at_s, opens):
+                return barrier.on_answer(opens, at_s, situation) if isinstance(barrier, CardReports) else Outcome()
+            case Quiet(at_s):
+                strides = self._way_in.tapped.release(at_s)
+                kept = Outcome(keep=[(key, stride) for key, stride in strides if self._may_keep(key, situation)])
+                return kept.then(barrier.move_on(at_s, situation)) if barrier else kept
         assert_never(happening)
 
     def change_model(self, rules: Rules) -> None:
@@ -127,14 +135,18 @@ class Gate:
         if tap.waited_s > STALE_S:
             return Outcome(Decision("retry", Reason.STALE))
         if guest is None:
-            return Outcome(Decision("deny", Reason.AMBIGUOUS if wearers else Reason.UNKNOWN_WRISTBAND))
+            unknown = Decision("deny", Reason.UNKNOWN_WRISTBAND, wristband=tap.wristband)
+            return Outcome(Decision("deny", Reason.AMBIGUOUS) if wearers else unknown)
         if guest.wristband and guest.wristband.blocked:
             return Outcome(Decision("deny", Reason.BLOCKED_WRISTBAND, guest.key))
         if reason := situation.why_not(guest, self._rules.door):
             return Outcome(Decision("deny", reason, guest.key))
         if self._recognises(guest):
             return self._on_claim(Claim(tap.at_s, guest), situation)
-        return self._admit(Decision("accept", Reason.WRISTBAND, guest.key), tap.at_s, tap.at_s, situation)
+        decision = self._with_card(Decision("accept", Reason.WRISTBAND, guest.key), situation)
+        return (
+            self._admit(decision, tap.at_s, tap.at_s, situation) if decision.answer == "accept" else Outcome(decision)
+        )
 
     def _on_claim(self, claim: Claim, situation: Situation) -> Outcome:
         guest = claim.guest
@@ -154,8 +166,12 @@ class Gate:
         if walk.is_through and self._way_in.openings.standing(walk.ended_s):
             return Outcome()
         attempt, going_on = self._attempts.of_stride(walk.began_s, self._rules.is_lane), None
+        if self._rules.tap_first and not (attempt.claims or self._way_in.openings.awaits_tapper(walk.began_s)):
+            walk = replace(walk, stride=None)
         if reason := situation.closure or self._unfit_model():
             decision = Decision("deny", reason, attempt.claimant)
+        elif self._rules.tap_first and not attempt.claims:
+            decision = Decision("retry", Reason.TAP_FIRST)
         elif "mat" not in self._rules.recognises:
             decision = Decision("retry" if self._feet.has_scanner else "deny", Reason.NO_MODEL, attempt.claimant)
         elif walk.waited_s > STALE_S:
@@ -167,6 +183,7 @@ class Gate:
             decision, going_on = self._feet.judge_stride(walk.look, attempt, situation, first_pair)
             if self._is_tapper_due(walk, situation):
                 decision = self._feet.after_a_tap(decision, walk.look, attempt)
+        judged, decision = decision, self._with_card(decision, situation)
         strides = (*attempt.strides, *([walk.first.stride] if walk.first else []), walk.stride)
         if decision.answer == "accept":
             outcome = replace(self._admit_walker(decision, walk, situation), strides=strides)
@@ -175,7 +192,7 @@ class Gate:
             if any(notice.type == "passage" for notice in outcome.notices):
                 self._attempts.end_retry()
         if outcome.decision and going_on:
-            self._attempts.note_stride(attempt, decision, replace(going_on, strides=strides), walk.ended_s)
+            self._attempts.note_stride(attempt, judged, replace(going_on, strides=strides), walk.ended_s)
         return outcome
 
     def _on_half_walk(self, first: Walk, situation: Situation) -> Outcome:
@@ -183,10 +200,12 @@ class Gate:
         if first.look is None or first.waited_s > STALE_S or situation.closure or self._unfit_model():
             return Outcome()
         attempt = self._attempts.of_stride(first.began_s, on_lane=True)
+        if self._rules.tap_first and not attempt.claims:
+            return Outcome()
         decision = self._feet.judge_first_pair(first.look, attempt, situation)
         if self._is_tapper_due(first, situation):
             decision = self._feet.after_a_tap(decision, first.look, attempt)
-        if decision.answer != "accept":
+        if (decision := self._with_card(decision, situation)).answer != "accept":
             return Outcome()
         self._attempts.note_stride(attempt, decision, attempt, first.ended_s)
         admission = Admission(decision, (*attempt.strides, first.stride))
@@ -214,6 +233,12 @@ class Gate:
             return [(decision.guest, walk.stride)]
         return ()
 
+    def _on_scan_begun(self, begun: ScanBegun) -> Outcome:
+        attempt = self._attempts.take_for_scan(begun.at_s)
+        if self._rules.tap_first and not attempt.claims:
+            return Outcome(refusal=Refusal(Reason.TAP_FIRST))
+        return Outcome(scan=attempt)
+
     def _on_scan(self, scan: ScanEnded, situation: Situation) -> Outcome:
         attempt = scan.attempt
         if reason := situation.closure or self._unfit_model():
@@ -224,9 +249,14 @@ class Gate:
         self._attempts.note_look(attempt, decision, scan.at_s)
         if decision.answer == "retry":
             return Outcome(scan=replace(attempt, looks=attempt.looks + 1))
-        if decision.answer == "accept":
+        if (decision := self._with_card(decision, situation)).answer == "accept":
             return replace(self._admit(decision, scan.at_s, scan.at_s, situation), strides=attempt.strides)
         return Outcome(decision)
+
+    def _with_card(self, decision: Decision, situation: Situation) -> Decision:
+        if decision.answer == "accept" and isinstance(barrier := self._way_in.barrier, CardReports):
+            return barrier.with_card(decision, situation)
+        return decision
 
     def _admit(self, decision: Decision, began_s: float, now_s: float, situation: Situation) -> Outcome:
         may_keep = self._may_keep(str(decision.guest), situation)

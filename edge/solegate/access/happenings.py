@@ -34,6 +34,7 @@ class Situation:
     has_unstored_order: bool = False
     knows_the_time: bool = True
     cannot_read_rules: bool = False
+    controller_is_away: bool = False
     premises: Premises = field(default_factory=Premises)
     returning: str | None = None  # a guest who has just stepped back. Only the gate sets it.
 
@@ -171,13 +172,28 @@ class ScanEnded:
 
 
 @dataclass(frozen=True)
+class Passed:
+    """A turnstile reports that someone has gone through."""
+
+    at_s: float
+
+
+@dataclass(frozen=True)
+class ControllerAnswer:
+    at_s: float
+    opens: bool
+
+
+@dataclass(frozen=True)
 class Quiet:
     """Time has passed."""
 
     at_s: float
 
 
-Happening = Tap | Claim | Open | Walk | HalfWalk | RestOfWalk | ScanBegun | ScanEnded | Quiet
+Happening = (
+    Tap | Claim | Open | Walk | HalfWalk | RestOfWalk | ScanBegun | ScanEnded | Passed | ControllerAnswer | Quiet
+)
 
 
 def time_of(happening: Happening) -> float:

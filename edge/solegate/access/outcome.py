@@ -1,9 +1,10 @@
 """What the gate answers. Whoever asked carries it out, and changes none of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from solegate.access.cards import Card
 from solegate.access.happenings import Attempt
 from solegate.access.passages import Note
 from solegate.access.reasons import Reason
@@ -18,6 +19,8 @@ class Decision:
     guest: str | None = None  # a key
     score: float | None = None
     rarity: float | None = None
+    wristband: str | None = None  # a number that was tapped, and is nobody's
+    card: Card | None = None  # to report to a controller
 
 
 @dataclass(frozen=True)
@@ -34,7 +37,7 @@ class Notice:
 
     type: Literal[
         "door_opened", "passage", "tailgate", "exit", "crossing", "claim_refused",
-        "second_entry", "overstay", "stepped_back", "wrong_way",
+        "second_entry", "overstay", "stepped_back", "wrong_way", "entered", "release_unused", "unreleased_passage",
     ]  # fmt: skip
     guest: str | None = None
     detail: Mapping[str, object] = field(default_factory=dict)
@@ -62,6 +65,7 @@ class Outcome:
     decision: Decision | None = None
     notices: Sequence[Notice] = ()
     unlock: Literal["usual", "longer"] | None = None
+    pulses: int = 0  # for a turnstile, in place of `unlock`
     refusal: Refusal | None = None
     scan: Attempt | None = None  # take a scan, and hand this back with it
     keep: Sequence[tuple[str, object]] = ()  # strides for training, each with its guest's key
@@ -71,3 +75,17 @@ class Outcome:
     notes: Sequence[Note] = ()  # for the site's log, if it keeps one
     spending: Spending | None = None
     lets_out: bool = False  # so it opens even if nothing can be written
+
+    @property
+    def accepts(self) -> bool:
+        return self.decision is not None and self.decision.answer == "accept"
+
+    def then(self, more: "Outcome") -> "Outcome":
+        """Add another outcome's events, notes, spending and pulses."""
+        return replace(
+            self,
+            notices=[*self.notices, *more.notices],
+            notes=[*self.notes, *more.notes],
+            spending=more.spending or self.spending,
+            pulses=self.pulses + more.pulses,
+        )

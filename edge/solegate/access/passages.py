@@ -51,7 +51,13 @@ class Correction(NamedTuple):
     counted_in: str | None = None  # the zone whose count that guest was in, for when they have been erased
 
 
-Occurrence = Passage | Denial | ManualOpening | Overstay | Correction
+class Hold(NamedTuple):
+    """The entry's door is released for its guest, whose passage would spend a visit. With 0, it no longer is."""
+
+    longest_s: float
+
+
+Occurrence = Passage | Denial | ManualOpening | Overstay | Correction | Hold
 
 
 class Note(NamedTuple):

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from solegate.access.passages import Correction, Entry, Overstay, Passage
+from solegate.access.passages import Correction, Entry, Hold, Overstay, Passage
 from solegate.roster.rules import OUTSIDE
 
 
@@ -49,6 +49,12 @@ class Presence:
         self.inside: dict[str, Visit] = {}
         self.tallies: defaultdict[str, Tally] = defaultdict(Tally)
         self._arrivals_s: defaultdict[tuple[str, str], list[float]] = defaultdict(list)  # by the zones left and entered
+        self._holds: dict[str, tuple[str, float]] = {}  # by guest: a door, and until when
+
+    def holding_door(self, guest: str, now_s: float) -> str | None:
+        """The door that is released for the guest, and would spend one of their visits."""
+        door, until_s = self._holds.get(guest, (None, -math.inf))
+        return door if now_s < until_s else None
 
     def people_in(self, zones: Iterable[str]) -> int:
         return sum(self.tallies[zone].people for zone in zones if zone != OUTSIDE)
@@ -76,6 +82,12 @@ class Presence:
                 self._count(passage, entry)
                 if entry.guest:
                     self._follow(entry.guest, passage, entry)
+                    if passage.admitted:
+                        self._holds.pop(entry.guest, None)
+            case Hold(0) if entry.guest:
+                self._holds.pop(entry.guest, None)
+            case Hold(longest_s) if entry.guest:
+                self._holds[entry.guest] = entry.unit, entry.time_s + longest_s
             case Overstay(zone, _, left_s) if visit := self.visits.get(entry.guest or ""):
                 visit.reported_s[zone] = max(visit.reported_s.get(zone, -math.inf), left_s or entry.time_s)
             case Correction(zone, None) if entry.guest:

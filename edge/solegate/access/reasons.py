@@ -26,6 +26,8 @@ class Reason(StrEnum):
     TIME_IS_UP = "time_is_up"
     NO_VISITS_LEFT = "no_visits_left"
     SUSPENDED = "suspended"
+    RELEASE_PENDING = "release_pending"
+    NO_CARD = "no_card"
     # The zone does not take them now
     ZONE_CLOSED = "zone_closed"
     ZONE_RESERVED = "zone_reserved"
@@ -38,6 +40,7 @@ class Reason(StrEnum):
     DAMAGED_STORE = "damaged_store"
     UNSTORED_ORDER = "unstored_order"
     UNREADABLE_RULES = "unreadable_rules"
+    CONTROLLER_AWAY = "controller_away"
 
     # The door cannot tell
     NO_CLOCK = "no_clock"
@@ -46,10 +49,12 @@ class Reason(StrEnum):
     SIMULATED_MODEL = "simulated_model"
     SCANNER_FAULT = "scanner_fault"
     STALE = "stale"
+    TAP_FIRST = "tap_first"
 
-    # A claim that was not taken, which gives no verdict
+    # A claim or an order that was not taken, which gives no verdict
     NOT_ENROLLED = "not_enrolled"
     BACKING_OFF = "backing_off"
+    NO_RELAY = "no_relay"
 
     # A bad stride
     PARTIAL = "partial"

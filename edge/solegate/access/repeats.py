@@ -14,18 +14,20 @@ class _Entered:
 
 
 class Repeats:
-    def __init__(self, has_mat: bool) -> None:
-        self._has_mat, self._entered = has_mat, dict[str, _Entered]()
+    def __init__(self, counts_companions: bool) -> None:
+        self._counts_companions, self._entered = counts_companions, dict[str, _Entered]()
 
-    def admit(self, guest: Guest, grant: Grant, by_wristband: bool, at_s: float) -> Grant:
+    def limit(self, guest: Guest, grant: Grant, by_wristband: bool, at_s: float) -> Grant:
         """The grant, less the companions who came a moment ago. A wristband that comes again is a second entry."""
-        self._entered = {key: each for key, each in self._entered.items() if at_s < each.at_s + SOONEST_RETURN_S}
-        if before := self._entered.get(guest.key):
+        if (before := self._entered.get(guest.key)) and at_s < before.at_s + SOONEST_RETURN_S:
             companions = min(grant.companions, before.companions)
             longer = grant.longer and (companions > 0 or any(each.longer for each in guest.passes))
             grant = replace(grant, companions=companions, longer=longer, is_second_entry=by_wristband)
-        self._entered[guest.key] = _Entered(at_s, grant.companions if self._has_mat else 0)
         return grant
+
+    def note_entered(self, guest: str, grant: Grant, at_s: float) -> None:
+        self._entered = {key: each for key, each in self._entered.items() if at_s < each.at_s + SOONEST_RETURN_S}
+        self._entered[guest] = _Entered(at_s, grant.companions if self._counts_companions else 0)
 
     def note_companions(self, by_guest: Mapping[str, int]) -> None:
         for guest, people in by_guest.items():

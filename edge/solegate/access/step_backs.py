@@ -50,6 +50,11 @@ class StepBacks:
         if self._admitted:
             self._admitted.has_crossed = True
 
+    def note_passed(self) -> None:
+        """Count one of those who waited as gone through a turnstile."""
+        self._waiting = max(0, self._waiting - 1)
+        self.turned_away = self.turned_away if self._waiting else None
+
     def stepping_back(self, people: int, guest: str | None, at_s: float) -> int:
         """How many of those who cross the mat outwards had never got past the door."""
         waiting = min(people, self._waiting) if at_s < self._waiting_since_s + WAITS_S else 0

@@ -76,9 +76,10 @@ class WayOut:
     def _on_tap(self, tap: Tap, way: Passage, situation: Situation) -> Outcome:
         """Any wristband opens. One that is blocked may be in other hands, and so names nobody."""
         wearers = situation.guests.wearers(tap.wristband)
-        guest = wearers[0].key if len(wearers) == 1 and tap.wristband not in wearers[0].blocked_wristbands else None
+        guest = wearers[0].key if len(wearers) == 1 and not wearers[0].has_blocked(tap.wristband) else None
         outcome = self._announced(Leaver(tap.at_s, guest, tap.wristband), way, situation)
-        return _opened(replace(outcome, decision=Decision("accept", Reason.LEAVING, guest)))
+        decision = Decision("accept", Reason.LEAVING, guest, wristband=None if wearers else tap.wristband)
+        return _opened(replace(outcome, decision=decision))
 
     def _announced(self, leaver: Leaver, way: Passage, situation: Situation) -> Outcome:
         """Count someone at the reader, and not again on the mat."""

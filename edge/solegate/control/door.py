@@ -36,6 +36,9 @@ _OTHER_RULES = {
     Reason.ZONE_RESERVED: "The zone is kept for another group now. See `solegate rules`.",
     Reason.ZONE_FULL: "The zone is full. If the count is wrong, correct it with `solegate inside count`.",
     Reason.ALREADY_INSIDE: "That guest has not been seen to leave. If they have, say so with `solegate inside place`.",
+    Reason.RELEASE_PENDING: "Another door is released for that guest. Try again when that has lapsed.",
+    Reason.TAP_FIRST: "This door compares feet only after a tap. Have the guest tap, or say who it is with `claim`.",
+    Reason.NO_RELAY: "Only the access controller can open this door. Open it there.",
 }
 
 

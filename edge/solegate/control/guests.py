@@ -14,6 +14,7 @@ from solegate.roster.guest import PURPOSES, Changes, Consent, Guest, Wristband
 from solegate.roster.lookup import Target, Who, find_or_new, matching, require
 from solegate.roster.passes import Pass
 from solegate.roster.stricter import conflicts
+from solegate.roster.tags import is_same_tag
 from solegate.runtime.clock import Clock
 from solegate.site.audit import RunningModel
 from solegate.site.writer import RosterWriter
@@ -32,9 +33,7 @@ class GuestHandlers:
     def set_guest(self, command: commands.SetGuest) -> Saved:
         target, changes = self.plan(command)
         saved, guest = self.save(target, changes, command.operator), target.guest
-        return saved.model_copy(
-            update={"wristband_blocked": bool(guest and command.wristband in guest.blocked_wristbands)}
-        )
+        return saved.model_copy(update={"wristband_blocked": bool(guest and guest.has_blocked(command.wristband))})
 
     def assign_wristband(self, command: commands.AssignWristband) -> Saved:
         who = checked(Who(command.guest, command.customer))
@@ -137,7 +136,7 @@ class GuestHandlers:
         """Write, and remember a blocked wristband that is being replaced: a server may still have it on its books."""
         if "wristband" in changes and (guest := self.writer.roster.guest(key)) and guest.blocked_wristbands:
             given = changes["wristband"]
-            lost = [number for number in guest.blocked_wristbands if not (given and given.id == number)]
+            lost = [number for number in guest.blocked_wristbands if not (given and is_same_tag(given.id, number))]
             changes = changes | {"lost_wristbands": lost[-MOST_LOST:]}
         return self.writer.change(key, changes, operator)
 
@@ -170,4 +169,4 @@ def _is_another_wristband(guest: Guest | None, number: str | None) -> bool:
     """Whether `set_guest` should give it. Only `assign_wristband` puts one that was blocked back in use."""
     if guest is None:
         return number is not None
-    return number != guest.label("wristband") and number not in guest.blocked_wristbands
+    return not (is_same_tag(number, guest.label("wristband")) or guest.has_blocked(number))

@@ -12,7 +12,7 @@ from typing import Any
 from solegate.config import Config
 from solegate.control.call import Call, Later, in_slices
 from solegate.control.who import who_of
-from solegate.entrance.doorkeeper import Actuator
+from solegate.entrance.outputs import Outputs
 from solegate.errors import ErrorCode, Refused
 from solegate.link.outbox import Outbox
 from solegate.protocol import commands, results
@@ -108,7 +108,7 @@ class UpdateHandlers:
     config: Config
     store: Store
     event_log: EventLog
-    door: Actuator
+    door: Outputs
     loop: Loop
 
     def update(self, command: commands.Update) -> results.Done:

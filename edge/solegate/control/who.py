@@ -5,6 +5,7 @@ from solegate.protocol import commands
 from solegate.protocol.arguments import AboutGuest
 from solegate.roster.guest import Changes, Guest
 from solegate.roster.lookup import Who
+from solegate.roster.tags import is_same_tag
 
 
 def who_of(command: AboutGuest | commands.Enrol) -> Who:
@@ -25,7 +26,7 @@ def check_name_is_enough(who: Who, guest: Guest | None, changes: Changes, now_s:
     if guest is None or not who.is_only_a_name:
         return
     worn, given = guest.wristband, changes.get("wristband")
-    changes_wristband = "wristband" in changes and (given and given.id) != (worn and worn.id)
+    changes_wristband = "wristband" in changes and not is_same_tag(given and given.id, worn and worn.id)
     if changes_wristband and worn and not worn.blocked:
         has = "a working wristband"
     elif changes.get("passes", guest.passes) != guest.passes and any(now_s < each.end_s for each in guest.passes):

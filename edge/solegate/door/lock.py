@@ -48,7 +48,8 @@ class Lock:
             self._released_until = max(self._released_until, now)
         if switches.exit_pressed and not before.exit_pressed:
             events.append("exit_button")
-            self.release(now)
+            if not self._settings.turnstile:  # whose relay lets people in, and not out
+                self.release(now)
         if switches.scan_pressed and not before.scan_pressed:
             events.append("scan_button")
         if switches.door_open and not before.door_open:

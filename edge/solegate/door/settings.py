@@ -1,14 +1,22 @@
-"""The `[door]` and `[wristband]` sections of a unit's settings. The default pins are those of docs/hardware.md."""
+"""The settings of a door, its readers and its controller. The default pins are those of docs/hardware.md."""
 
-from typing import Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from solegate.access.cards import CardFormat
 from solegate.gpio import Pin
-from solegate.schema import SettingsPath, Strict
+from solegate.schema import ANY_CASE, SettingsPath, Strict
 
 SPI_PINS = range(7, 12)
 PULLED_UP_AT_BOOT = range(9)
+
+
+class TurnstileSettings(Strict):
+    passage_pin: Pin = 13  # a dry contact, to ground for a moment at each passage
+    pulse_s: float = Field(0.3, ge=0.05, le=2)
+    gap_s: float = Field(0.3, ge=0.05, le=2)  # before a pulse: since the last one, and since a passage
+    wait_s: float = Field(8, ge=3, le=60)  # how long it stays released, as set on its own board
 
 
 class DoorSettings(Strict):
@@ -27,10 +35,12 @@ class DoorSettings(Strict):
     # These two are loops that open on alarm. An unwired one would be an alarm, so they have no default.
     contact_pin: Pin | None = None
     fire_pin: Pin | None = None
+    turnstile: TurnstileSettings | None = None
 
     @property
     def pins(self) -> dict[str, int]:
-        return {name: pin for name, pin in self if name.endswith("_pin") and pin is not None}
+        settings = [*self, *(self.turnstile or ())]
+        return {name: pin for name, pin in settings if name.endswith("_pin") and pin is not None}
 
     @model_validator(mode="after")
     def _is_safe_to_wire(self) -> Self:
@@ -42,11 +52,32 @@ class DoorSettings(Strict):
                 raise ValueError(f"has both {users[pin]} and {name} on GPIO {pin}. Move one of them")
         if self.relay_pin in PULLED_UP_AT_BOOT:
             raise ValueError(f"has relay_pin on GPIO {self.relay_pin}, which is high at boot. Use one from 12 to 27")
+        if self.turnstile and self.contact_pin is not None:
+            raise ValueError("has both a turnstile and a door's contact_pin. Remove the contact_pin")
         if self.longer_open_s < self.open_s:
             raise ValueError("has a longer_open_s that is shorter than open_s. Raise it")
         return self
 
 
-class WristbandSettings(Strict):
+class OsdpSettings(Strict):
+    """A serial line. Its address and its secure channel matter only if it speaks OSDP."""
+
     path: SettingsPath  # best a name under /dev/serial/by-id, which survives a replug
     baud: int = Field(9600, ge=300, le=1_000_000)
+    address: int = Field(0, ge=0, le=126)
+    secure: bool = True
+
+
+class WristbandSettings(OsdpSettings):
+    protocol: Annotated[Literal["serial", "text", "osdp"], ANY_CASE] = "serial"  # "text" looks for no checksum
+
+    @model_validator(mode="after")
+    def _speaks_osdp_if_it_has_its_settings(self) -> Self:
+        if self.protocol != "osdp" and (of_osdp := sorted(self.model_fields_set & {"address", "secure"})):
+            raise ValueError(f'has {of_osdp[0]}, which is only for OSDP. Remove it, or add protocol = "osdp"')
+        return self
+
+
+class ControllerSettings(OsdpSettings):
+    format: Annotated[CardFormat, ANY_CASE] = "wiegand26"
+    lights_green: bool = True  # when it opens. If not, every card that is reported counts as an entry.

@@ -1,65 +1,83 @@
-"""A serial wristband reader: any that sends a tag's number as text, ended by CR, LF or ETX."""
+"""A serial wristband reader: any that sends a tag's number as text, or in a frame with a checksum."""
 
 import math
-import re
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from threading import Event
 
-from serial import Serial
-
+from solegate.door.frames import Frame, Frames
+from solegate.door.lights import Signal
+from solegate.door.reader import REPEAT_S, RETRY_S, Health, HeldTag
 from solegate.door.settings import WristbandSettings
 from solegate.ports import explain, open_serial
 
-RETRY_S = 1.0
 QUIET_S = 0.5  # a number arrives in one burst, so what is left unfinished for this long was noise
-REPEAT_S = 1.5  # many readers repeat a tag for as long as it is held to them
-LONGEST_FRAME = 128
-FRAME_EDGE = re.compile(rb"[\x02\x03\r\n]")
-NUMBER = re.compile(rb"[0-9A-Z]{4,32}")
+SOME_JUNK = 4  # bytes. Fewer are what a line gives when it is powered.
+MUCH_JUNK = 48  # more than three damaged frames in a row
 
 
-@dataclass(frozen=True)
-class ReaderFault:
-    """The reader cannot be read. This repeats about once a second for as long as that lasts."""
+class SerialReader:
+    def __init__(self, part: str, settings: WristbandSettings, clock: Callable[[], float] = time.monotonic) -> None:
+        self._part, self._settings, self._clock = part, settings, clock
+        self._held = HeldTag()
+        self._checked_at = -math.inf
+        self._junk: list[Frame] = []  # since the last number
+        self._junk_follows_a_tag = False
+        self._fault: str | None = None  # of what it sends. Only a number ends it.
 
-    cause: str
+    def signal(self, signal: Signal) -> None:
+        """Do nothing, for such a reader only talks."""
 
+    def read(self, stop: Event) -> Iterator[str | Health]:
+        path = self._settings.path
+        while not stop.is_set():
+            try:
+                with open_serial(path, self._settings.baud, QUIET_S) as port:
+                    yield Health(self._fault)
+                    frames = Frames(checks=self._settings.protocol != "text")
+                    while not stop.is_set():
+                        yield from self._hear(frames, port.read(port.in_waiting or 1))
+            except OSError as error:
+                yield Health(explain(path, error, f"Plug in the wristband reader, or correct {self._part}.path."))
+                stop.wait(RETRY_S)
 
-def read_taps(
-    settings: WristbandSettings, stop: Event, clock: Callable[[], float] = time.monotonic
-) -> Iterator[str | ReaderFault]:
-    """Each tap's number, in capitals and without separators, until `stop` is set."""
-    last, last_at = "", -math.inf
-    while not stop.is_set():
-        try:
-            with open_reader(settings) as port:
-                for number in _numbers(port, stop):
-                    now = clock()
-                    is_repeat = number == last and now - last_at < REPEAT_S
-                    last, last_at = number, now
-                    if not is_repeat:
-                        yield number
-        except OSError as error:
-            yield fault_of(settings, error)
-            stop.wait(RETRY_S)
+    def _hear(self, frames: Frames, received: bytes) -> Iterator[str | Health]:
+        now, fault = self._clock(), self._fault
+        for frame in frames.feed(received):
+            is_fragment = frame.is_bracketed and not frame.is_checked and now - self._checked_at < REPEAT_S
+            if frame.is_checked or is_fragment:
+                self._checked_at = now
+            if frame.number and not is_fragment:
+                self._junk, self._fault = [], None
+                if self._held.is_new(frame.number, now):
+                    yield frame.number
+            else:
+                if not self._junk:
+                    self._junk_follows_a_tag = self._held.is_there(now)
+                self._held.note_damaged(now)
+                self._junk.append(frame)
+        self._judge_junk(is_quiet=not received)
+        if self._fault != fault:
+            yield Health(self._fault)
 
+    def _judge_junk(self, is_quiet: bool) -> None:
+        """Make a fault of bytes that gave no number. A few damaged frames are usual as a tag is taken away."""
+        size = sum(len(frame.text) for frame in self._junk)
+        if size >= MUCH_JUNK or (is_quiet and size >= SOME_JUNK and not self._junk_follows_a_tag):
+            self._fault = f"{self._settings.path} sends bytes that are no number. {self._likely_cause()}"
+        if size >= MUCH_JUNK or is_quiet:
+            self._junk = []
 
-def open_reader(settings: WristbandSettings) -> Serial:
-    return open_serial(settings.path, settings.baud, QUIET_S)
-
-
-def fault_of(settings: WristbandSettings, error: OSError) -> ReaderFault:
-    return ReaderFault(explain(settings.path, error, "Plug in the wristband reader, or correct wristband.path."))
-
-
-def _numbers(port: Serial, stop: Event) -> Iterator[str]:
-    unfinished = b""
-    while not stop.is_set():
-        received = port.read(port.in_waiting or 1)
-        *frames, unfinished = FRAME_EDGE.split(unfinished[:LONGEST_FRAME] + received if received else b"")
-        for frame in frames:
-            number = frame.upper().translate(None, b" :-")
-            if len(frame) < LONGEST_FRAME and NUMBER.fullmatch(number):
-                yield number.decode()
+    def _likely_cause(self) -> str:
+        part, texts = self._part, [frame.text for frame in self._junk]
+        if 2 * sum(frame.is_checked for frame in self._junk) > len(texts):
+            return (
+                "Their checksums fail. Move the reader away from metal and from other readers, and check its supply. "
+                f'If it sends no checksum, set {part}.protocol = "text".'
+            )
+        if all(text.isascii() and text.decode().isprintable() for text in texts):
+            return "They are text. Set the reader to send only 4 to 32 letters and digits, and then CR or LF."
+        return (
+            f"Most likely it does not run at {self._settings.baud} baud: correct {part}.baud. "
+            "Or its signal is inverted, as RS-232 is, or it speaks a binary protocol."
+        )

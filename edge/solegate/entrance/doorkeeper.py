@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Protocol, cast
+from typing import cast
 
 from solegate.access.gate import Gate
 from solegate.access.happenings import Happening, Situation
@@ -11,7 +11,7 @@ from solegate.access.outcome import Decision, Outcome
 from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
 from solegate.broadcast import Broadcast
-from solegate.door.lights import Signal
+from solegate.entrance.outputs import Outputs
 from solegate.mat.stride import Stride
 from solegate.protocol.messages import Method, VerdictBody
 from solegate.recognition.running import Recognition
@@ -28,28 +28,12 @@ CLOSURES = {
 }
 
 
-class Actuator(Protocol):
-    fault: str | None
-
-    def unlock(self, longer: bool = False) -> None: ...
-    def signal(self, signal: Signal) -> None: ...
-
-
-class NoDoor:
-    """Stands in where there is no [door] section, and the verdicts are all there is."""
-
-    fault: str | None = None
-
-    def unlock(self, longer: bool = False) -> None: ...
-    def signal(self, signal: Signal) -> None: ...
-
-
 class Doorkeeper:
     def __init__(
         self,
         gate: Gate,
         situation: Callable[[], Situation],
-        door: Actuator,
+        door: Outputs,
         store: Store,
         event_log: EventLog,
         recognition: Recognition,
@@ -67,8 +51,8 @@ class Doorkeeper:
         outcome = self._gate.decide(happening, situation)
         latency_s = 0 if read_at is None else time.monotonic() - read_at
         if outcome.lets_out:  # before the journal, which may not be writable
-            self._door.unlock(outcome.unlock == "longer")
-        if outcome.decision or outcome.notices or outcome.keep or outcome.notes:
+            self._release(outcome)
+        if outcome.decision or outcome.notices or outcome.keep or outcome.notes or outcome.pulses:
             try:
                 self._carry_out(outcome, method, latency_s, situation)
             except StoreFault:  # also one that kept the transaction from beginning
@@ -81,10 +65,11 @@ class Doorkeeper:
     def _carry_out(self, outcome: Outcome, method: Method, latency_s: float, situation: Situation) -> None:
         store, decision = self._store, outcome.decision
         with store.transaction():
-            if outcome.unlock and not outcome.lets_out:  # ahead of the journal's own consequences, which publish
-                store.on_commit(partial(self._door.unlock, outcome.unlock == "longer"))
+            card = decision.card if decision else None
+            if (outcome.unlock or outcome.pulses or card) and not outcome.lets_out:
+                store.on_commit(partial(self._release, outcome))  # ahead of the journal's consequences, which publish
                 store.on_rollback(self._gate.forget_openings)
-            if decision or outcome.refusal:
+            if (decision or outcome.refusal) and not card:  # a card is answered by the controller
                 store.on_commit(partial(self._door.signal, decision.answer if decision else "deny"))
             if decision:
                 self._event_log.verdict(self._verdict(decision, method, latency_s), decision.guest)
@@ -95,6 +80,14 @@ class Doorkeeper:
                 store.observations.add(guest, situation.wall_s, stride.to_bytes())
             self._record_visit(outcome, situation.premises)
 
+    def _release(self, outcome: Outcome) -> None:
+        if outcome.unlock:
+            self._door.unlock(outcome.unlock == "longer")
+        if outcome.pulses:
+            self._door.pulse(outcome.pulses)
+        if outcome.decision and outcome.decision.card:
+            self._door.report(outcome.decision.card)
+
     def _verdict(self, decision: Decision, method: Method, latency_s: float) -> VerdictBody:
         return VerdictBody(
             decision=decision.answer,
@@ -104,4 +97,6 @@ class Doorkeeper:
             latency_ms=round(1000 * latency_s, 3),
             method=method,
             model=None if method == "wristband" else self._recognition.recognisers.version,
+            wristband=decision.wristband,
+            card=decision.card.number if decision.card else None,
         )

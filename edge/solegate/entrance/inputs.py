@@ -1,18 +1,17 @@
-"""The door's switches and the wristband reader, and the light that shows a fault."""
+"""The door's switches, its readers and its controller, and the light that shows a fault."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from threading import Event, Thread
-from typing import TYPE_CHECKING, cast
+from threading import Thread
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from solegate.access.happenings import Tap
-from solegate.config import Reader
-from solegate.door.settings import WristbandSettings
-from solegate.door.wristband import ReaderFault, read_taps
+from solegate.access.happenings import ControllerAnswer, Passed, Quiet, Tap
+from solegate.door.door import PASSED
+from solegate.door.reader import Health
 from solegate.entrance.door_time import DoorTime
-from solegate.entrance.doorkeeper import Actuator, Doorkeeper
-from solegate.entrance.mats import FAULT_LAPSES_S
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.entrance.outputs import Outputs
 from solegate.protocol.messages import EventType
 from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
@@ -21,41 +20,56 @@ from solegate.runtime.loop import Loop
 if TYPE_CHECKING:
     from solegate.entrance.scan_judge import ScanJudge
 
-_DISABLING = ("store", "model", "mat", "door")  # faults that a guest at the door should be shown
+T = TypeVar("T")
+_DISABLING = ("store", "model", "mat", "door", "controller")  # faults that a guest at the door should be shown
 
 
-def on_switch(event_log: EventLog, door: Actuator, scan_judge: "ScanJudge | None", name: str) -> None:
-    if name != "scan_button":
+def on_switch(
+    event_log: EventLog,
+    door: Outputs,
+    doorkeeper: Doorkeeper,
+    door_time: DoorTime,
+    scan_judge: "ScanJudge | None",
+    name: str,
+) -> None:
+    if name == PASSED:
+        doorkeeper.handle(Passed(door_time.now_s()))
+        doorkeeper.handle(Quiet(door_time.now_s()))  # the next in the queue does not wait for the loop's tick
+    elif name != "scan_button":
         event_log.event(cast("EventType", name))
     elif scan_judge and scan_judge.has_model and not scan_judge.is_busy and scan_judge.start():
         door.signal("deny")
 
 
-def tap_at_door(doorkeeper: Doorkeeper, door_time: DoorTime, part: Reader, wristband: str, read_at: float) -> None:
-    tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, part == "exit_reader")
+def tap_at_door(doorkeeper: Doorkeeper, door_time: DoorTime, is_exit: bool, wristband: str, read_at: float) -> None:
+    tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, is_exit)
     doorkeeper.handle(tap, "wristband", read_at)
 
 
-def start_wristband_reader(
-    part: Reader,
-    settings: WristbandSettings,
-    on_tap: Callable[[str, float], object],
-    faults: Faults,
-    loop: Loop,
-    stop: Event,
+def on_controller_light(doorkeeper: Doorkeeper, door: Outputs, door_time: DoorTime, light: str, read_at: float) -> None:
+    """Take a light for the controller's answer to a card, and show it to the guest if one was waiting for it."""
+    opens = light == "green"
+    if doorkeeper.handle(ControllerAnswer(door_time.when_read_s(read_at), opens)).notices:
+        door.signal("accept" if opens else "deny")
+
+
+def listen(
+    part: str, news: Iterator[T | Health], on_news: Callable[[T, float], object], faults: Faults, loop: Loop
 ) -> None:
+    """Read a device on a thread of its own. The loop gets its faults, and all else with the time of reading."""
+
     def read() -> None:
-        for tap in read_taps(settings, stop):
-            if isinstance(tap, ReaderFault):
-                loop.post(partial(faults.note, part, tap.cause, FAULT_LAPSES_S))
+        for each in news:
+            if isinstance(each, Health):
+                loop.post(partial(faults.note, part, each.fault))
             else:
-                loop.post(partial(on_tap, tap, time.monotonic()))
+                loop.post(partial(on_news, each, time.monotonic()))
 
     Thread(target=read, name=part, daemon=True).start()
 
 
 class FaultLight:
-    def __init__(self, door: Actuator, faults: Faults) -> None:
+    def __init__(self, door: Outputs, faults: Faults) -> None:
         self._door, self._faults, self._is_lit = door, faults, False
 
     def refresh(self) -> None:

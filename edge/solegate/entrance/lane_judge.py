@@ -53,10 +53,12 @@ class LaneJudge:
         whole = replace(
             as_one_walk(parts), people=walk.people, is_through=bool(walk.resumes and walk.resumes.is_through)
         )
-        notices = self._walks.submit(whole, whole.stride, read_at).notices
-        walk.is_through = any(notice.type in ("door_opened", "passage", "tailgate") for notice in notices)
+        outcome = self._walks.submit(whole, whole.stride, read_at)
+        crossed = any(notice.type in ("door_opened", "passage", "tailgate") for notice in outcome.notices)
+        walk.is_through = crossed or outcome.accepts
 
     def _parts(self, walk: LaneWalk, read_at: float) -> list[Walk]:
         """Each crossing against the gallery as it is now. A guest or the model may have changed since the first."""
         now_s = self._door_time.when_read_s(read_at)
-        return [replace(self._walks.look_at(each, read_at), decided_s=now_s) for each in walk.crossings]
+        began_s = walk.crossings[0].began_s
+        return [replace(self._walks.look_at(each, read_at, began_s), decided_s=now_s) for each in walk.crossings]

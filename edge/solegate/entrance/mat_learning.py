@@ -49,6 +49,7 @@ class MatLearning:
         self._admits: Callable[[], bool] = lambda: False
         # This detector's strides, each under its first step. A copy of a stride, such as a marked one, shares that.
         self._read_with: WeakKeyDictionary[Step, Response] = WeakKeyDictionary()
+        self._held: WeakKeyDictionary[Step, list[Footfall]] | None = None  # until a stride proves to be a guest's
         self._sample_at = 0
         detector.judged.subscribe(self._on_judged)
 
@@ -58,6 +59,10 @@ class MatLearning:
         """A search for the level compares strides with every guest, and so a way out makes none."""
         self._admits = is_entrance
         admitted.subscribe(self._on_admitted)
+
+    def learn_only_from_guests(self) -> None:
+        """Learn nothing from a crossing unless its feet let a guest in. So there is no search for the level either."""
+        self._held = WeakKeyDictionary()
 
     def is_unsettled(self, stride: Stride) -> bool:
         """Whether these mats made the stride, and seem to be off by more than they have yet corrected."""
@@ -74,18 +79,24 @@ class MatLearning:
         """
         if stride := next((each for each in reversed(strides) if each.first in self._read_with), None):
             self._search.note_admission(guest)
+            if self._held and (footfalls := self._held.pop(stride.first, None)):
+                self._loop.post_later(partial(self._learn_from_crossing, None, footfalls))
             self._loop.post_later(partial(self._learn_from_guest, guest, stride))
 
     def _on_judged(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
         if crossing.stride:
             self._read_with[crossing.stride.first] = self._detector.response
-        self._loop.post_later(partial(self._learn_from_crossing, crossing, footfalls))
+        if self._held is None:
+            inwards = crossing.stride if crossing.direction == "in" else None
+            self._loop.post_later(partial(self._learn_from_crossing, inwards, footfalls))
+        elif crossing.stride:
+            self._held[crossing.stride.first] = footfalls
 
-    def _learn_from_crossing(self, crossing: Crossing, footfalls: list[Footfall]) -> None:
+    def _learn_from_crossing(self, inwards: Stride | None, footfalls: list[Footfall]) -> None:
         self._learner.note_crossing(footfalls)
-        if self._admits() and crossing.stride and crossing.direction == "in" and self._search.note_stride():
+        if self._admits() and inwards and self._search.note_stride():
             for factor in FACTORS:
-                self._loop.post_later(partial(self._try_level, factor, crossing.stride))
+                self._loop.post_later(partial(self._try_level, factor, inwards))
         learnt = self._learner.learnt()
         if learnt.crosstalk and learnt.crossings >= self._sample_at and (enrolled := self._sample_enrolments()):
             self._learner.note_enrolments(enrolled)

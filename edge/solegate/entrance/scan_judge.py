@@ -10,7 +10,8 @@ from solegate.access.happenings import Attempt, ScanBegun, ScanEnded
 from solegate.access.outcome import Refusal
 from solegate.access.reasons import Reason
 from solegate.entrance.door_time import DoorTime
-from solegate.entrance.doorkeeper import Actuator, Doorkeeper
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.entrance.outputs import Outputs
 from solegate.entrance.scans import Scanned, Scans
 from solegate.errors import PoorCapture
 from solegate.evidence import Evidence
@@ -27,7 +28,7 @@ class ScanJudge:
     scans: Scans
     recognition: Recognition
     doorkeeper: Doorkeeper
-    door: Actuator
+    door: Outputs
     door_time: DoorTime
     clock: Clock
     loop: Loop

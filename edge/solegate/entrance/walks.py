@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from solegate.access.happenings import HalfWalk, Look, RestOfWalk, Walk
 from solegate.access.outcome import Outcome
 from solegate.access.premises import Premises
 from solegate.access.reasons import Reason
-from solegate.arrays import Floats, Indices
+from solegate.arrays import Floats, Indices, Mask
 from solegate.entrance.doorkeeper import Doorkeeper
 from solegate.errors import PoorCapture
 from solegate.evidence import Evidence
@@ -39,16 +39,17 @@ class WalkJudge:
     door: str
     premises: Callable[[], Premises]
     replays: bool  # and so nobody is kept waiting
+    claims_on: Callable[[float], Sequence[str]] | None = None  # at a door that compares a stride with nobody else
 
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
-        self.submit(self.look_at(crossing, read_at), crossing.stride, read_at)
+        self.submit(self.look_at(crossing, read_at, crossing.began_s), crossing.stride, read_at)
 
-    def look_at(self, crossing: Crossing, read_at: float) -> Walk:
+    def look_at(self, crossing: Crossing, read_at: float, walk_began_s: float) -> Walk:
         """Compare a crossing's stride with the gallery. Those who leave a zone meet only the guests inside."""
         leaving, stride = crossing.direction == "out", crossing.stride
         look, flaw = None, crossing.flaw
         try:
-            look = self._compare(stride, leaving)
+            look = self._compare(stride, leaving, walk_began_s)
         except PoorCapture as poor:
             flaw = poor.reason
         return Walk(
@@ -66,7 +67,7 @@ class WalkJudge:
         """Hand a walk to the gate. If that lets a guest in, their stride is weighed."""
         model = self._model
         outcome = self.doorkeeper.handle(walk, model.method if model else "stride", read_at)
-        if isinstance(stride, Stride) and outcome.unlock and outcome.decision and outcome.decision.guest:
+        if isinstance(stride, Stride) and outcome.accepts and outcome.decision and outcome.decision.guest:
             self._report_extra_weight(outcome.decision.guest, stride)
         return outcome
 
@@ -74,12 +75,17 @@ class WalkJudge:
     def _model(self) -> MatModel | None:
         return self.recognition.recognisers.mat if "mat" in self.recognition.keepers else None
 
-    def _compare(self, stride: Stride | None, is_backwards: bool) -> Look | None:
+    def _compare(self, stride: Stride | None, is_backwards: bool, began_s: float) -> Look | None:
         if (model := self._model) is None or stride is None:
             return None
         gallery, premises, now_s = self.recognition.keepers["mat"].gallery, self.premises(), self.clock.now_s()
         join = premises.layout.joins.get(self.door)
-        if join and join.is_way_out != is_backwards:
+        is_leaver = join is not None and join.is_way_out != is_backwards
+        if self.claims_on:
+            keys = [] if is_leaver or is_backwards else [key for key in self.claims_on(began_s) if key in gallery]
+            valid = gallery.valid_among(keys, now_s)
+            return _look_among(model, model.describe(stride), gallery, keys, valid, now_s) if keys else None
+        if is_leaver:
             facing_in = stride.turned() if is_backwards else stride
             return _look_at_leaver(model, model.describe(facing_in), gallery, premises, now_s)
         return None if is_backwards else look_at_stride(model, model.describe(stride), gallery, now_s)
@@ -104,8 +110,12 @@ def _look_at_leaver(
     if (since_s := premises.entries_known_until_s()) < math.inf:
         may_have_come = np.flatnonzero(gallery.valid(now_s) | gallery.valid(since_s))
         keys += [key for row in may_have_come.tolist() if (key := gallery.keys[row]) not in inside]
-    if not keys:
-        return None
+    return _look_among(model, probe, gallery, keys, np.arange(len(keys)) < known, now_s) if keys else None
+
+
+def _look_among(
+    model: MatModel, probe: Floats, gallery: CalibratedGallery, keys: Sequence[str], valid: Mask, now_s: float
+) -> Look:
     rows = gallery.rows_of(keys)
 
     def with_earlier(earlier: Floats, near: Indices) -> Floats:
@@ -114,4 +124,4 @@ def _look_at_leaver(
 
     found = model.compare([probe], gallery.templates[rows])
     evidence = Evidence(found.score, gallery.correct(found.rarity, now_s, rows=rows))
-    return Look(keys, np.arange(len(keys)) < known, evidence, probe, with_earlier)
+    return Look(keys, valid, evidence, probe, with_earlier)

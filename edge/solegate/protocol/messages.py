@@ -12,6 +12,9 @@ PROTOCOL = 2
 EventType = Literal[
     "door_opened",
     "passage",
+    "entered",
+    "release_unused",
+    "unreleased_passage",
     "exit",
     "tailgate",
     "stepped_back",
@@ -134,6 +137,8 @@ class VerdictBody(Message):
     latency_ms: float = Field(description="From reading the end of the capture to the decision.")
     method: Method = Field(description="`stride` is a stride at a unit with no model for it.")
     model: str | None
+    wristband: str | None = Field(None, description="A number that was tapped, if it is no guest's.")
+    card: str | None = Field(None, description="What was reported to a controller. Erasing the guest blanks it.")
 
 
 class Verdict(VerdictBody, Journalled):

@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, TypedDict
 from solegate.evidence import MODALITIES, Modality
 from solegate.roster.passes import Pass, has_unreadable_pass, read_passes, shut_to_release_one, write_passes
 from solegate.roster.record import Record
+from solegate.roster.tags import is_among
 from solegate.roster.versions import standing
 
 TRAINED = "trained:"  # with a model's version, the name of a fact: that model learnt from this guest
@@ -130,6 +131,9 @@ class Guest:
         """
         enrolment, consent = self.record["mat"], self.consent("learning")
         return f"{enrolment['id']} {consent.time}" if enrolment and consent and consent.given else None
+
+    def has_blocked(self, wristband: str | None) -> bool:
+        return is_among(wristband, self.blocked_wristbands)
 
     def label(self, fact: str) -> str | None:
         """Their customer id, or the number of their wristband."""

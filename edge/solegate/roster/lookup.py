@@ -7,6 +7,7 @@ from solegate.errors import ErrorCode, Refused
 from solegate.roster.guest import Changes, Guest
 from solegate.roster.record import KEY
 from solegate.roster.roster import MAX_GUESTS, Roster, fold
+from solegate.roster.tags import is_same_tag
 
 MOST_LISTED = 5
 
@@ -36,7 +37,7 @@ class Who:
             self.key in (None, guest.key)
             and (self.name is None or fold(self.name) == fold(guest.name))
             and self.customer in (None, guest.customer)
-            and self.wristband in (None, guest.wristband and guest.wristband.id)
+            and (self.wristband is None or is_same_tag(self.wristband, guest.label("wristband")))
         )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from solegate.roster.guest import Guest
 from solegate.roster.record import SITE, Fact, Record
+from solegate.roster.tags import index_keys, is_same_tag
 from solegate.roster.tombstones import Tombstones
 
 MAX_GUESTS = 100_000
@@ -98,13 +99,15 @@ class Roster:
         return self._look_up(self._by_customer, customer)
 
     def wearers(self, wristband: str) -> list[Guest]:
-        return self._look_up(self._by_wristband, wristband)
+        """Those who have that wristband, under any of its spellings."""
+        filed = {guest.key: guest for key in index_keys(wristband) for guest in self._look_up(self._by_wristband, key)}
+        return [guest for guest in filed.values() if is_same_tag(wristband, guest.label("wristband"))]
 
     def shared_labels(self, guest: Guest) -> dict[str, list[str]]:
         """The keys of the other guests who have this guest's wristband, and of those who have their customer id."""
-        indexes = {"wristband": self._by_wristband, "customer": self._by_customer}
-        holders = {fact: index.get(guest.label(fact) or "", ()) for fact, index in indexes.items()}
-        return {fact: [key for key in keys if key != guest.key] for fact, keys in holders.items() if len(keys) > 1}
+        band = guest.wristband
+        holders = {"wristband": self.wearers(band.id) if band else [], "customer": self.customers(guest.customer or "")}
+        return {fact: [each.key for each in of if each.key != guest.key] for fact, of in holders.items() if len(of) > 1}
 
     def after(self, key: str, tombstones_too: bool = True) -> Iterator[Record]:
         """Every record whose key is higher, in order."""
@@ -138,4 +141,4 @@ class Roster:
         if customer := guest.customer:
             yield self._by_customer, customer
         if wristband := guest.wristband:
-            yield self._by_wristband, wristband.id
+            yield from ((self._by_wristband, key) for key in index_keys(wristband.id))

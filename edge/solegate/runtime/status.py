@@ -116,6 +116,7 @@ class StatusReporter:
             "door": True if self.running and self.config.door else None,
             "wristband": True if self.running and self.config.wristband else None,
             "exit_reader": True if self.running and self.config.exit_reader else None,
+            "controller": True if self.running and self.config.controller else None,
             "broker": self.uplink.connected if self.running and self.config.mqtt else None,
         }
         return {part: works and part not in self.faults for part, works in ready.items() if works is not None}

@@ -80,6 +80,9 @@ class Guests:
     def _erase(self, key: str, known: bool) -> None:
         self._database.run("INSERT OR IGNORE INTO tombstones (guest) VALUES (?)", key)
         if known:
+            self._database.run(
+                "UPDATE journal SET body = json_replace(body, '$.card', NULL) WHERE guest = ? AND kind = 'verdict'", key
+            )
             # The foreign keys delete the rest, and blank the guest in the journal.
             self._database.run("DELETE FROM guests WHERE guest = ?", key)
             self._vault.shred(key, *KeySlot)

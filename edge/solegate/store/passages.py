@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from solegate.access.passages import Correction, Denial, Entry, ManualOpening, Occurrence, Overstay, Passage
+from solegate.access.passages import Correction, Denial, Entry, Hold, ManualOpening, Occurrence, Overstay, Passage
 from solegate.store.database import Database
 from solegate.store.journal import MOST_ROWS, PURGE_ROWS
 
 PAGE_ROWS = 200
-_KINDS: dict[str, Any] = {kind.__name__: kind for kind in (Passage, Denial, ManualOpening, Overstay, Correction)}
+_KINDS: dict[str, Any] = {kind.__name__: kind for kind in (Passage, Denial, ManualOpening, Overstay, Correction, Hold)}
 _COLUMNS = "time_s, stream, seq, body, guest, pass_id"
 
 Place = tuple[float, str, int]

@@ -2,23 +2,30 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from threading import Event
 from typing import TYPE_CHECKING
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import ControllerRules, Rules, TurnstileRules
+from solegate.access.gate import Gate
+from solegate.access.happenings import Situation
 from solegate.broadcast import Broadcast
+from solegate.config import Config
 from solegate.control.taps import AwaitedTaps
 from solegate.door.door import Door
+from solegate.door.reader import Reader
+from solegate.door.readers import reader_for
 from solegate.door.settings import DoorSettings
 from solegate.enrolment.live import Reception
 from solegate.entrance.door_time import DoorTime
-from solegate.entrance.doorkeeper import Actuator, Doorkeeper, NoDoor
-from solegate.entrance.inputs import on_switch
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.entrance.inputs import listen, on_controller_light, on_switch, tap_at_door
 from solegate.entrance.lane_judge import LaneJudge
 from solegate.entrance.learner import Learner
 from solegate.entrance.mat_learning import MatLearning
 from solegate.entrance.mats import Mats
+from solegate.entrance.outputs import Outputs
 from solegate.entrance.walks import WalkJudge
 from solegate.mat.detection import Detector
 from solegate.mat.stream import Source
@@ -26,6 +33,7 @@ from solegate.mat.stride import Stride
 from solegate.wiring.core import Core
 
 if TYPE_CHECKING:
+    from solegate.door.osdp.controller import Controller
     from solegate.entrance.scan_judge import ScanJudge
     from solegate.entrance.scans import Flatbed, Scans
 
@@ -35,17 +43,18 @@ class Devices:
     """The parts that a running unit has. Only a door has a doorkeeper, and only a reception has a `reception`."""
 
     door_time: DoorTime = field(default_factory=DoorTime)
-    door: Actuator = field(default_factory=NoDoor)
+    door: Outputs = field(default_factory=Outputs)
     mat: Mats | None = None
     scans: "Scans | None" = None
     reception: Reception | None = None
     taps: AwaitedTaps = field(default_factory=AwaitedTaps)
     doorkeeper: Doorkeeper | None = None
     scan_judge: "ScanJudge | None" = None
+    readers: dict[str, Reader] = field(default_factory=dict)  # by their section of the settings
 
 
 def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", stack: ExitStack) -> Devices:
-    """Build them all. The mat is read only once it is started."""
+    """Build them all. The mat is read only once it is started, and so are the serial lines."""
     config = core.config
     detectors = [Detector(config.geometry) for _ in range(config.pairs)]
     door_time = DoorTime(detectors[0] if config.replays else None)
@@ -57,20 +66,24 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
         for pair, detector in enumerate(detectors if mat else ())
     ]
     scans = _open_scanner(core, flatbed, stack)
+    readers = {str(part): reader_for(part, each, config.osdp_keys) for part, each in config.readers.items()}
     if config.role == "reception":
         reception = Reception(partial(core.recognition.recogniser, "mat"), mat is not None, scans)
         for pair in mat.pairs if mat else ():
             pair.crossed.subscribe(reception.on_crossing)
-        return Devices(door_time, mat=mat, scans=scans, reception=reception)
+        return Devices(door_time, mat=mat, scans=scans, reception=reception, readers=readers)
 
     switched: Broadcast[[str]] = Broadcast()
-    door: Actuator = NoDoor()
+    pins, controller = None, _open_controller(config)
     if config.door:
-        door = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
-    gate = Gate(rules_of(core))
-    doorkeeper = Doorkeeper(gate, core.situation, door, core.store, core.event_log, core.recognition, core.books.record)
+        pins = stack.enter_context(Door(config.door, lambda name: core.loop.post(partial(switched.send, name))))
+    door, gate = Outputs(pins, list(readers.values()), controller), Gate(rules_of(core))
+    situation = partial(_situation_at, core, controller) if controller else core.situation
+    doorkeeper = Doorkeeper(gate, situation, door, core.store, core.event_log, core.recognition, core.books.record)
     for pair_learning in mat_learning:
         pair_learning.learn_from_guests(doorkeeper.admitted, lambda: not core.books.is_way_out)
+        if config.privacy.tap_first:
+            pair_learning.learn_only_from_guests()
     core.recognition.switched.subscribe(lambda: gate.change_model(rules_of(core)))
     if mat:
         learner = Learner(core.recognition, core.roster, core.store, config.risk, core.loop)
@@ -84,6 +97,7 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
             config.name,
             core.books.premises,
             config.replays,
+            gate.claims_on if config.privacy.tap_first else None,
         )
         if config.pairs > 1:
             LaneJudge(mat, walks, door_time).listen()
@@ -94,8 +108,20 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
         from solegate.entrance.scan_judge import ScanJudge
 
         scan_judge = ScanJudge(scans, core.recognition, doorkeeper, door, door_time, core.clock, core.loop)
-    switched.subscribe(partial(on_switch, core.event_log, door, scan_judge))
-    return Devices(door_time, door, mat, scans, doorkeeper=doorkeeper, scan_judge=scan_judge)
+    switched.subscribe(partial(on_switch, core.event_log, door, doorkeeper, door_time, scan_judge))
+    return Devices(door_time, door, mat, scans, doorkeeper=doorkeeper, scan_judge=scan_judge, readers=readers)
+
+
+def start_serial_lines(core: Core, devices: Devices, stop: Event) -> None:
+    """Listen to the readers and the controller until `stop` is set."""
+    keeper, door_time = devices.doorkeeper, devices.door_time
+    for part, reader in devices.readers.items():
+        at_reception = partial(_tap_at_reception, reader, devices.taps)
+        on_tap = partial(tap_at_door, keeper, door_time, part == "exit_reader") if keeper else at_reception
+        listen(part, reader.read(stop), on_tap, core.faults, core.loop)
+    if keeper and (controller := devices.door.controller):
+        on_light = partial(on_controller_light, keeper, devices.door, door_time)
+        listen("controller", controller.serve(stop), on_light, core.faults, core.loop)
 
 
 def rules_of(core: Core) -> Rules:
@@ -111,7 +137,32 @@ def rules_of(core: Core) -> Rules:
         model_is_unfit=recognisers.simulated and config.has_real_sensors,
         is_lane=config.pairs > 1,
         has_mat=config.mat is not None,
+        tap_first=config.privacy.tap_first,
+        barrier=_barrier_of(config),
     )
+
+
+def _barrier_of(config: Config) -> TurnstileRules | ControllerRules | None:
+    if controller := config.controller:
+        return ControllerRules(controller.format, controller.lights_green, has_relay=config.door is not None)
+    return TurnstileRules(config.door.turnstile.wait_s) if config.door and config.door.turnstile else None
+
+
+def _situation_at(core: Core, controller: "Controller") -> Situation:
+    return replace(core.situation(), controller_is_away=not controller.is_polling)
+
+
+def _tap_at_reception(reader: Reader, taps: AwaitedTaps, wristband: str, read_at: float) -> None:
+    reader.signal("accept")
+    taps.on_tap(wristband, read_at)
+
+
+def _open_controller(config: Config) -> "Controller | None":
+    if config.controller is None:
+        return None
+    from solegate.door.osdp.controller import Controller  # a unit with no OSDP is spared the library
+
+    return Controller(config.controller, config.osdp_keys)
 
 
 def _grow_if_settled(

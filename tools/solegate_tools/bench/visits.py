@@ -8,9 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import Tap
-from solegate.entrance.doorkeeper import Doorkeeper, NoDoor
+from solegate.entrance.doorkeeper import Doorkeeper
+from solegate.entrance.outputs import Outputs
 from solegate.protocol import commands
 from solegate.recognition.recognisers import Recognisers
 from solegate.roster.passes import Pass
@@ -140,7 +142,9 @@ def _decisions(baths: Baths) -> Iterator[Figure]:
 def _tapper(core: Core) -> Callable[[str, float], float]:
     """Make a call that gives a tap's time on the CPU. With or without rules, it waits for the disk just once."""
     gate = Gate(Rules("entrance"))
-    keeper = Doorkeeper(gate, core.situation, NoDoor(), core.store, core.event_log, core.recognition, core.books.record)
+    keeper = Doorkeeper(
+        gate, core.situation, Outputs(), core.store, core.event_log, core.recognition, core.books.record
+    )
     core.situation()
 
     def tap(wristband: str, at_s: float) -> float:

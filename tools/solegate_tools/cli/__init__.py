@@ -59,6 +59,7 @@ COMMANDS = {
         "mat": "Show the live pressure on the mat",
         "record": "Write the mat's samples to a WAV file",
         "bridge": "Load firmware into the ADC bridge",
+        "osdp": "Set the key of an OSDP reader or controller",
         "backup": "Write the site's guests to an encrypted file",
         "restore": "Bring guests back from a backup",
         "prepare": "Build the guests' templates for a model ahead of its use",

@@ -81,6 +81,7 @@ def _period(day: str | None, since: str | None, until: str | None, time: "SiteTi
 
 
 def _row(message: dict[str, Any]) -> Sequence[object]:
-    detail = json.dumps(message["detail"]) if message.get("detail") else None
+    details = message.get("detail") or {name: message[name] for name in ("wristband", "card") if message.get(name)}
+    detail = json.dumps(details) if details else None
     cells = map(({"type": "verdict"} | message | {"detail": detail}).get, COLUMNS)
     return [as_text(cell) if isinstance(cell, str) else cell for cell in cells]

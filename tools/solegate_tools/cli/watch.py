@@ -44,7 +44,11 @@ def _line(kind: str, sender: str, message: dict[str, Any]) -> str:
                 f["cause"] for f in message.get("faults", ())
             )
         what = f"{message['decision']:<7}{message['reason']}" if kind == "verdict" else message["type"]
-        details = {"score": message["score"]} if kind == "verdict" else message["detail"]
+        details = (
+            {name: message.get(name) for name in ("score", "wristband", "card")}
+            if kind == "verdict"
+            else message["detail"]
+        )
         extras = [
             f"{name}={json.dumps(value, ensure_ascii=False)}" for name, value in details.items() if value is not None
         ]

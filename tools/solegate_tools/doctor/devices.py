@@ -1,12 +1,14 @@
 """Trying a stopped unit's devices. Nothing here releases the lock or publishes a message."""
 
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from threading import Event
+from threading import Event, Timer
 
 from solegate.config import Config
 from solegate.door.door import FIRE, claim_pins, read_switches
-from solegate.door.settings import DoorSettings, WristbandSettings
-from solegate.door.wristband import fault_of, open_reader
+from solegate.door.reader import Health
+from solegate.door.readers import reader_for
+from solegate.door.settings import DoorSettings
 from solegate.mat.detection import Detector
 from solegate.mat.settings import MatSettings
 from solegate.mat.sources import open_source
@@ -17,6 +19,7 @@ from solegate_tools.client.broker import BrokerClient
 from solegate_tools.doctor.mats import bridge_history, describe_source, of_pair, sensors
 
 LISTEN_S = 1.6  # the detector's first two reviews of the sensors
+READER_S, OSDP_S = 1.5, 4  # the second is long enough for a secure channel to come up, or to fail
 
 
 def try_all(config: Config) -> Findings:
@@ -27,7 +30,7 @@ def try_all(config: Config) -> Findings:
         yield from guarded("scanner", _scanner(config.scanner))
     if config.door:
         yield from guarded("door", _door(config.door))
-    yield from (_wristband(part, settings) for part, settings in config.readers.items())
+    yield from _serial_lines(config)
     if config.mqtt:
         yield from guarded("broker", _broker(config))
 
@@ -71,12 +74,35 @@ def _door(settings: DoorSettings) -> Findings:
             yield Finding("FAULT", "door", f"The {button} button reads as pressed. Wire its normally open contact.")
 
 
-def _wristband(part: str, settings: WristbandSettings) -> Finding:
-    try:
-        open_reader(settings).close()
-    except OSError as error:
-        return Finding("FAULT", part, fault_of(settings, error).cause)
-    return Finding("ok", part, f"{settings.path} opens")
+def _serial_lines(config: Config) -> Findings:
+    for part, settings in config.readers.items():
+        is_osdp, reader = part in config.osdp_lines, reader_for(part, settings, config.osdp_keys)
+        well = "answers" if is_osdp else "opens. To try the reader, hold a tag to it and run this again"
+        yield _listen(part, reader.read, is_osdp, f"{settings.path} {well}")
+    if config.controller:
+        from solegate.door.osdp.controller import Controller
+
+        controller = Controller(config.controller, config.osdp_keys)
+        yield _listen("controller", controller.serve, True, f"it polls on {config.controller.path}")
+    for section, line in config.osdp_lines.items():
+        if not line.secure:
+            yield Finding("note", section, f"Anyone on its wires can play a card. Remove {section}.secure if you can.")
+
+
+def _listen(part: str, read: Callable[[Event], Iterator[object]], is_osdp: bool, well: str) -> Finding:
+    """Hear a device out. An OSDP one soon says how it is, and any other can only be waited for."""
+    stop, finding = Event(), Finding("ok", part, well)
+    timer = Timer(OSDP_S if is_osdp else READER_S, stop.set)
+    timer.start()
+    for news in read(stop):
+        if isinstance(news, Health) and news.fault:
+            finding = Finding("FAULT", part, news.fault)
+        elif isinstance(news, str) and not is_osdp:
+            finding = Finding("ok", part, f"it reads {news}")
+        if is_osdp or news != Health():
+            stop.set()
+    timer.cancel()
+    return finding
 
 
 def _broker(config: Config) -> Findings:

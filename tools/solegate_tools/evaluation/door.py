@@ -7,7 +7,8 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from solegate.access.gate import Gate, Rules
+from solegate.access.door_rules import Rules
+from solegate.access.gate import Gate
 from solegate.access.happenings import (
     Attempt,
     Claim,

@@ -17,6 +17,7 @@ from solegate.errors import SolegateError
 from solegate.mat.stream import Block, Gap, Source
 from solegate.sole.scan import Scan
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.hardware.serial_port import as_a_reader_sends
 from solegate_tools.simulator.sole import scan_of_other
 from solegate_tools.simulator.stage import StagedScanner
 
@@ -89,7 +90,7 @@ class Reader:
         path.symlink_to(os.ttyname(self._port))
 
     def tap(self, wristband: str) -> None:
-        os.write(self._device, f"{wristband}\r\n".encode())
+        os.write(self._device, as_a_reader_sends(wristband))
 
     def close(self) -> None:
         with suppress(FileNotFoundError):

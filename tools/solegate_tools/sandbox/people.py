@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from solegate.roster.roster import fold
+from solegate.roster.tags import with_checksum
 from solegate.sole.scan import Scan
 from solegate_tools.simulator.sole import scan_of
 from solegate_tools.simulator.walker import Walker
@@ -32,7 +33,7 @@ class Person:
     @property
     def wristband(self) -> str:
         """The one that they hold, unless reception has given them another."""
-        return f"{self.seed:08X}"
+        return with_checksum(f"0F{self.seed:08X}")
 
     def soles(self) -> Scan:
         return scan_of(self.seed, np.random.default_rng())

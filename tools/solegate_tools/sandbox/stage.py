@@ -6,7 +6,7 @@ from contextlib import suppress
 from threading import Lock
 from typing import Any
 
-from solegate.door.wristband import REPEAT_S
+from solegate.door.reader import REPEAT_S
 from solegate.errors import SolegateError
 from solegate.protocol import commands
 from solegate.protocol.messages import GuestInfo

@@ -17,6 +17,7 @@ from solegate.protocol.arguments import MOST_PASSES, GuestFields
 from solegate.protocol.imports import Column, ImportFields, NoteCode
 from solegate.roster.guest import Guest
 from solegate.roster.roster import MAX_GUESTS
+from solegate.roster.tags import is_same_tag
 
 Notes = list[tuple[NoteCode, str]]  # each with a guest's key
 
@@ -104,10 +105,10 @@ class Importer:
         """Whether to give the wristband. The file may be older than the desk's change, and name one that was lost."""
         worn, replace = guest.wristband if guest else None, self.command.replace_wristbands
         if guest and worn:
-            if worn.id == number:
+            if is_same_tag(worn.id, number):
                 return False
             # To replace a blocked wristband forgets the block, and another row would then get it in working order.
-            if not replace or (worn.blocked and worn.id in self.listing.first_to_list):
+            if not replace or (worn.blocked and self.listing.spelling_of(worn.id) in self.listing.first_to_list):
                 notes.append(("wristband_kept", guest.key))
                 return False
         for other in self.guests.writer.roster.wearers(number):

@@ -9,6 +9,7 @@ from solegate.protocol.arguments import MOST_PASSES
 from solegate.roster.guest import Guest
 from solegate.roster.lookup import Who, matching
 from solegate.roster.roster import Roster, fold
+from solegate.roster.tags import index_keys, is_same_tag
 
 
 class Owner(NamedTuple):
@@ -27,6 +28,12 @@ class Listing:
     with_wristband: set[Owner] = field(default_factory=set)
     first_to_list: dict[str, tuple[Owner, int]] = field(default_factory=dict)  # by wristband, with the line
     second_to_list: dict[str, int] = field(default_factory=dict)  # by wristband: the line of another guest
+    _spellings: dict[str, list[str]] = field(default_factory=dict)  # of `first_to_list`, by their index keys
+
+    def spelling_of(self, wristband: str) -> str:
+        """The number as the first row to list that wristband has it."""
+        listed = (each for key in index_keys(wristband) for each in self._spellings.get(key, ()))
+        return next((each for each in listed if is_same_tag(each, wristband)), wristband)
 
     def add(self, row: GuestRow) -> None:
         """A row that has ended claims no wristband, since wristbands are handed out again."""
@@ -42,8 +49,11 @@ class Listing:
         rows.append(row)
         if row.wristband:
             self.with_wristband.add(owner)
-            if self.first_to_list.setdefault(row.wristband, (owner, row.line))[0] != owner:
-                self.second_to_list.setdefault(row.wristband, row.line)
+            if (number := self.spelling_of(row.wristband)) not in self.first_to_list:
+                for key in index_keys(number):
+                    self._spellings.setdefault(key, []).append(number)
+            if self.first_to_list.setdefault(number, (owner, row.line))[0] != owner:
+                self.second_to_list.setdefault(number, row.line)
 
     def note_bad_row(self, customer: str | None, wristband: str | None) -> None:
         self.incomplete.add(Owner(customer) if customer else Owner(None, wristband))
@@ -52,12 +62,12 @@ class Listing:
 
     def check_agrees(self, owner: Owner, row: GuestRow) -> None:
         """Refuse a row that another contradicts. Nothing says which is right, so both are bad."""
-        if row.wristband in self.second_to_list:
-            first_owner, first_line = self.first_to_list[row.wristband]
-            line = self.second_to_list[row.wristband] if owner == first_owner else first_line
+        if row.wristband and (number := self.spelling_of(row.wristband)) in self.second_to_list:
+            first_owner, first_line = self.first_to_list[number]
+            line = self.second_to_list[number] if owner == first_owner else first_line
             raise BadCell("wristband", f"Line {line} gives this wristband to another guest. Take it out of one.")
         for other in self.rows[owner]:
-            if row.wristband and other.wristband and row.wristband != other.wristband:
+            if row.wristband and other.wristband and not is_same_tag(row.wristband, other.wristband):
                 raise BadCell("wristband", f"Line {other.line} gives this guest another wristband. Keep one.")
             if row.name and other.name and row.name != other.name and fold(row.name) != fold(other.name):
                 raise BadCell("name", f"Line {other.line} has this guest under another name. Give each their own id.")

@@ -14,6 +14,9 @@ PRINTS = {"strides", "scans"}
 SENTENCES = {
     "door_opened": "The door opened.",
     "passage": "Went through the open door.",
+    "entered": "Went in.",
+    "release_unused": "Was let in, and did not go in. Nothing was spent.",
+    "unreleased_passage": "Someone went through the turnstile without being let in.",
     "exit": "Walked out.",
     "tailgate": "More people went through than were let in.",
     "stepped_back": "Turned back at the door.",

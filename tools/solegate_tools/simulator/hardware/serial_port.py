@@ -9,6 +9,10 @@ import tty
 from pathlib import Path
 from typing import Self
 
+from solegate.roster.tags import code_in, with_checksum
+
+REPEATS = 3  # in the fifth of a second that a brisk tap lasts
+
 
 class SerialDevice:
     def __init__(self, path: Path) -> None:
@@ -45,4 +49,10 @@ class SerialDevice:
 
     def tap(self, number: str) -> None:
         """Be a wristband reader."""
-        os.write(self.fd, f"\x02{number}\r\n\x03".encode())
+        os.write(self.fd, as_a_reader_sends(number))
+
+
+def as_a_reader_sends(number: str) -> bytes:
+    """A tap as an RDM6300 sends it, repeats and all. A number that is no EM4100 code comes as a line of text."""
+    code = code_in(number)
+    return f"\x02{with_checksum(code)}\x03".encode() * REPEATS if code else f"{number}\r\n".encode()
