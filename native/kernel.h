@@ -58,6 +58,41 @@ typedef struct {
 /* Take in scans until a contact or a survey ends, or none are left. Returns how many were taken. */
 size_t sg_track(sg_tracker *tracker, const int16_t *counts, size_t scans);
 
+/* ---- distances.c ---- */
+
+/* What goes with a point's coordinates, which are whole steps. */
+typedef struct {
+    float step, square, weight; /* `square` is of the point's distance from the origin */
+} sg_point;
+
+/* Each squared distance times both weights, as (queries, points). A point is an sg_point and then its coordinates, and
+   the next begins `point_bytes` further on. */
+void sg_distances(const int16_t *queries, const sg_point *query_heads, size_t query_count, const int8_t *points,
+                  size_t point_count, size_t point_bytes, size_t dimensions, float *distances);
+
+/* ---- steps.c: kernel/steps.py describes the arrays ---- */
+
+typedef struct {
+    const float *force; /* (frames, sensors) */
+    size_t frames;
+} sg_step;
+
+typedef struct {
+    size_t phases, frames, peak_frame;
+    size_t across, along; /* points of a frame */
+    const float *across_mm, *along_mm;
+    float blur_mm, gain;
+} sg_camera;
+
+void sg_expand_step(const uint8_t *changes, const uint8_t *loaded, size_t frames, size_t sensors, float quantum,
+                    float *force);
+void sg_phases(const sg_step *steps, size_t count, size_t sensors, size_t phases, double left_out, double margin,
+               float *means, float *durations);
+void sg_locate(const float *pressure, const float *sensors_mm, size_t steps, size_t phases, size_t sensors,
+               float *angles, float *place_mm);
+void sg_film(const sg_camera *camera, const float *pressure, const float *place_mm, const float *exposures,
+             size_t steps, size_t sensors, float *film);
+
 /* ---- polyline.c ---- */
 
 /* The height at each x of the line through `corners` points of rising x, which is flat beyond its ends. */

@@ -108,8 +108,17 @@ def test_the_left_foot_is_scored_first(model, templates):
 def test_one_odd_stride_counts_for_less_in_an_enrolment(model):
     door = Doorway(1)
     own, odd = [door.stride(GUESTS[0]) for _ in range(4)], door.stride(GUESTS[1])
-    clean, spoilt, wrong = (model.template(strides, []) for strides in (own, [*own, odd], [odd]))
-    assert np.linalg.norm(spoilt - clean) < 0.18 * np.linalg.norm(wrong - clean)  # a plain mean moves a fifth
+    templates = np.array([model.template(strides, []) for strides in (own, [*own, odd], [odd])])
+    clean, spoilt, wrong = np.exp(-model.compare([model.describe(odd)], templates).score / 2)  # squared distances
+    assert spoilt > 0.82**2 * clean + (1 - 0.82**2) * wrong  # a plain mean moves a fifth of the way
+
+
+def test_strides_are_described_alike_together_and_alone(model):
+    strides = walk(2)[:5]
+    junk = changed(strides[0], JUNK["noise"])
+    first, second = model.describe_usable([[strides[0], junk, strides[1]], strides[2:]])
+    np.testing.assert_allclose([*first, *second], [model.describe(stride) for stride in strides], atol=1e-4)
+    assert len(first) == 2
 
 
 JUNK = {

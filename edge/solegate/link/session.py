@@ -137,7 +137,7 @@ class Session:
 
     def fetch(self, *patterns: str) -> None:
         """Have the retained messages sent once."""
-        self._client.subscribe([(pattern, SubscribeOptions(1)) for pattern in patterns])
+        self._client.subscribe([(pattern, SubscribeOptions(0)) for pattern in patterns])
         self._client.unsubscribe(list(patterns))
 
     def after_subscribing(self, then: Callable[[], object]) -> None:

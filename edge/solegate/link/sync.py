@@ -29,7 +29,8 @@ from solegate.roster.record import Record
 from solegate.roster.roster import BUCKETS, Roster, bucket_of
 
 FETCHES = 2  # at a time. A bucket stays well inside the 1,000 messages that Mosquitto queues by default.
-TURN = 8  # records merged or published in one turn of the loop
+TURN = 8  # records published in one turn of the loop
+MERGED = 32  # records merged in one turn. They share its two waits for the disk.
 WINDOW = 64  # messages that the broker has yet to acknowledge
 SETTLE_S = 1.0  # a writer's digest follows its record, so a fresh difference usually mends itself
 FEW = 2  # records that one command changes, as when a wristband is handed on
@@ -157,7 +158,7 @@ class RosterSync:
             self.fault, self.caught_up = None, True
 
     def _absorb(self) -> bool:
-        arrived = [self._arrived.popleft() for _ in range(min(TURN, len(self._arrived)))]
+        arrived = [self._arrived.popleft() for _ in range(min(MERGED, len(self._arrived)))]
         self._replica.absorb(arrived)
         for theirs in (dossier.record for dossier in arrived):
             if (bucket := bucket_of(theirs.key)) not in self._fetched:
@@ -278,7 +279,8 @@ class RosterSync:
             if self._unsent.get(bucket, {}).get(key) is False:
                 del self._unsent[bucket][key]
             self._arrived.append(dossier)
-            self._ask_for_turn()
+            if not fetched or len(self._arrived) >= MERGED:  # the end of a fetch asks for a turn too
+                self._ask_for_turn()
 
     def _on_archive(self, message: MqttMessage) -> None:
         bucket = message.topic[-2:]

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from solegate.arrays import Floats, Indices
+from solegate.kernel.steps import film
 from solegate.mat.prints import PHASES, Prints, sensor_share_mm2, shares
 
 STANCE, ANGLE = -2, -1  # the columns that hold them
@@ -52,9 +53,9 @@ class Features:
     @cached_property
     def mirror_order(self) -> Indices:
         """In a mirror the film turns over."""
-        film = np.arange((self.frames + 1 + self.rolls) * self.across * self.along)
-        turned = film.reshape(-1, self.across, self.along)[:, ::-1]
-        return np.concatenate([turned.ravel(), len(film) + np.arange(3 * PHASES + 2)])
+        points = np.arange((self.frames + 1 + self.rolls) * self.across * self.along)
+        turned = points.reshape(-1, self.across, self.along)[:, ::-1]
+        return np.concatenate([turned.ravel(), len(points) + np.arange(3 * PHASES + 2)])
 
     @cached_property
     def mirror_sign(self) -> Floats:
@@ -85,13 +86,17 @@ class Features:
 
         They show the square root of pressure, whose noise is much the same under a heel as under an arch.
         """
-        pressure, (across_mm, along_mm, _) = prints.pressure_kpa, self._points_mm
-        frames = [self._exposures @ pressure, pressure.max(axis=1, keepdims=True), roll_exposures @ pressure]
-        across = _bell(prints.place_mm[:, :, 0, None] - across_mm, self.blur_mm)
-        along = _bell(prints.place_mm[:, :, 1, None] - along_mm, self.blur_mm)
-        blur = (across[..., None] * along[:, :, None]).reshape(*across.shape[:2], -1)
-        film: Floats = np.sqrt(np.concatenate(frames, axis=1)) @ blur
-        return film * (sensor_share_mm2(prints.geometry) / (2 * np.pi * self.blur_mm**2))
+        exposures = np.zeros((len(roll_exposures), self.frames + 1 + self.rolls, PHASES), np.float32)
+        exposures[:, : self.frames], exposures[:, self.frames + 1 :] = self._exposures, roll_exposures
+        return film(
+            prints.pressure_kpa,
+            prints.place_mm,
+            exposures.swapaxes(1, 2),
+            peak_frame=self.frames,
+            points_mm=self._points_mm[:2],
+            blur_mm=self.blur_mm,
+            gain=sensor_share_mm2(prints.geometry) / (2 * np.pi * self.blur_mm**2),
+        )
 
 
 def _bell(distance_mm: Floats, width_mm: float) -> Floats:

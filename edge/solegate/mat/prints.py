@@ -7,14 +7,14 @@ from functools import lru_cache
 import numpy as np
 
 from solegate.arrays import Doubles, Floats
+from solegate.kernel.steps import average_phases, locate_feet
 from solegate.mat.geometry import Geometry
 from solegate.mat.stride import FRAME_HZ, Step
 
 PHASES = 20  # equal parts of the stance
 
 # A toe may linger or not, so the stance is timed by all but the first and last of its impulse, with a margin.
-_IMPULSE_SHARES = np.array([0.005, 0.995])
-_EDGES = np.linspace(-0.03, 1.03, PHASES + 1)
+_LEFT_OUT, _MARGIN = 0.005, 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,25 +35,13 @@ class Prints:
 
 
 def prints_of(steps: Sequence[Step], geometry: Geometry) -> Prints:
-    force_n = np.empty((len(steps), PHASES, geometry.per_mat), np.float32)
-    stance_s = np.empty(len(steps), np.float32)
-    for number, step in enumerate(steps):
-        edges = _phase_edges(step.force_n)
-        force_n[number] = shares(edges, len(step.force_n)) @ step.force_n
-        stance_s[number] = (edges[-1] - edges[0]) / FRAME_HZ
-    return locate(force_n * (4000 / np.pi / geometry.disc_mm**2), stance_s, geometry)
+    force_n, frames = average_phases([step.force_n for step in steps], geometry.per_mat, PHASES, _LEFT_OUT, _MARGIN)
+    return locate(force_n * (4000 / np.pi / geometry.disc_mm**2), frames / np.float32(FRAME_HZ), geometry)
 
 
 def locate(pressure_kpa: Floats, stance_s: Floats, geometry: Geometry) -> Prints:
     """Find each foot's centre and long axis from its moments. The root keeps one hot spot from deciding them."""
-    weight = np.sqrt(pressure_kpa.max(axis=1)) + 1e-9
-    weight /= weight.sum(axis=1, keepdims=True)
-    # As complex numbers, a turn is a product and the second moments are one square.
-    sensors = _sensors(geometry)
-    offset = sensors - (weight @ sensors)[:, None]
-    angle = np.angle(-np.vecdot(weight, offset * offset)) / -2
-    place = offset * np.exp(1j * angle)[:, None]
-    return Prints(pressure_kpa, stance_s, angle, place[..., None].view(np.float32), geometry)
+    return Prints(pressure_kpa, stance_s, *locate_feet(pressure_kpa, geometry.sensors_mm), geometry)
 
 
 def shares(edges: Doubles, frames: int) -> Floats:
@@ -62,18 +50,6 @@ def shares(edges: Doubles, frames: int) -> Floats:
     return np.asarray((before[1:] - before[:-1]) / float(edges[1] - edges[0]))
 
 
-def _phase_edges(force_n: Floats) -> Doubles:
-    impulse = np.zeros(len(force_n) + 1)
-    np.cumsum(force_n.sum(axis=1) + 1e-6, out=impulse[1:])
-    start, end = np.interp(_IMPULSE_SHARES * impulse[-1], impulse, np.arange(len(impulse)))
-    return np.asarray(start + (end - start) * _EDGES)
-
-
 @lru_cache(maxsize=16)
 def sensor_share_mm2(geometry: Geometry) -> float:
     return float(geometry.size_mm.prod() / geometry.per_mat)
-
-
-@lru_cache(maxsize=16)
-def _sensors(geometry: Geometry) -> np.typing.NDArray[np.complex64]:
-    return np.asarray(geometry.sensors_mm @ [1, 1j], np.complex64)

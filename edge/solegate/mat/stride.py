@@ -1,14 +1,17 @@
 """A stride as force on each sensor: what is scored, and what an enrolment keeps."""
 
+import math
 import struct
 import zlib
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 
 from solegate.arrays import Floats
 from solegate.errors import SolegateError
+from solegate.kernel.steps import expand_step
 from solegate.mat.geometry import FRAME_HZ, Geometry
 
 __all__ = ["FRAME_HZ", "QUANTUM_N", "Step", "Stride"]
@@ -20,7 +23,8 @@ _VERSION = 1
 _HEADER = struct.Struct("<2sBBH")  # magic, version, oldest version that can read it, bytes of geometry
 _STEP = struct.Struct("<dH")  # start_s, frames
 _MAX_BYTES = 8 << 20
-_LOADED, _DEAD = 1, 2
+_LOADED, _DEAD = 1, 2  # the flags of a sensor
+_IS_LOADED, _IS_DEAD = (bytes(bool(flags & flag) for flags in range(256)) for flag in (_LOADED, _DEAD))
 _SIMULATED = b"S"  # after the steps, where release 0.1 does not look
 
 
@@ -112,12 +116,11 @@ def _pack(step: Step) -> bytes:
 
 def _unpack(body: bytes, offset: int, sensors: int) -> tuple[Step, int]:
     start_s, frames = _STEP.unpack_from(body, offset)
-    if not (0 < frames <= MAX_FRAMES and np.isfinite(start_s)):
+    if not (0 < frames <= MAX_FRAMES and math.isfinite(start_s)):
         raise ValueError("not a step")
-    flags = np.frombuffer(body, np.uint8, sensors, offset + _STEP.size)
-    loaded = np.flatnonzero(flags & _LOADED)
-    offset += _STEP.size + sensors
-    changes = np.frombuffer(body, "<i2", len(loaded) * frames, offset).reshape(len(loaded), frames)
-    force_n = np.zeros((frames, sensors), np.float32)
-    force_n[:, loaded] = changes.cumsum(axis=1).T.clip(0) * QUANTUM_N
-    return Step(force_n, start_s, frozenset(np.flatnonzero(flags & _DEAD).tolist())), offset + changes.nbytes
+    (flags,) = struct.unpack_from(f"{sensors}s", body, offset + _STEP.size)
+    loaded, dead = flags.translate(_IS_LOADED), flags.translate(_IS_DEAD)
+    start = offset + _STEP.size + sensors
+    end = start + 2 * frames * loaded.count(1)
+    force_n = expand_step(body[start:end], loaded, frames, QUANTUM_N)
+    return Step(force_n, start_s, frozenset(compress(range(sensors), dead) if 1 in dead else ())), end

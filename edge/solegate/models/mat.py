@@ -1,13 +1,13 @@
 """The mat's recogniser, whichever method its model holds."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from itertools import islice
 from typing import Literal, Protocol
 
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from solegate.arrays import Floats
+from solegate.arrays import Floats, Packed
 from solegate.errors import PoorCapture, SolegateError
 from solegate.evidence import Evidence
 from solegate.mat.geometry import Geometry
@@ -22,13 +22,13 @@ TEMPLATE_LAYOUT = 2  # it is part of the digest, so no release reads a cached te
 
 
 class Method(Protocol):
-    def describe(self, stride: Stride) -> Floats: ...
+    def describe(self, strides: Sequence[Stride]) -> list[Floats | None]: ...
 
-    def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats: ...
+    def templates(self, descriptions: Floats, names: Sequence[Collection[str]]) -> Packed: ...
 
-    def query(self, description: Floats) -> Floats: ...
+    def queries(self, descriptions: Floats) -> Floats: ...
 
-    def score(self, queries: Floats, templates: Floats) -> Floats: ...
+    def score(self, queries: Floats, templates: Packed) -> Floats: ...
 
 
 _METHODS: dict[MethodName, Callable[[Part], Method]] = {"plda": Plda, "svm": Svm}
@@ -66,50 +66,51 @@ class MatModel:
 
     def describe(self, stride: Stride) -> Floats:
         """Turn a stride into a probe for `compare`. Raises PoorCapture if the stride is not of two bare feet."""
-        self.check_geometry(stride.geometry)
-        return self._method.describe(stride)
+        (description,) = self._describe([stride])
+        if description is None:
+            raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
+        return description
 
-    def template(self, strides: Sequence[Stride], names: Collection[str]) -> Floats:
+    def describe_usable(self, guests: Sequence[Sequence[Stride]]) -> list[list[Floats]]:
+        """Describe those of each guest's strides that the model can use. Raises PoorCapture if a guest has none."""
+        described = iter(self._describe([stride for own in guests for stride in own]))
+        usable = [[each for each in islice(described, len(own)) if each is not None] for own in guests]
+        if not all(usable):
+            raise PoorCapture(
+                "unfamiliar", "The model can use none of the guest's strides. Enrol them again, barefoot."
+            )
+        return usable
+
+    def template(self, strides: Sequence[Stride], names: Collection[str]) -> Packed:
         """A guest's row of the gallery, from those strides that the model can use.
 
         Only `svm` needs `names`, to find the guest among those whom it was trained on.
         """
-        return self.template_of(self.describe_usable(strides), names)
+        return np.asarray(self.templates(np.array(self.describe_usable([strides])), [names])[0])
 
-    def template_of(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
-        return self._method.template(descriptions, names)
+    def templates(self, descriptions: Floats, names: Sequence[Collection[str]]) -> Packed:
+        """The rows of guests who have equally many strides, from (guests, strides, description)."""
+        return self._method.templates(descriptions, names)
 
-    def describe_usable(self, strides: Sequence[Stride]) -> list[Floats]:
-        """Describe those strides that the model can use. Raises PoorCapture if there is none."""
-        descriptions = []
-        for stride in strides:
-            with suppress(PoorCapture):
-                descriptions.append(self.describe(stride))
-        if not descriptions:
-            raise PoorCapture(
-                "unfamiliar", "The model can use none of the guest's strides. Enrol them again, barefoot."
-            )
-        return descriptions
+    def queries(self, attempts: Floats) -> Floats:
+        """What scoring needs of (attempts, strides, description). An attempt's strides are scored together."""
+        return self._method.queries(attempts[:, 0] if attempts.shape[1] == 1 else attempts.mean(axis=1))
 
-    def query(self, probes: Sequence[Floats]) -> Floats:
-        """What scoring needs of one stride, or of two that are scored together."""
-        return self._method.query(np.mean(probes, axis=0))
-
-    def compare_queries(self, queries: Floats, templates: Floats, strides: int) -> Evidence:
+    def compare_queries(self, queries: Floats, templates: Packed, strides: int) -> Evidence:
         """Score many queries, each of so many strides, as (queries, guests)."""
         scores = self._method.score(queries, templates) if len(templates) else np.empty((len(queries), 0), np.float32)
         return self._calibrations[strides].evidence(scores)
 
-    def compare(self, probes: Sequence[Floats], templates: Floats) -> Evidence:
+    def compare(self, probes: Sequence[Floats], templates: Packed) -> Evidence:
         """Score one stride, or two of one attempt, against each guest. No guest's score depends on another's."""
-        evidence = self.compare_queries(self.query(probes)[None], templates, len(probes))
+        evidence = self.compare_queries(self.queries(np.array([probes])), templates, len(probes))
         return Evidence(evidence.score[0], evidence.rarity[0])
 
-    def compare_feet(self, probe: Floats, templates: Floats) -> Floats:
+    def compare_feet(self, probe: Floats, templates: Packed) -> Floats:
         """(2, guests): what the left and the right foot score alone. These scores are not calibrated."""
         if not isinstance(self._method, Plda):
             raise SolegateError(f"The {self.method} method scores only whole strides. Use plda.")
-        return score_feet(self.query([probe])[None], templates)[:, 0]
+        return score_feet(self.queries(probe[None, None]), templates)[:, 0]
 
     def share_admitted(self, rarity: float, strides: int = 1) -> float:
         """The share of guests expected to reach this rarity with one stride, or with two scored jointly."""
@@ -126,3 +127,9 @@ class MatModel:
                 f"{self._path} is for another mat ({'; '.join(differences)}). "
                 "Train a model on this mat, and enrol guests on it."
             )
+
+    def _describe(self, strides: Sequence[Stride]) -> list[Floats | None]:
+        """Describe strides all at once, which is many times quicker than one by one. None is for an unfamiliar one."""
+        for stride in {id(each.geometry): each for each in strides}.values():
+            self.check_geometry(stride.geometry)
+        return self._method.describe(strides) if strides else []

@@ -10,8 +10,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from solegate.arrays import Floats
-from solegate.errors import PoorCapture
+from solegate.arrays import Floats, Packed
+from solegate.kernel.distances import distances, pack_points
 from solegate.mat.features import Features
 from solegate.mat.stride import Stride
 from solegate.models.folder import Part
@@ -45,29 +45,33 @@ class Plda:
         self._repair = Graph(part.files[REPAIR_GRAPH])
         self._project = Graph(part.files[PLDA_GRAPH])
 
-    def describe(self, stride: Stride) -> Floats:
-        prints = repaired_prints(stride.steps, stride.geometry, self._repair)
-        description = self._project(self._features.measure(prints))
-        if not _squared(description[View.PROBE_ODDITY]).mean() < self._unfamiliar:
-            raise PoorCapture("unfamiliar", "This is like no barefoot stride that the model was trained on.")
-        return description
+    def describe(self, strides: Sequence[Stride]) -> list[Floats | None]:
+        steps = [step for stride in strides for step in stride.steps]
+        features = self._features.measure(repaired_prints(steps, strides[0].geometry, self._repair))
+        descriptions = self._project.map(features.reshape(len(strides), 2, -1))
+        familiar = _squared(descriptions[:, View.PROBE_ODDITY]).sum(axis=1) < 2 * self._unfamiliar
+        return [each if is_familiar else None for each, is_familiar in zip(descriptions, familiar, strict=True)]
 
-    def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
-        return make_template(np.array(descriptions))
+    def templates(self, descriptions: Floats, names: Sequence[Collection[str]]) -> Packed:
+        return make_template(descriptions)
 
-    def query(self, description: Floats) -> Floats:
-        return make_queries(description).ravel()
+    def queries(self, descriptions: Floats) -> Floats:
+        return make_queries(descriptions).reshape(len(descriptions), -1)
 
-    def score(self, queries: Floats, templates: Floats) -> Floats:
+    def score(self, queries: Floats, templates: Packed) -> Floats:
         left, right = score_feet(queries, templates)
         return np.asarray(left + right)
 
 
-def make_template(descriptions: Floats) -> Floats:
-    """A guest's template. It holds, for each foot, where it is expected, the square of that, and its credit."""
+def make_template(descriptions: Floats) -> Packed:
+    """A guest's template from (strides, description), or those of many from (guests, strides, description).
+
+    It holds, for each foot, where it is expected and its credit.
+    """
     views = _robust_mean(descriptions)
-    credit = GUEST_CREDIT * _credit(views[View.GUEST_ODDITY])
-    return np.column_stack([views[View.GUEST], _squared(views[View.GUEST]), credit]).ravel()
+    credit = GUEST_CREDIT * _credit(views[..., View.GUEST_ODDITY, :, :])
+    feet = pack_points(views[..., View.GUEST, :, :], np.exp(-credit))
+    return feet.reshape(*feet.shape[:-2], -1)
 
 
 def make_queries(descriptions: Floats) -> Floats:
@@ -76,30 +80,25 @@ def make_queries(descriptions: Floats) -> Floats:
     return np.concatenate([descriptions[..., View.PROBE, :, :], credit[..., None]], axis=-1)
 
 
-def score_feet(queries: Floats, templates: Floats) -> Floats:
+def score_feet(queries: Floats, templates: Packed) -> Floats:
     """Score each foot of each query against each guest, as (2 feet, queries, guests).
 
-    The distance is multiplied out, so that the gallery is read once and never copied.
+    A score is both credits less the logarithm of the distance. The kernel takes the credits as factors of the distance.
     """
-    guests = templates.reshape(len(templates), 2, -1).transpose(1, 2, 0)
-    expected, square, credit = guests[:, :-2], guests[:, None, -2], guests[:, None, -1]
     feet = queries.reshape(len(queries), 2, -1).swapaxes(0, 1)
-    place, own_credit = feet[..., :-1], feet[..., -1:]
-    scores: Floats = (-2 * place) @ expected
-    scores += square
-    scores += (NEAR + _squared(place))[..., None]
-    np.subtract(credit, np.log(scores, out=scores), out=scores)
-    scores += own_credit
-    return scores
+    scores = distances(feet[..., :-1], np.exp(-feet[..., -1]), templates.reshape(len(templates), 2, -1), NEAR)
+    return np.asarray(np.negative(np.log(scores, out=scores), out=scores))
 
 
 def _robust_mean(descriptions: Floats) -> Floats:
     """Average the descriptions, giving less weight to steps far from the others. First strides are often halting."""
-    mean: Floats = descriptions.mean(axis=0)
+    places = descriptions[..., View.PROBE, :, :]
+    shares = np.full(places.shape[:-1], 1 / places.shape[-3], np.float32)
     for _ in range(2):
-        weight = 1 / (USUAL_SCATTER + _squared(descriptions[:, View.PROBE] - mean[View.PROBE]))[:, None, :, None]
-        mean = (weight * descriptions).sum(axis=0) / weight.sum(axis=0)
-    return mean
+        centre = np.einsum("...sf,...sfd->...fd", shares, places)
+        weights = 1 / (USUAL_SCATTER + _squared(places - centre[..., None, :, :]))
+        shares = weights / weights.sum(axis=-2, keepdims=True)
+    return np.asarray(np.einsum("...sf,...svfd->...vfd", shares, descriptions))
 
 
 def _credit(oddity: Floats) -> Floats:

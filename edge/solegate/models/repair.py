@@ -23,8 +23,9 @@ def repaired_prints(steps: Sequence[Step], geometry: Geometry, network: Graph) -
     step, sensor = np.nonzero(blanks)
     guess = network(context(prints, blanks))
     dead = guess[:, 0] > 0
-    if any(each.dead for each in steps):
-        dead |= [blank in steps[number].dead for number, blank in zip(step, sensor, strict=True)]
+    for number, each in enumerate(steps):
+        if each.dead:
+            dead |= (step == number) & np.isin(sensor, list(each.dead))
     if not dead.any():
         return prints
     prints.pressure_kpa[step[dead], :, sensor[dead]] = guess[dead, 1:].clip(0) ** 2

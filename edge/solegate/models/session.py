@@ -17,6 +17,7 @@ class Graph:
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
         self._inputs = [node.name for node in self._session.get_inputs()]
+        self._rank = len(self._session.get_inputs()[0].shape)
 
     @property
     def output_size(self) -> int:
@@ -27,6 +28,10 @@ class Graph:
         """Run the graph and return its one output. Inputs are float32, in the graph's order."""
         output: Floats = self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))[0]
         return output
+
+    def map(self, batch: Floats) -> Floats:
+        """Run the graph on each of a batch of inputs. That is one run, unless the graph has no axis for a batch."""
+        return self(batch) if batch.ndim == self._rank else np.array([self(each) for each in batch])
 
     def answer_test_case(self) -> list[float]:
         """The first outputs for a fixed, invented input, in which every free dimension is 1."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from solegate.arrays import Floats
+from solegate.arrays import Floats, Packed
 from solegate.errors import SolegateError
 from solegate.mat.paper import stride_features
 from solegate.mat.stride import Stride
@@ -24,17 +24,20 @@ class Svm:
         self._decide = Graph(part.files[GRAPH])
         self._numbers = {subject: number for number, subject in enumerate(part.subjects)}
 
-    def describe(self, stride: Stride) -> Floats:
-        return self._decide(stride_features(stride)[None]).ravel()
+    def describe(self, strides: Sequence[Stride]) -> list[Floats | None]:
+        return [self._decide(stride_features(stride)[None]).ravel() for stride in strides]
 
-    def template(self, descriptions: Sequence[Floats], names: Collection[str]) -> Floats:
+    def templates(self, descriptions: Floats, names: Sequence[Collection[str]]) -> Packed:
+        return np.array([[self._number_of(own)] for own in names], "<i4").view(np.int8)
+
+    def queries(self, descriptions: Floats) -> Floats:
+        return descriptions
+
+    def score(self, queries: Floats, templates: Packed) -> Floats:
+        return queries[:, templates.view("<i4")[:, 0]]
+
+    def _number_of(self, names: Collection[str]) -> int:
         for name in names:
             if name in self._numbers:
-                return np.array([self._numbers[name]], np.float32)
+                return self._numbers[name]
         raise SolegateError("This svm model was not trained on the guest. Add their strides and retrain, or use plda.")
-
-    def query(self, description: Floats) -> Floats:
-        return description
-
-    def score(self, queries: Floats, templates: Floats) -> Floats:
-        return queries[:, templates[:, 0].astype(np.intp)]

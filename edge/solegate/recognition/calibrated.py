@@ -97,13 +97,17 @@ class CalibratedGallery(Gallery):
 
     def lookalikes(self, now_s: float) -> Iterator[tuple[str, str]]:
         """Each guest whose threshold is notably stricter, and because of whom."""
-        for key in self._lookalikes.guests():
+        for key in self._lookalikes.guests(reaching=chance_rarity(len(self.keys)) + NOTABLE_MARGIN):
             if (closest := self._closest(key, now_s)) and closest.margin >= NOTABLE_MARGIN:
                 yield key, closest.key
 
+    def expect_no_news(self) -> None:
+        """Tell of no lookalikes of those who are still untried. They are new only to this gallery."""
+        self._untried = dict.fromkeys(self._untried, False)
+
     def calibrate(self, most: int | None = None) -> None:
         """Try the guests now, on this thread, or only so many of them among themselves. None of them is news."""
-        self._untried = dict.fromkeys(self._untried, False)
+        self.expect_no_news()
         keys = self.keys[:most]
         check = Check({key: self._samples[key] for key in keys}, Snapshot(keys, self.templates[:most]), is_whole=True)
         if is_all := len(keys) == len(self.keys):

@@ -23,7 +23,7 @@ class Snapshot:
 
 
 class Gallery:
-    """Guests' templates, and when each guest may enter. A template is a row of floats, or any other object."""
+    """Guests' templates, and when each guest may enter. A template is a row of an array, or any other object."""
 
     def __init__(self) -> None:
         self.keys: list[str] = []

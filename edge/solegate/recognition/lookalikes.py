@@ -67,5 +67,6 @@ class Lookalikes:
                 return Closest(other, rarity, min(rarity - chance_rarity(guests), MOST_MARGIN))
         return None
 
-    def guests(self) -> Iterator[str]:
-        return iter(self._pairs)
+    def guests(self, reaching: float) -> Iterator[str]:
+        """Those who have a lookalike who usually reaches this rarity."""
+        return (key for key, others in self._pairs.items() if others and max(others.values()) >= reaching)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from solegate.arrays import Floats
+from solegate.arrays import Floats, Packed
 from solegate.config import Config
 from solegate.evidence import MODALITIES, Modality
 from solegate.mat.geometry import Geometry
@@ -32,16 +32,17 @@ class StrideRecogniser:
     is_quick: ClassVar = True  # one guest can be tried against all the others while the door waits
 
     def template(self, captures: Sequence[bytes], names: Collection[str]) -> bytes:
-        return self.template_of([Stride.from_bytes(capture) for capture in captures], names)
+        return self.templates([captures], [names])[0]
 
     def template_of(self, strides: Sequence[Stride], names: Collection[str]) -> bytes:
-        described = self.model.describe_usable(strides)
-        attempts = [*([described[n % len(described)]] for n in range(SAMPLED_STRIDES)), described[:2]]
-        samples = np.array([self.model.query(attempt) for attempt in attempts], "<f2")
-        return pack([self.model.template_of(described, names).astype("<f4").tobytes(), samples.tobytes()])
+        return self._templates_of([strides], [names])[0]
 
-    def row(self, template: bytes) -> Floats:
-        return np.frombuffer(unpack(template)[0], "<f4")
+    def templates(self, captures: Sequence[Sequence[bytes]], names: Sequence[Collection[str]]) -> list[bytes]:
+        """The templates of many guests at once. It raises if it would for any one of them."""
+        return self._templates_of([[Stride.from_bytes(each) for each in own] for own in captures], names)
+
+    def row(self, template: bytes) -> Packed:
+        return np.frombuffer(unpack(template)[0], np.int8)
 
     def samples(self, template: bytes) -> bytes:
         return unpack(template)[1]
@@ -57,6 +58,18 @@ class StrideRecogniser:
     def rarity(self, capture: bytes, templates: NDArray[Any] | Sequence[Any]) -> Floats:
         return self.model.compare([self.model.describe(Stride.from_bytes(capture))], np.asarray(templates)).rarity
 
+    def _templates_of(self, strides: Sequence[Sequence[Stride]], names: Sequence[Collection[str]]) -> list[bytes]:
+        described, made = self.model.describe_usable(strides), dict[int, bytes]()
+        for count in set(map(len, described)):
+            guests = [number for number, own in enumerate(described) if len(own) == count]
+            descriptions = np.array([described[number] for number in guests])
+            rows = self.model.templates(descriptions, [names[number] for number in guests])
+            attempts = [*(descriptions[:, n % count, None] for n in range(SAMPLED_STRIDES)), descriptions[:, :2]]
+            samples = np.stack([self.model.queries(attempt) for attempt in attempts], axis=1, dtype="<f2")
+            for number, row, own in zip(guests, rows, samples, strict=True):
+                made[number] = pack([row.tobytes(), own.tobytes()])
+        return [made[number] for number in range(len(described))]
+
 
 @dataclass(frozen=True)
 class ScanRecogniser:
@@ -65,6 +78,9 @@ class ScanRecogniser:
 
     def template(self, captures: Sequence[bytes], names: Collection[str]) -> bytes:
         return self.model.template([sole for capture in captures for sole in unpack_soles(capture)])
+
+    def templates(self, captures: Sequence[Sequence[bytes]], names: Sequence[Collection[str]]) -> list[bytes]:
+        return list(map(self.template, captures, names))
 
     def row(self, template: bytes) -> bytes:
         return template

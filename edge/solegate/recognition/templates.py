@@ -16,7 +16,8 @@ from solegate.roster.roster import Roster
 from solegate.runtime.loop import Loop
 from solegate.store.store import Store
 
-BATCH = 16  # guests whose templates share one sync
+BATCH = 32  # guests whose templates are made at once, and stored in one transaction
+LANES: dict[Modality, int] = {"mat": 2, "sole": 1}  # workers. A scan takes too much memory for two.
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class TemplateKeeper:
         self.calibrator = Calibrator(self.gallery, modality, loop)
         self.unusable: dict[str, str] = {}  # guest: why this model can make nothing of their enrolment
         self._store, self._roster, self._windows_of, self._loop = store, roster, windows_of, loop
-        self._building, self._learns = False, modality == "mat"
+        self._learns = modality == "mat"
+        self._idle_lanes = [f"templates-{modality}-{number}" for number in range(LANES[modality])]
+        self._building: set[str] = set()  # guests. Each is in one lane at a time, so an older template never wins.
         self._seen_revision = 0
         for guest, template in self._cached(grown=set(self._newly_grown())):
             self._show(guest, template)
@@ -73,9 +76,10 @@ class TemplateKeeper:
 
     def build_in_worker(self) -> None:
         """Make what is missing, and make again what has grown. Meanwhile a guest's earlier template serves."""
-        if not self._building and (orders := self._take_orders()):
-            self._building = True
-            self._loop.run_in_worker("templates", partial(self._build, orders), partial(self._built, orders))
+        while self._idle_lanes and self._fills_a_lane() and (orders := self._take_orders()):
+            lane = self._idle_lanes.pop()
+            self._building.update(order.guest.key for order in orders)
+            self._loop.run_in_worker(lane, partial(self._build, orders), partial(self._built, lane, orders))
 
     def drop_other_models(self) -> None:
         self._store.templates.drop_others(self.modality, self.recogniser.model.digest)
@@ -101,20 +105,30 @@ class TemplateKeeper:
 
     def _want(self, key: str) -> None:
         self._wanted[key] = None
-        self._loop.post_later(self.build_in_worker)
+        if self._idle_lanes:
+            self._loop.post_later(self.build_in_worker)
 
-    def _built(self, orders: Sequence[_Order], templates: Future[list[bytes | SolegateError]]) -> None:
-        self._building = False
+    def _fills_a_lane(self) -> bool:
+        """Whether to start a batch. A second lane is only worth a full one."""
+        return not self._building or len(self._wanted) >= BATCH
+
+    def _built(self, lane: str, orders: Sequence[_Order], templates: Future[Sequence[bytes | SolegateError]]) -> None:
+        self._idle_lanes.append(lane)
+        self._building.difference_update(order.guest.key for order in orders)
         self._file(orders, templates.result())
         self.build_in_worker()
 
     def _take_orders(self) -> list[_Order]:
         orders: list[_Order] = []
         self._wanted |= dict.fromkeys(self._newly_grown())
+        postponed: dict[str, None] = {}
         while self._wanted and len(orders) < BATCH:
-            guest = self._roster.guest(self._wanted.popitem()[0])  # the newest first: they are at the door
-            if guest and (enrolment := self._enrolment(guest)):
+            key, _ = self._wanted.popitem()  # the newest first: they are at the door
+            if key in self._building:
+                postponed[key] = None
+            elif (guest := self._roster.guest(key)) and (enrolment := self._enrolment(guest)):
                 orders.append(self._order(guest, enrolment))
+        self._wanted |= postponed
         return orders
 
     def _order(self, guest: Guest, enrolment: Enrolment) -> _Order:
@@ -123,15 +137,13 @@ class TemplateKeeper:
             return _Order(guest, enrolment, captures + [each.capture for each in learning.strides], learning.revision)
         return _Order(guest, enrolment, captures, None)
 
-    def _build(self, orders: Sequence[_Order]) -> list[bytes | SolegateError]:
+    def _build(self, orders: Sequence[_Order]) -> Sequence[bytes | SolegateError]:
         """Make each order's template, or say why not. Safe on any thread."""
-        templates: list[bytes | SolegateError] = []
-        for order in orders:
-            try:
-                templates.append(self.recogniser.template(order.captures, (order.guest.key, order.guest.name)))
-            except SolegateError as error:
-                templates.append(error)
-        return templates
+        names = [(order.guest.key, order.guest.name) for order in orders]
+        try:
+            return self.recogniser.templates([order.captures for order in orders], names)
+        except SolegateError as error:
+            return [error] if len(orders) == 1 else [self._build([order])[0] for order in orders]
 
     def _file(self, orders: Sequence[_Order], templates: Sequence[bytes | SolegateError]) -> None:
         fresh = []
@@ -147,7 +159,7 @@ class TemplateKeeper:
                 self._show(guest, template)
                 fresh.append((order, template))
         digest = self.recogniser.model.digest
-        with self._store.transaction():
+        with self._store.database.unsynced(), self._store.transaction():  # what a power cut undoes is built again
             for order, template in fresh:
                 if order.revision is None:
                     self._store.templates.put(order.guest.key, self.modality, order.enrolment.id, digest, template)

@@ -1,4 +1,4 @@
-"""A day's 20,000 strides through one detector and model, while the offsets drift."""
+"""A busy day's 4,000 strides through one detector and model, while the offsets drift."""
 
 import resource
 import tempfile
@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from solegate.access.risk import Risks
-from solegate.arrays import Floats
+from solegate.arrays import Packed
 from solegate.errors import PoorCapture
 from solegate.evidence import Modality
 from solegate.mat.detection import Detector
@@ -24,7 +24,7 @@ from solegate_tools.simulator.tread import press
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.training.mat import train_mat
 
-GUESTS, VISITS, ROUNDS = 40, 10, 50  # every round is the same 400 strides, with new noise and other offsets
+GUESTS, VISITS, ROUNDS = 40, 10, 10  # every round is the same 400 strides, with new noise and other offsets
 DRIFT_COUNTS = 30  # each way, with periods of half an hour to two hours
 REST_FRAMES = 40
 
@@ -61,7 +61,7 @@ def _model() -> MatModel:
         return MatModel(ModelFolder(path := Path(folder, "model"), write_model(path, parts), parts))
 
 
-def _admits(model: MatModel, stride: Stride, template: Floats) -> bool:
+def _admits(model: MatModel, stride: Stride, template: Packed) -> bool:
     with suppress(PoorCapture):
         evidence = model.compare([model.describe(stride)], template[None])
         return bool(evidence.rarity[0] >= Risks().needed_with_claim())

@@ -89,18 +89,42 @@ def _project(subject: Subject, pace_seen: Floats, basis: Floats) -> Person:
 
 
 def _graph(basis: Floats, discriminant: Discriminant) -> bytes:
-    """Build the graph that does `Discriminant.describe` on the features of two steps.
+    """Build the graph that does `Discriminant.describe` on the features of strides, as (strides, 2 steps, width).
 
     It tries each step as the left foot, and keeps the reading that is less odd.
     """
     graph = GraphBuilder()
-    steps = graph.input("features", 2, FEATURES.width)
-    mirrored = graph.op("Mul", graph.op("Gather", steps, FEATURES.mirror_order, axis=1), FEATURES.mirror_sign)
-    centred = graph.op("Sub", graph.op("Concat", steps, mirrored, axis=0), basis @ discriminant.mean)
-    places = graph.op("MatMul", centred, basis @ discriminant.axes)
-    feet = np.array([[[2, 1]], [[3, 0]]])  # the first step is the mirrored one, or else the second
-    same = graph.op("Mul", graph.op("Gather", places, feet), discriminant.same)
-    other = graph.op("Mul", graph.op("Gather", places, feet[..., ::-1]), discriminant.other)
-    readings = graph.op("Add", same, other)
-    oddity = graph.op("ReduceL2", graph.op("Gather", readings, int(View.PROBE_ODDITY), axis=1), axes=[1, 2], keepdims=0)
-    return graph.finish(graph.op("Gather", readings, graph.op("ArgMin", oddity, keepdims=0)))
+    steps = graph.op("Reshape", graph.input("features", "strides", 2, FEATURES.width), [-1, FEATURES.width])
+    plain, mirrored = _project_both_ways(graph, steps, basis @ discriminant.axes)
+    dimensions = discriminant.axes.shape[1]
+    places = graph.op("Reshape", graph.op("Concat", plain, mirrored, axis=1), [-1, 4, dimensions])
+    places = graph.op("Sub", places, (basis @ discriminant.mean) @ (basis @ discriminant.axes))
+
+    def views(feet: str, chosen: slice) -> str:
+        own = graph.op("Unsqueeze", feet, [-3])
+        other = graph.op("Gather", own, [1, 0], axis=-2)
+        same = graph.op("Mul", own, discriminant.same[chosen])
+        return graph.op("Add", same, graph.op("Mul", other, discriminant.other[chosen]))
+
+    readings = graph.op("Gather", places, [[1, 2], [3, 0]], axis=1)  # the first step is mirrored, or else the second
+    oddity_views = views(readings, slice(View.PROBE_ODDITY, View.PROBE_ODDITY + 1))
+    oddity = graph.op("ReduceSumSquare", oddity_views, axes=[2, 3, 4], keepdims=0)
+    feet = graph.op("GatherND", readings, graph.op("ArgMin", oddity, axis=1), batch_dims=1)
+    return graph.finish(views(feet, slice(None)))
+
+
+def _project_both_ways(graph: GraphBuilder, steps: str, axes: Floats) -> tuple[str, str]:
+    """Project steps on the axes as they are, and mirrored.
+
+    A mirror keeps the even part of the features and negates the odd part, so both cost as much as one projection.
+    """
+    own, partner, sign = np.arange(FEATURES.width), FEATURES.mirror_order, FEATURES.mirror_sign
+    by_feature = graph.op("Transpose", steps)
+    parts = []
+    for join, parity in (("Add", 1), ("Sub", -1)):
+        paired, alone = own[own < partner], own[(own == partner) & (sign == parity)]
+        first, second, single = (graph.op("Gather", by_feature, rows) for rows in (paired, partner[paired], alone))
+        part = graph.op("Concat", graph.op(join, first, second), single, axis=0)
+        weights = np.vstack([(axes[paired] + parity * axes[partner[paired]]) / 2, axes[alone]])
+        parts.append(graph.op("Gemm", part, weights, transA=1))
+    return graph.op("Add", *parts), graph.op("Sub", *parts)
