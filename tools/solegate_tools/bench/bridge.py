@@ -1,93 +1,102 @@
-"""A whole unit behind the bridge's firmware logic at full rate: its cost at rest, and what it loses when busy.
+"""A whole unit behind the bridge at full rate: how soon it opens, its cost at rest, and what it loses when busy.
 
-SOAK_MINUTES=10 makes the soak that long. The rig is the tests' own, so this runs from the root of a checkout.
+SOAK_MINUTES=10 makes the soak that long.
 """
 
 import os
-import subprocess
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
+from solegate.door.door import POLL_S
 from solegate.errors import SolegateError
-from solegate.models.folder import write_model
+from solegate.models.folder import read_model, write_model
 from solegate.protocol import commands
 from solegate.sole.soles import find_soles
-from solegate_tools.bench.figures import Figure
+from solegate_tools.bench.crowd import Crowd, await_in_step, crowd, type_command
+from solegate_tools.bench.figures import Figure, Floor
+from solegate_tools.bench.wired_door import LINKS, Link, WiredDoor, wired_door
 from solegate_tools.client.local_socket import ask
+from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.sole import scan_of, write_scan
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from solegate_tools.training.sole import train_sole
-from tests.support.entrance import Entrance, mat_part
 
-IDLE_S = 10
+WALKS = 30  # on each link
+IDLE_S = 5
 DPI = 300
-Link = Literal["spi", "serial"]
-LINKS: tuple[Link, ...] = ("spi", "serial")
+# The highest risk lets the most guests in at their first stride, and only those move the relay.
+DOOR = 'join = "site/door-1.toml"\nstate_dir = "door-1"\nmodel = "model"\nrisk.stranger_percent = 10'
 
 
 def run() -> Iterator[Figure]:
+    site = crowd()
+    with site.broker():
+        for number, link in enumerate(LINKS):
+            with wired_door(site.folder, link, DOOR) as door:
+                await_in_step(door.config)
+                yield _opening(door, link, [Walker(number * WALKS + seed) for seed in range(WALKS)])
+                yield _idle(door, link)
+    yield from _soaks(site, float(os.environ.get("SOAK_MINUTES", 0.15)))
+
+
+def _opening(door: WiredDoor, link: Link, walkers: list[Walker]) -> Figure:
+    """The first guests come while the unit, which has just started, still calibrates."""
+    waits_s = door.toe_off_to_relay_s(walkers)
+    median_ms, worst_ms = 1000 * np.percentile(waits_s, [50, 99])
+    note = f"median {median_ms:.0f} ms; {len(waits_s)} openings among 10,000 guests, at walking pace"
+    return Figure(f"Toe-off to the relay on {link}, 99th percentile", worst_ms, "ms", at_most=50, note=note)
+
+
+def _idle(door: WiredDoor, link: Link) -> Figure:
+    """The floor is a thread that wakes as often as the door's switches are read, and does nothing."""
+    before_s, own_before_s, until = door.cpu_s(), time.thread_time(), time.monotonic() + IDLE_S
+    while time.monotonic() < until:
+        time.sleep(POLL_S)
+    floor, used_s = Floor("only waking", time.thread_time() - own_before_s), door.cpu_s() - before_s
+    note = f"{100 * used_s / IDLE_S:.2f}% of a core"
+    return floor.judge(f"CPU time of an idle door with a broker, on {link}", used_s, at_most=25, note=note)
+
+
+def _soaks(site: Crowd, minutes: float) -> Iterator[Figure]:
     rng = np.random.default_rng(0)
     soles = {str(seed): [find_soles(scan_of(seed, rng)) for _ in range(2)] for seed in range(100, 106)}
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        write_model(folder / "model", {"mat": mat_part(), "sole": train_sole(soles, simulated=False)})
+        folder, parts = Path(name), read_model(site.folder / "model").parts
+        write_model(folder / "model", {**parts, "sole": train_sole(soles, simulated=False)})
         write_scan(folder / "enrol.png", scan_of(0, rng, DPI))
         write_scan(folder / "bed.pgm", scan_of(0, rng, DPI))
+        scanner = f'device = "pnm:0"\nquick_dpi = {DPI}\nfine_dpi = {DPI}\noptions.filename = "{folder}/bed.pgm"'
         for link in LINKS:
-            yield _idle(_entrance(folder, link, "[door]"), link)
-        for link in LINKS:
-            scanner = f'device = "pnm:0"\nquick_dpi = {DPI}\nfine_dpi = {DPI}\noptions.filename = "{folder}/bed.pgm"'
-            entrance = _entrance(folder, link, f"[scanner]\n{scanner}")
-            entrance.enrol("guest", Walker(0), [folder / "enrol.png"])
-            yield from _soak(entrance, link, float(os.environ.get("SOAK_MINUTES", 0.25)))
+            settings = f'site = "spa"\nunit = "door"\nstate_dir = "{link}"\nmodel = "model"\n[scanner]\n{scanner}'
+            with wired_door(folder, link, settings) as door:
+                type_command(["enrol", "guest", folder / "enrol.png", "--until", "never", "--config", door.settings])
+                yield from _soak(door, f"{minutes:g} min at full rate on {link}", minutes)
 
 
-def _entrance(folder: Path, link: Link, sections: str) -> Entrance:
-    return Entrance(Path(tempfile.mkdtemp(dir=folder)), link, f'model = "{folder}/model"', sections, patient=False)
-
-
-def _idle(entrance: Entrance, link: Link) -> Figure:
-    with entrance.bridge, entrance.running() as unit:
-        time.sleep(2)
-        before_s = _cpu_s(unit)
-        time.sleep(IDLE_S)
-        percent = 100 * (_cpu_s(unit) - before_s) / IDLE_S
-        blocks = entrance.status().source["blocks"]
-    return Figure(
-        f"Idle unit with a door, on {link}: share of a core", percent, "%", at_most=2, note=f"{blocks} blocks"
-    )
-
-
-def _cpu_s(process: subprocess.Popen[str]) -> float:
-    tasks = Path(f"/proc/{process.pid}/task").iterdir()
-    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
-
-
-def _soak(entrance: Entrance, link: Link, minutes: float) -> Iterator[Figure]:
+def _soak(door: WiredDoor, title: str, minutes: float) -> Iterator[Figure]:
     """Keep a unit busy with back-to-back strides and sole scans, and count its lost samples and its verdicts."""
-    with entrance.bridge, entrance.running():
-        end, walks = time.monotonic() + 60 * minutes, 0
-        while time.monotonic() < end:
-            if entrance.bridge.has_played:
-                entrance.bridge.play(entrance.doorway.walk(Walker(walks % 5)))
-                walks += 1
-            with suppress(SolegateError):
-                ask(entrance.config, commands.Scan())
-            time.sleep(0.1)
-        wait_for("the last walker", lambda: entrance.bridge.has_played)
-        time.sleep(1)
-        health, methods = entrance.status().source, Counter(each["method"] for each in entrance.journal("decision"))
-    scans, title = methods.pop("scan", 0), f"{minutes:g} min at full rate on {link}"
-    yield Figure(
-        f"{title}: scans of the mat lost", int(health["lost_scans"]), "", at_most=0, note=f"{health['blocks']} blocks"
-    )
+    end, walks = time.monotonic() + 60 * minutes, 0
+    while time.monotonic() < end:
+        if door.bridge.has_played:
+            door.bridge.play(door.doorway.walk(Walker(walks % 5)))
+            walks += 1
+        with suppress(SolegateError):
+            ask(door.config, commands.Scan())
+        time.sleep(0.1)
+    wait_for("the last walker", lambda: door.bridge.has_played)
+    time.sleep(1)
+    health = ask(door.config, commands.Status()).source
+    journal = UnitClient(door.config, door.config.name, partial(ask, door.config)).journal(1)
+    methods = Counter(message["method"] for message in journal if "decision" in message)
+    scans, note = methods.pop("scan", 0), f"{health['blocks']} blocks"
+    yield Figure(f"{title}: scans of the mat lost", int(health["lost_scans"]), "", at_most=0, note=note)
     yield Figure(f"{title}: strides with a verdict", methods.total(), "", at_least=walks)
     yield Figure(f"{title}: sole scans with a verdict", scans, "", at_least=1)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cache
@@ -30,12 +31,12 @@ from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.folder import write_site
-from solegate_tools.site.local_site import free_port, private_broker
+from solegate_tools.site.local_site import free_port, private_broker, wait_for
 from solegate_tools.site.plan import Plan
 from solegate_tools.training.mat import train_mat
 
 GUESTS = 10_000
-STRIDES = 500
+STRIDES = 100  # in the recording of walks, which takes nearly four minutes
 COHORT = range(GUESTS, GUESTS + 70)  # as many as the real cohort, so that the model is as large
 SOLEGATE = [sys.executable, "-m", "solegate_tools"]
 
@@ -121,6 +122,18 @@ def status_of(config: Config) -> Status | None:
     with suppress(SolegateError):
         return local_socket.ask(config, commands.Status())
     return None
+
+
+def await_in_step(config: Config, guests: int = GUESTS, recognised: int = GUESTS) -> None:
+    """Wait until a unit has caught up with the site, holds so many guests, and knows so many by their stride."""
+
+    def is_in_step() -> bool:
+        time.sleep(0.1)  # a status is work for the unit
+        if (status := status_of(config)) is None:
+            return False
+        return status.caught_up and status.guests >= guests and (status.mat.guests if status.mat else 0) >= recognised
+
+    wait_for(f"{config.name} to catch up", is_in_step, 300)
 
 
 def _guest(seed: int) -> Dossier:

@@ -16,14 +16,15 @@ import numpy as np
 
 from solegate.config import Config
 from solegate.protocol import commands
-from solegate_tools.bench.crowd import GUESTS, Crowd, crowd, record_walks, status_of, type_command, unit_process
+from solegate_tools.bench.crowd import GUESTS, Crowd, await_in_step, crowd, record_walks, type_command, unit_process
 from solegate_tools.bench.figures import Figure
+from solegate_tools.bench.floors import stored_record
 from solegate_tools.client import local_socket
 from solegate_tools.client.unit import UnitClient
-from solegate_tools.site.local_site import wait_for
 
 MEMBERS = 10_000
-TAPS_PER_S, REPLAY_SPEED = 10, 5  # with about two strides a second
+TAPS_PER_S = 10
+DEADLINE_MS = 20  # what is left of the 50 ms from toe-off to the relay, once the last samples have been read
 
 
 def run() -> Iterator[Figure]:
@@ -32,16 +33,17 @@ def run() -> Iterator[Figure]:
     members = _write_members(site.folder / "members.csv")
     with site.broker(), ExitStack() as stack:
         door = stack.enter_context(_busy_door(site, "door-1", copy_of="door-1"))
-        wait_for("the door to catch up", lambda: _is_in_step(door, GUESTS), 300)
+        await_in_step(door)
+        floor = stored_record().times(MEMBERS)
         seconds, latencies = _timed(door, lambda: type_command(["guests", "import", members, *desk]))
-        yield Figure("10,000 members imported from a desk", seconds, "s", at_most=5)
+        yield floor.judge("10,000 members imported from a desk", seconds, at_most=100)
         yield _decisions("an import", latencies)
 
         joined: list[Config] = []
 
         def join() -> None:
             joined.append(stack.enter_context(_busy_door(site, "door-2")))
-            wait_for("the new door", lambda: _is_in_step(joined[0], GUESTS + MEMBERS), 300)
+            await_in_step(joined[0], GUESTS + MEMBERS)
 
         _, latencies = _timed(door, join)
         yield _decisions("a sync, at the old door and the new", latencies + _latencies(joined[0], 1))
@@ -71,7 +73,7 @@ def _busy_door(site: Crowd, unit: str, copy_of: str | None = None) -> Iterator[C
             os.write(reader, f"M{next(numbers) % MEMBERS:07}\r\n".encode())
 
     more = f'wristband = {{ path = "{os.ttyname(port)}" }}'
-    settings = site.settings(unit, record_walks(site.folder).name, REPLAY_SPEED, more, state.name)
+    settings = site.settings(unit, record_walks(site.folder).name, more=more, state=state.name)
     tapper = Thread(target=tap)
     tapper.start()
     try:
@@ -82,12 +84,6 @@ def _busy_door(site: Crowd, unit: str, copy_of: str | None = None) -> Iterator[C
         tapper.join()
         os.close(reader)
         os.close(port)
-
-
-def _is_in_step(door: Config, guests: int) -> bool:
-    time.sleep(0.1)
-    status = status_of(door)
-    return bool(status and status.caught_up and status.guests >= guests and status.mat and status.mat.guests == GUESTS)
 
 
 def _timed(door: Config, job: Callable[[], object]) -> tuple[float, list[float]]:
@@ -111,5 +107,9 @@ def _latencies(door: Config, from_seq: int) -> list[float]:
 def _decisions(during: str, latencies: list[float]) -> Figure:
     note = f"{len(latencies)} decisions, median {np.median(latencies):.1f} ms, slowest {max(latencies):.0f} ms"
     return Figure(
-        f"Decisions during {during}, 99th percentile", float(np.percentile(latencies, 99)), "ms", at_most=20, note=note
+        f"Decisions during {during}, 99th percentile",
+        float(np.percentile(latencies, 99)),
+        "ms",
+        at_most=DEADLINE_MS,
+        note=note,
     )

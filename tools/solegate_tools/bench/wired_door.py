@@ -25,6 +25,7 @@ REST_BEFORE_S, REST_AFTER_S = 0.1, 0.2  # around each walk
 
 @dataclass(frozen=True)
 class WiredDoor:
+    settings: Path
     config: Config
     bridge: VirtualBridge
     doorway: Doorway
@@ -60,7 +61,7 @@ def wired_door(folder: Path, link: Link, settings: str) -> Iterator[WiredDoor]:
         config = load_config(path)
         with started_unit(path, bridge.environment) as unit:
             wait_for("a second of samples", lambda: _blocks_read(config) > 160)
-            yield WiredDoor(config, bridge, doorway, unit.pid)
+            yield WiredDoor(path, config, bridge, doorway, unit.pid)
 
 
 def _blocks_read(config: Config) -> int:
