@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from solegate.control.imports.dates import read_moment
+from solegate.control.imports.rows import BadCell, _identity
 from solegate.errors import Refused
 from solegate.protocol.commands import AssignWristband, BlockWristband, EditPass, ImportGuests
 from solegate.protocol.imports import MOST_BYTES, MOST_LINES
@@ -270,3 +271,9 @@ def test_a_databases_last_day_is_no_end(unit, cell):
 def test_two_rows_with_two_spellings_of_a_wristband_give_it_to_neither(unit):
     report = run(unit, ANNA.replace("AAAA", "0F0075BCD117"), BEN.replace("BBBB", "7716049"))
     assert (report.created, unit.guests()) == (0, [])
+
+
+@pytest.mark.parametrize("customer", ["1,042", "1\xa0042", "1042.0"])
+def test_an_id_that_was_formatted_as_a_number_makes_no_second_guest(customer):
+    with pytest.raises(BadCell, match="made this a number"):
+        _identity({"customer": customer, "name": "Anna"})

@@ -1,5 +1,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -24,6 +25,15 @@ def test_a_sale_that_is_sent_twice_is_one_ticket(staff, guest, reception):
         assert person.post(f"/guests/{key}/tickets", ticket="ten visits", sale=sale).status_code == 200
     person.post(f"/guests/{key}/tickets", ticket="day", sale="b2")
     assert sorted(each.ticket for each in reception.guest(key).passes) == ["day", "ten visits", "ten visits"]
+
+
+def test_a_ticket_can_end_at_a_time_or_after_a_while(staff, guest, reception):
+    key, person = guest("Short Stay"), staff("receptionist")
+    person.post(f"/guests/{key}/tickets", sale="a", until_time="+3h")
+    person.post(f"/guests/{key}/tickets", sale="b", until="2060-03-01", until_time="15:00")
+    soon, later = sorted(datetime.fromisoformat(each.valid_until) for each in reception.guest(key).passes)
+    assert timedelta(hours=2.9) < soon - datetime.now(UTC) <= timedelta(hours=3)
+    assert f"{later.astimezone():%F %R}" == "2060-03-01 15:00"
 
 
 def test_a_new_guest_who_is_sent_twice_is_one_guest(staff, guest, reception):

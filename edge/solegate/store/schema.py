@@ -82,8 +82,8 @@ MIGRATIONS = (
     Migration(
         oldest_reader=1,
         statements=(
-            f"CREATE INDEX journal_of_staff ON journal (seq) WHERE {IS_OF_STAFF}",
-            f"CREATE INDEX journal_by_operator ON journal ({OPERATOR}) WHERE {IS_OF_STAFF}",
+            f"CREATE INDEX journal_of_staff ON journal (seq, time_s) WHERE {IS_OF_STAFF}",
+            f"CREATE INDEX journal_by_operator ON journal ({OPERATOR}, seq, time_s) WHERE {IS_OF_STAFF}",
             f"CREATE INDEX journal_of_updates ON journal (seq) WHERE {IS_OF_UPDATE}",
         ),
     ),

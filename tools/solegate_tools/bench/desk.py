@@ -91,7 +91,9 @@ def _signed_in(page: Page, link: str) -> Page:
 
 def _tap(door: Config, reader: Reader, number: int) -> float:
     """Tap a wristband, and return the time of its verdict."""
-    only = commands.ReadHistory(wristband=f"{number:08X}", topic="verdicts")
+    only = commands.ReadJournal(
+        wristband=f"{number:08X}", from_seq=local_socket.ask(door, commands.Status()).last_seq + 1
+    )
     reader.tap(f"{number:08X}")
     verdict = wait_for("a verdict", lambda: local_socket.ask(door, only).messages)[0]
     return datetime.fromisoformat(verdict["time"]).timestamp()

@@ -109,8 +109,10 @@ def _write_journal(store: Store, size: Size) -> None:
     verdict = VerdictBody(
         decision="accept", reason="match", score=31.4, rarity=7.2, latency_ms=2.1, method="plda", model="1"
     )
-    bodies = [verdict] * 4 + [EventBody(type="passage", detail={})] * 4
-    bodies += [EventBody(type="guest_changed", detail={"operator": name, "facts": ["pass"]}) for name in ("Ann", "Bo")]
+    bodies = [verdict] * 4 + [EventBody(type="passage", detail={"people": 1})] * 4
+    bodies += [
+        EventBody(type="guest_changed", detail={"operator": name, "changed": ["pass"]}) for name in ("Ann", "Bo")
+    ]
     store.database.run("CREATE TEMP TABLE kinds (kind, body)")
     for body in bodies:
         text = json.dumps({"id": str(uuid.uuid4()), **body.model_dump()}, separators=(",", ":"))

@@ -22,7 +22,7 @@ _EMPTY = {"", "-", "n/a", "null", "none", "nan", "\\n"}  # what databases and sp
 _VALID = {"active", "valid", "paid", "confirmed", "current", "ok", "aktiv", "gültig", "bezahlt"}
 _VOID = {"cancelled", "canceled", "refunded", "expired", "inactive", "suspended", "frozen", "blocked", "void"}
 _VOID |= {"storniert", "abgelaufen", "inaktiv", "gesperrt"}
-_MADE_A_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0", re.IGNORECASE)
+_MADE_A_NUMBER = re.compile(r"\d([.,]\d+)?e\+\d+|\d+[.,]0|\d{1,3}([,\xa0\u202f]\d{3})+", re.IGNORECASE)
 _FAILED_FORMULA = re.compile(r"#(n/a|nv|ref!|bezug!|value!|wert!|name\?|div/0!)", re.IGNORECASE)
 _NO_END = re.compile(r"never|31\D12\D9999|12\D31\D9999|9999\D12\D31")  # as databases write it
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")
@@ -164,7 +164,7 @@ def _identity(cells: Cells) -> GuestFields:
     for column in ("customer", "wristband"):
         if _MADE_A_NUMBER.fullmatch(cells.get(column, "")):
             raise BadCell(
-                column, "A spreadsheet has made this a number, like 1.23E+11. Export it again with the column as text."
+                column, "A spreadsheet has made this a number, like 1.23E+11 or 1,042. Export the column as text."
             )
     try:
         return GuestFields(customer=cells.get("customer"), name=_name(cells), wristband=cells.get("wristband"))
