@@ -1,5 +1,7 @@
 """The `solegate` command. Each subcommand is a module here with a Typer `app`, imported only when it is called."""
 
+import atexit
+import gc
 import keyword
 import os
 import sys
@@ -114,8 +116,7 @@ def solegate(
 
 
 def main() -> None:
-    # Work is spread over processes, and a BLAS pool that spins would cost an idle unit a core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _spare_needless_work()
     try:
         app(prog_name="solegate")
     except SolegateError as error:
@@ -124,3 +125,13 @@ def main() -> None:
         sys.exit(f"{error.name} is not installed here. Run this command on a PC.")
     except OSError as error:
         sys.exit(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _spare_needless_work() -> None:
+    # Work is spread over processes, and a BLAS pool that spins would cost an idle unit a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # To look for plugins, pydantic reads the metadata of every installed package.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    # Imports and long lists of guests make many objects and no garbage, and at exit none is worth collecting.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
