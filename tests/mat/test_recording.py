@@ -155,3 +155,19 @@ def test_a_recording_without_a_stride_says_why(path, reason, record):
 def test_the_mat_needs_no_heavy_library():
     code = "import sys, solegate.mat.sources.replay; print({'scipy', 'cv2', 'PIL'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_a_recording_is_read_with_no_memory_that_is_both_written_and_run(path):
+    """The service has MemoryDenyWriteExecute, which PR_SET_MDWE gives a process from Linux 6.3 on."""
+    program = """
+import ctypes, pathlib, sys
+from solegate.mat.geometry import Geometry
+from solegate.mat.recording import read_counts
+if ctypes.CDLL(None).prctl(65, *map(ctypes.c_ulong, (1, 0, 0, 0))):
+    sys.exit(77)
+print(len(read_counts(pathlib.Path(sys.argv[1]), Geometry())))
+"""
+    done = subprocess.run([sys.executable, "-c", program, path], capture_output=True, text=True)
+    if done.returncode == 77:
+        pytest.skip("This kernel has no PR_SET_MDWE.")
+    assert done.stdout == f"{len(COUNTS)}\n", done.stderr

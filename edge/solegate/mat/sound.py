@@ -61,9 +61,9 @@ def open_sound(path: Path) -> Sound:
     """Read a file's header, and check that the file is whole and has lost nothing to compression."""
     with _naming_the_cause(path), path.open("rb") as file:
         try:
-            header = soundfile.info(file)
+            # By its name: a Python file is read through cffi's callbacks, which the service's sandbox forbids.
+            header = soundfile.info(bytes(path))
         except soundfile.LibsndfileError:
-            file.seek(0)
             with wave.open(file) as dense:
                 if dense.getnchannels() <= _MOST_CHANNELS or dense.getsampwidth() != 2:
                     raise
