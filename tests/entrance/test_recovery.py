@@ -61,7 +61,7 @@ def test_a_scanner_that_was_only_absent_recovers_when_it_is_found(bench):
 
 
 def test_a_mat_recovers_by_samples_and_not_by_silence(spa, monkeypatch):
-    monkeypatch.setattr(mats, "FAULT_LAPSES_S", 0)
+    monkeypatch.setattr(mats, "STEADY_S", 0)
     door = spa.start("door-1", model=None)
     door.mat.play(Gap("The bridge was reset.", 0.01))
     time.sleep(1.3)  # housekeeping comes by each second

@@ -15,7 +15,7 @@ from solegate.runtime.event_log import EventLog
 from solegate.runtime.faults import Faults
 from solegate.runtime.loop import Loop
 
-FAULT_LAPSES_S = 3  # a silent source repeats its gap every second
+STEADY_S = 3  # of samples with no gap, after which a fault has ended
 # Waking is most of what an idle unit costs, so empty mats are read seldom. The bridge holds 0.5 s, and a stride lasts
 # longer than that. From its first touch on, each of the bridge's blocks is fetched as it comes.
 IDLE_PERIOD_S, CROSSING_PERIOD_S = 0.15, 0.003
@@ -114,7 +114,7 @@ class Mats:
 
     def _note_samples(self, read_at: float) -> None:
         """End a fault once samples come, and have had no gap for a while. Time alone ends none."""
-        for part in [part for part, gap_at in self._gap_at.items() if read_at - gap_at > FAULT_LAPSES_S]:
+        for part in [part for part, gap_at in self._gap_at.items() if read_at - gap_at > STEADY_S]:
             if part == "mat" or not any(pair.is_silent(read_at) for pair in self.pairs):
                 del self._gap_at[part]
                 self._faults.note(part, None)

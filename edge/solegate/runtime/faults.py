@@ -1,8 +1,6 @@
 """What is wrong with the unit now."""
 
 import logging
-import math
-import time
 from contextlib import suppress
 
 from solegate.protocol.messages import EventType, Fault
@@ -18,20 +16,20 @@ _UNRECORDED = ("broker", "sensors", "store")
 class Faults:
     def __init__(self, event_log: EventLog) -> None:
         self._event_log = event_log
-        self._faults: dict[str, tuple[str, float]] = {}  # part: the cause, and when it lapses
+        self._faults: dict[str, str] = {}  # the cause, by part
 
     @property
     def all(self) -> list[Fault]:
-        return [Fault(part=part, cause=cause) for part, (cause, _) in self._faults.items()]
+        return [Fault(part=part, cause=cause) for part, cause in self._faults.items()]
 
     def __contains__(self, part: str) -> bool:
         return part in self._faults
 
-    def note(self, part: str, cause: str | None, lapses_s: float = math.inf) -> None:
-        """Say what is wrong with a part, or with no cause that it works. Only a change is logged and recorded."""
+    def note(self, part: str, cause: str | None) -> None:
+        """Say what is wrong with a part, or with no cause that it has worked. Only a change is logged and recorded."""
         was_faulty = part in self._faults
         if cause:
-            self._faults[part] = cause, time.monotonic() + lapses_s
+            self._faults[part] = cause
         else:
             self._faults.pop(part, None)
         if was_faulty == bool(cause):
@@ -43,7 +41,3 @@ class Faults:
 
     def note_store_fault(self, fault: StoreFault) -> None:
         self.note("store", str(fault))
-
-    def expire(self) -> None:
-        for part in [part for part, (_, until) in self._faults.items() if time.monotonic() > until]:
-            self.note(part, None)

@@ -30,7 +30,6 @@ def schedule(core: Core, devices: Devices, backlog: Backlog, status: StatusPubli
     yield Every(1), partial(systemd.notify, "WATCHDOG=1")
     yield Every(1), core.clock.check
     yield Every(1), lambda: core.faults.note("clock", None if core.clock.is_known else _NO_TIME)
-    yield Every(1), core.faults.expire
     yield Every(1), FaultLight(devices.door, core.faults).refresh
     if devices.mat:
         yield Every(1), devices.mat.check_sensors
