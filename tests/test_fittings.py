@@ -35,7 +35,7 @@ def test_an_rdm6300_and_a_turnstile(tmp_path):
 
     def turn():
         header.close_switch(PASSAGE_PIN)
-        time.sleep(0.1)
+        time.sleep(0.3)
         header.open_switch(PASSAGE_PIN)
         time.sleep(0.3)  # as a rotor rests
 

@@ -146,6 +146,8 @@ def test_a_way_out_pulses_for_each_leaver_and_an_entrance_for_none(lanes):
     assert lanes.decide("entrance", Tap(0, "ann", leaving=True)).pulses == 0
     assert lanes.decide("exit", Walk(0, 1, people=2)).pulses == 2
     assert lanes.decide("exit", Tap(100, "anyone")).pulses == 1
+    assert lanes.decide("exit", Walk(101, 102)).pulses == 0
+    assert lanes.decide("exit", Walk(200, 201, flaw="wheels")).pulses == 1
 
 
 @pytest.fixture
@@ -171,6 +173,11 @@ def test_only_the_controller_s_green_makes_an_entry(controlled):
     controlled.answer(opens=True)
     assert (controlled.entered, controlled.spent) == ([("1002", "guest")], 0)
     assert controlled.cards == ["0000001001"] * 3 + ["0000001002"]
+
+
+def test_a_card_s_light_is_the_controller_s_answer_and_red_if_none_comes(controlled):
+    happenings = Tap(0, "1001"), Quiet(5), Tap(6, "1001"), ControllerAnswer(7, opens=True)
+    assert [controlled.decide("entrance", each).light for each in happenings] == [None, "deny", None, "accept"]
 
 
 def test_with_no_light_a_report_is_an_entry():

@@ -7,7 +7,7 @@ from solegate.access.entries import Entrant
 from solegate.access.happenings import Situation
 from solegate.access.outcome import Decision, Outcome
 from solegate.access.reasons import Reason
-from solegate.access.releases import Releases
+from solegate.access.releases import Releases, WhyUnused
 
 ANSWER_S = 4  # a second for the card to be fetched, and three for the light
 
@@ -36,7 +36,7 @@ class CardReports:
     def admit(self, entrant: Entrant, now_s: float, situation: Situation) -> Outcome:
         reported = Outcome(entrant.decision)
         if not self._lights_green:
-            return reported.then(self._releases.guest_entered(entrant, now_s, situation))
+            return reported.then(self._opened(entrant, now_s, situation))
         self._awaited[entrant.guest] = entrant, now_s
         return reported.then(self._releases.begun(entrant, ANSWER_S))
 
@@ -46,16 +46,22 @@ class CardReports:
             return Outcome()
         guest, (entrant, _) = self._awaited.popitem()
         if opens:
-            return self._releases.guest_entered(entrant, at_s, situation)
-        return self._releases.unused(guest, 1, "refused", situation)
+            return self._opened(entrant, at_s, situation)
+        return self._stayed_shut(guest, "refused", situation)
 
     def move_on(self, now_s: float, situation: Situation) -> Outcome:
         """Give up the cards that have had no answer."""
         outcome = Outcome()
         for guest in [guest for guest, (_, at_s) in self._awaited.items() if now_s > at_s + ANSWER_S]:
             del self._awaited[guest]
-            outcome = outcome.then(self._releases.unused(guest, 1, "timeout", situation))
+            outcome = outcome.then(self._stayed_shut(guest, "timeout", situation))
         return outcome
 
     def forget(self) -> None:
         self._awaited.clear()
+
+    def _opened(self, entrant: Entrant, at_s: float, situation: Situation) -> Outcome:
+        return replace(self._releases.guest_entered(entrant, at_s, situation), controller_said="accept")
+
+    def _stayed_shut(self, guest: str, why: WhyUnused, situation: Situation) -> Outcome:
+        return replace(self._releases.unused(guest, 1, why, situation), controller_said="deny")

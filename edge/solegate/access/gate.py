@@ -71,9 +71,10 @@ class Gate:
         """Make an unlocking into pulses, at a turnstile. One at an entrance gets none, for they would let people in."""
         if not (outcome.unlock and isinstance(self._way_in.barrier, Turnstile)):
             return outcome
-        people = happening.people if isinstance(happening, Walk | Open) else 1
-        if isinstance(happening, Walk):  # those who tapped have had their pulse
-            people = sum(note.what.people for note in outcome.notes if isinstance(note.what, Passage))
+        people = happening.people if isinstance(happening, Open) else 1
+        if isinstance(happening, Walk):  # those who tapped have had their pulse, and an odd crossing always gets one
+            counted = sum(note.what.people for note in outcome.notes if isinstance(note.what, Passage))
+            people = max(counted, 1 if happening.flaw else 0)
         return replace(outcome, unlock=None, pulses=people if is_way_out else 0)
 
     def _decide_on_entry(self, happening: Happening, situation: Situation) -> Outcome:

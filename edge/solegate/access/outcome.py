@@ -66,6 +66,7 @@ class Outcome:
     notices: Sequence[Notice] = ()
     unlock: Literal["usual", "longer"] | None = None
     pulses: int = 0  # for a turnstile, in place of `unlock`
+    controller_said: Answer | None = None  # of a card that was reported
     refusal: Refusal | None = None
     scan: Attempt | None = None  # take a scan, and hand this back with it
     keep: Sequence[tuple[str, object]] = ()  # strides for training, each with its guest's key
@@ -80,12 +81,20 @@ class Outcome:
     def accepts(self) -> bool:
         return self.decision is not None and self.decision.answer == "accept"
 
+    @property
+    def light(self) -> Answer | None:
+        """What the guest is shown. A card has no light until the controller has answered it."""
+        if self.decision and not self.decision.card:
+            return self.decision.answer
+        return "deny" if self.refusal else self.controller_said
+
     def then(self, more: "Outcome") -> "Outcome":
-        """Add another outcome's events, notes, spending and pulses."""
+        """Add another outcome's events, notes, spending, pulses and light."""
         return replace(
             self,
             notices=[*self.notices, *more.notices],
             notes=[*self.notes, *more.notes],
             spending=more.spending or self.spending,
             pulses=self.pulses + more.pulses,
+            controller_said=more.controller_said or self.controller_said,
         )

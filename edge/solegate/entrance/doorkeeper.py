@@ -65,12 +65,11 @@ class Doorkeeper:
     def _carry_out(self, outcome: Outcome, method: Method, latency_s: float, situation: Situation) -> None:
         store, decision = self._store, outcome.decision
         with store.transaction():
-            card = decision.card if decision else None
-            if (outcome.unlock or outcome.pulses or card) and not outcome.lets_out:
+            if (outcome.unlock or outcome.pulses or (decision and decision.card)) and not outcome.lets_out:
                 store.on_commit(partial(self._release, outcome))  # ahead of the journal's consequences, which publish
                 store.on_rollback(self._gate.forget_openings)
-            if (decision or outcome.refusal) and not card:  # a card is answered by the controller
-                store.on_commit(partial(self._door.signal, decision.answer if decision else "deny"))
+            if outcome.light:
+                store.on_commit(partial(self._door.signal, outcome.light))
             if decision:
                 self._event_log.verdict(self._verdict(decision, method, latency_s), decision.guest)
             for notice in outcome.notices:

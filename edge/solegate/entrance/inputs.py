@@ -46,11 +46,8 @@ def tap_at_door(doorkeeper: Doorkeeper, door_time: DoorTime, is_exit: bool, wris
     doorkeeper.handle(tap, "wristband", read_at)
 
 
-def on_controller_light(doorkeeper: Doorkeeper, door: Outputs, door_time: DoorTime, light: str, read_at: float) -> None:
-    """Take a light for the controller's answer to a card, and show it to the guest if one was waiting for it."""
-    opens = light == "green"
-    if doorkeeper.handle(ControllerAnswer(door_time.when_read_s(read_at), opens)).notices:
-        door.signal("accept" if opens else "deny")
+def on_controller_light(doorkeeper: Doorkeeper, door_time: DoorTime, light: str, read_at: float) -> None:
+    doorkeeper.handle(ControllerAnswer(door_time.when_read_s(read_at), opens=light == "green"))
 
 
 def listen(

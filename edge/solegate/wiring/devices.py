@@ -120,7 +120,7 @@ def start_serial_lines(core: Core, devices: Devices, stop: Event) -> None:
         on_tap = partial(tap_at_door, keeper, door_time, part == "exit_reader") if keeper else at_reception
         listen(part, reader.read(stop), on_tap, core.faults, core.loop)
     if keeper and (controller := devices.door.controller):
-        on_light = partial(on_controller_light, keeper, devices.door, door_time)
+        on_light = partial(on_controller_light, keeper, door_time)
         listen("controller", controller.serve(stop), on_light, core.faults, core.loop)
 
 

@@ -5,7 +5,7 @@ from contextlib import closing
 from threading import Event, Timer
 
 from solegate.config import Config
-from solegate.door.door import FIRE, claim_pins, read_switches
+from solegate.door.door import FIRE, STUCK, claim_pins, read_switches
 from solegate.door.reader import Health
 from solegate.door.readers import reader_for
 from solegate.door.settings import DoorSettings
@@ -64,9 +64,12 @@ def _scanner(settings: ScannerSettings) -> Findings:
 def _door(settings: DoorSettings) -> Findings:
     with closing(claim_pins(settings)) as pins:
         switches = read_switches(pins, settings)
+        is_stuck = settings.turnstile is not None and not pins.is_high(settings.turnstile.passage_pin)
     yield Finding("ok", "door", f"its pins are free, and the relay on GPIO {settings.relay_pin} is at rest")
     if switches.fire:
         yield Finding("FAULT", "door", FIRE)
+    if is_stuck:
+        yield Finding("FAULT", "door", STUCK)
     if switches.door_open:
         yield Finding("note", "door", "It reads as open. If it is shut, check the contact's magnet and wires.")
     for button, pressed in (("exit", switches.exit_pressed), ("scan", switches.scan_pressed)):
