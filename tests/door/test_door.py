@@ -102,3 +102,12 @@ def test_with_no_library_nothing_is_simulated(monkeypatch):
     monkeypatch.setitem(sys.modules, "RPi", None)
     with pytest.raises(GpioFault, match=r"install solegate\[pi\]"), Door(PINS, print):
         pass
+
+
+def test_a_blink_that_begins_in_the_dark_is_shown_by_a_door_that_was_at_rest(header, rig):
+    rig.now = 100.5
+    rig.door.signal("idle")
+    rig.door.signal("fault")
+    assert header.is_low(PINS.red_pin)
+    rig.now = 102
+    wait_for("the blink", lambda: header.is_high(PINS.red_pin))

@@ -66,6 +66,7 @@ class Door:
             "b": settings.buzzer_pin,
         }
         self._high: set[int] = set()
+        self._is_at_rest = False  # no output will change until a switch does, or we are called
         self._guard, self._stop = RLock(), Event()
 
     def __enter__(self) -> Self:
@@ -109,10 +110,10 @@ class Door:
                 except GpioFault as error:
                     self._refresh(error)
                 else:
-                    if reading != steady:
+                    if any(reading) or any(steady) or not self._is_at_rest:
                         steady = steady.debounced(before, reading)
+                        self._act_on(steady)
                     before = reading
-                    self._act_on(steady)
                 time.sleep(POLL_S)
         finally:
             with self._guard:
@@ -152,6 +153,7 @@ class Door:
                 self.fault = str(fault)
             else:
                 self.fault = FIRE if self._lock.fire else STUCK if self._contact.is_stuck else None
+            self._is_at_rest = not (self._high or self.fault or self._pulses) and self._lights.stay_dark(self._clock())
 
     def _wanted(self, now: float) -> set[int]:
         # With no word of passages, a pulse would let someone in whose ticket is never spent.

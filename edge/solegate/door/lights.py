@@ -37,6 +37,10 @@ class Lights:
         if self._state == "busy":
             self._state = "idle"
 
+    def stay_dark(self, now: float) -> bool:
+        """Whether no signal has anything more to show."""
+        return self._state == "idle" and now >= self._verdict_at + BEAT_S * len(self._verdict)
+
     def lit(self, now: float, alarm: bool, released: bool) -> str:
         """The letters of the outputs that are on."""
         beat = (now - self._verdict_at) / BEAT_S

@@ -18,7 +18,7 @@ from solegate.runtime.loop import Loop
 STEADY_S = 3  # of samples with no gap, after which a fault has ended
 # Waking is most of what an idle unit costs, so empty mats are read seldom. The bridge holds 0.5 s, and a stride lasts
 # longer than that. From its first touch on, each of the bridge's blocks is fetched as it comes.
-IDLE_PERIOD_S, CROSSING_PERIOD_S = 0.15, 0.003
+IDLE_PERIOD_S, CROSSING_PERIOD_S = 0.2, 0.003
 
 
 class Mats:
