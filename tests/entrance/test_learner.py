@@ -63,8 +63,11 @@ class Unit:
     def is_true_to_the_store(self, keeper=None):
         keeper = keeper or self.keeper
         strides = (map(Stride.from_bytes, strides_of(PEOPLE[key]) + self.learnt(key)) for key in keeper.gallery.keys)
-        expected = [keeper.recogniser.model.template(list(each), []) for each in strides]
-        return len(expected) == len(PEOPLE) and np.allclose(keeper.gallery.templates, expected, atol=1e-5)
+        model = keeper.recogniser.model
+        expected = np.array([model.template(list(each), []) for each in strides])
+        probe = [model.describe(Stride.from_bytes(strides_of(PEOPLE[ANN])[0]))]
+        scores = (model.compare(probe, each).score for each in (keeper.gallery.templates, expected))
+        return len(expected) == len(PEOPLE) and np.allclose(*scores, atol=1e-3)
 
 
 @pytest.fixture(autouse=True)

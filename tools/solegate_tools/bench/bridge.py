@@ -19,7 +19,7 @@ from solegate.errors import SolegateError
 from solegate.models.folder import read_model, write_model
 from solegate.protocol import commands
 from solegate.sole.soles import find_soles
-from solegate_tools.bench.crowd import Crowd, await_in_step, crowd, type_command
+from solegate_tools.bench.crowd import Crowd, await_in_step, crowd, sure_stride, type_command
 from solegate_tools.bench.figures import Figure, Floor
 from solegate_tools.bench.wired_door import LINKS, Link, WiredDoor, wired_door
 from solegate_tools.client.local_socket import ask
@@ -32,8 +32,7 @@ from solegate_tools.training.sole import train_sole
 WALKS = 30  # on each link
 IDLE_S = 5
 DPI = 300
-# The highest risk lets the most guests in at their first stride, and only those move the relay.
-DOOR = 'join = "site/door-1.toml"\nstate_dir = "door-1"\nmodel = "model"\nrisk.stranger_percent = 10'
+DOOR = 'join = "site/door-1.toml"\nstate_dir = "door-1"\nmodel = "model"'
 
 
 def run() -> Iterator[Figure]:
@@ -42,14 +41,14 @@ def run() -> Iterator[Figure]:
         for number, link in enumerate(LINKS):
             with wired_door(site.folder, link, DOOR) as door:
                 await_in_step(door.config)
-                yield _opening(door, link, [Walker(number * WALKS + seed) for seed in range(WALKS)])
+                yield _opening(door, link, range(number * WALKS, (number + 1) * WALKS))
                 yield _idle(door, link)
     yield from _soaks(site, float(os.environ.get("SOAK_MINUTES", 0.15)))
 
 
-def _opening(door: WiredDoor, link: Link, walkers: list[Walker]) -> Figure:
+def _opening(door: WiredDoor, link: Link, guests: range) -> Figure:
     """The first guests come while the unit, which has just started, still calibrates."""
-    waits_s = door.toe_off_to_relay_s(walkers)
+    waits_s = door.toe_off_to_relay_s([sure_stride(guest) for guest in guests])
     median_ms, worst_ms = 1000 * np.percentile(waits_s, [50, 99])
     note = f"median {median_ms:.0f} ms; {len(waits_s)} openings among 10,000 guests, at walking pace"
     return Figure(f"Toe-off to the relay on {link}, 99th percentile", worst_ms, "ms", at_most=50, note=note)

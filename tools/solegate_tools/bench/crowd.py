@@ -29,6 +29,8 @@ from solegate.store.store import Store
 from solegate_tools.client import local_socket
 from solegate_tools.parallel import each
 from solegate_tools.simulator.doorway import Doorway
+from solegate_tools.simulator.odd import barefoot
+from solegate_tools.simulator.tread import Tread
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.folder import write_site
 from solegate_tools.site.local_site import free_port, private_broker, wait_for
@@ -134,6 +136,12 @@ def await_in_step(config: Config, guests: int = GUESTS, recognised: int = GUESTS
         return status.caught_up and status.guests >= guests and (status.mat.guests if status.mat else 0) >= recognised
 
     wait_for(f"{config.name} to catch up", is_in_step, 300)
+
+
+def sure_stride(guest: int) -> list[Tread]:
+    """The first stride that a guest enrolled. Invented people walk so alike that a new one would seldom be named."""
+    door = Doorway(guest)
+    return barefoot(Walker(guest), door.rng, door.geometry)
 
 
 def _guest(seed: int) -> Dossier:

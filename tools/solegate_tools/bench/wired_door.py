@@ -14,7 +14,7 @@ from solegate.kernel.bridge import SCAN_HZ
 from solegate_tools.bench.crowd import started_unit, status_of
 from solegate_tools.simulator.doorway import LEAD_IN_S, LEAD_OUT_S, Doorway
 from solegate_tools.simulator.hardware.bridge import VirtualBridge
-from solegate_tools.simulator.walker import Walker
+from solegate_tools.simulator.tread import Tread
 from solegate_tools.site.local_site import wait_for
 
 Link = Literal["spi", "serial"]
@@ -35,11 +35,11 @@ class WiredDoor:
         tasks = Path(f"/proc/{self.pid}/task").iterdir()
         return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
-    def toe_off_to_relay_s(self, walkers: Sequence[Walker]) -> list[float]:
-        """Let them cross in real time, one after the other. For each whom the door opens, say how long that took."""
+    def toe_off_to_relay_s(self, strides: Sequence[Sequence[Tread]]) -> list[float]:
+        """Play strides in real time, one after the other. For each that opens the door, say how long that took."""
         first, last = round((LEAD_IN_S - REST_BEFORE_S) * SCAN_HZ), round((REST_AFTER_S - LEAD_OUT_S) * SCAN_HZ)
         waits_s = []
-        for counts in [self.doorway.walk(walker)[first:last] for walker in walkers]:
+        for counts in [self.doorway.play(treads)[first:last] for treads in strides]:
             self.bridge.play(counts)
             time.sleep(len(counts) / SCAN_HZ)
             wait_for("the walker", lambda: self.bridge.has_played)
