@@ -8,6 +8,7 @@ from serial import Serial
 
 CURES = {
     errno.EACCES: "Run as a member of the group that owns it.",
+    errno.EPERM: "The service's sandbox forbids it. Add a DeviceAllow line with `systemctl edit solegate`.",
     errno.EAGAIN: "Another program is reading it: stop that one.",
 }
 

@@ -1,5 +1,6 @@
 """Readers, OSDP and the doctor, on a sealed unit in the sandbox as it is shipped. The devices are qemu's."""
 
+import hashlib
 import json
 import os
 import select
@@ -10,12 +11,13 @@ import pytest
 
 from tests.support.arm64 import REPOSITORY
 from tests.support.deliveries import build_release
-from tests.support.osdp_peers import CARD, KEY, far_controller, far_reader
+from tests.support.osdp_peers import CARD, far_controller, far_reader
 from tests.support.vm import ALLOW_FOR_EMULATION, WITH_NO_DEVICES
 
 pytestmark = pytest.mark.vm
 
 RDM6300_FRAME = b"\x020F0075BCD117\x03"  # of the tag on which 7716049 is printed
+KEY = hashlib.sha256(b"in no library on the card").digest()[:16]
 OVERRIDE = "/etc/systemd/system/solegate.service.d/test.conf"
 
 
@@ -82,10 +84,10 @@ def test_a_serial_reader_that_is_plugged_in_later(unit):
 def test_a_tap_on_an_osdp_reader_reaches_a_controller_on_the_uart_under_sealed_keys(unit, tmp_path):
     keys = f'wristband = "{KEY.hex()}"\ncontroller = "{KEY.hex()}"'
     unit.run(f"echo '{keys}' | install --mode=0600 /dev/stdin /etc/solegate/osdp.keys")
-    with unit.plug_in_adapter("rs485") as usb, far_reader(tmp_path / "a") as reader, joined(usb, tmp_path / "a"):
+    with unit.plug_in_adapter("rs485") as usb, far_reader(tmp_path / "a", KEY) as reader, joined(usb, tmp_path / "a"):
         restart_with(unit, '[wristband]\npath = "/dev/ttyUSB0"\nprotocol = "osdp"\n[controller]\npath = "/dev/ttyS0"')
         await_open(unit, "ttyS0")
-        with unit.wire_uart() as uart, far_controller(tmp_path / "b") as controller, joined(uart, tmp_path / "b"):
+        with unit.wire_uart() as uart, far_controller(tmp_path / "b", KEY) as controller, joined(uart, tmp_path / "b"):
             assert reader.sc_wait(120) and controller.sc_wait(0, 120)
             unit.run("sleep 3")  # a card in the first moments of a session is taken for a stale one
             reader.submit_event(CARD)
@@ -101,7 +103,7 @@ def test_the_doctor_judges_a_stopped_unit_by_what_its_sandbox_allows(unit):
     found = doctor(unit)
     assert [found[part][0] for part in ("secrets", "store", "wristband", "broker")] == ["ok"] * 4
     unit.run(f"printf '[Service]\\nDeviceAllow=\\n' >{OVERRIDE}; systemctl daemon-reload; stty -F /dev/ttyS0")
-    assert doctor(unit)["wristband"][0] == "FAULT"  # although root has just opened it
+    assert "sandbox forbids it" in doctor(unit)["wristband"][1]  # although root has just opened it
     unit.run(f"rm {OVERRIDE}; systemctl daemon-reload")
 
 
