@@ -49,9 +49,10 @@ def _integration(doorway: Doorway, feeds: dict[str, list[Counts]]) -> Iterator[F
     rest = doorway.idle(3)
     ours, peer = partial(_contacts, _tracker(doorway.geometry, rest)), PlainTracker(doorway.geometry, rest).take
     for where, blocks in feeds.items():
-        yield speedup(f"Integrating samples {where}, against numpy and scipy", *_fed(blocks, ours, peer))
+        name = f"Integrating samples {where}, against numpy and scipy"
+        yield speedup(name, _fed(ours, blocks), _fed(peer, blocks))
     peaks_n = [[contact.cumsum(axis=0).max() for block in blocks for contact in take(block)] for take in (ours, peer)]
-    difference = abs(np.divide(*peaks_n) - 1).max()
+    difference = abs(np.divide(peaks_n[0], peaks_n[1]) - 1).max()
     yield Figure(f"Largest difference in the peak force of {len(peaks_n[0])} steps", 100 * difference, "%", at_most=1)
 
 
@@ -94,12 +95,12 @@ def _decision(doorway: Doorway, feeds: dict[str, list[Counts]]) -> Iterator[Figu
     peer = PlainDoor(cohort, people, rows, rest).feed
     for where, blocks in feeds.items():
         name = f"Samples {where} to a decision among 10,000, against numpy and scikit-learn"
-        yield speedup(name, *_fed(blocks, ours, peer))
+        yield speedup(name, _fed(ours, blocks), _fed(peer, blocks))
     for who, decide in (("us", ours), ("the peer", peer)):
         best = [decision[0] for decision in map(decide, feeds["in recordings"]) if decision]
         right = sum(row == walker for walker, row in enumerate(best))
         yield Figure(f"Walkers of {WALKERS} who match themselves best, for {who}", right, "", at_least=WALKERS - 1)
 
 
-def _fed(blocks: Sequence[Counts], *takers: Callable[[Counts], object]) -> list[Callable[[], object]]:
-    return [partial(lambda take: [take(block) for block in blocks], take) for take in takers]
+def _fed(take: Callable[[Counts], object], blocks: Sequence[Counts]) -> Callable[[], object]:
+    return lambda: [take(block) for block in blocks]
