@@ -13,7 +13,7 @@ from solegate.wiring.core import open_core
 from tests.support.spa import strides_of
 
 YES = Consent(True, "2027-01-01T00:00:00.000Z", "desk")
-KEYS = [f"{number + 1:032x}" for number in range(2 * BATCH + 5)]
+KEYS = [f"{number + 1:032x}" for number in range(2 * BATCH["mat"] + 5)]
 
 
 @pytest.fixture

@@ -16,8 +16,9 @@ from solegate.roster.roster import Roster
 from solegate.runtime.loop import Loop
 from solegate.store.store import Store
 
-BATCH = 32  # guests whose templates are made at once, and stored in one transaction
-LANES: dict[Modality, int] = {"mat": 2, "sole": 1}  # workers. A scan takes too much memory for two.
+# Scans are large, so few are held at a time.
+BATCH: dict[Modality, int] = {"mat": 32, "sole": 4}  # guests whose templates are made and stored together
+LANES: dict[Modality, int] = {"mat": 2, "sole": 1}  # workers
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class TemplateKeeper:
 
     def build_in_worker(self) -> None:
         """Make what is missing, and make again what has grown. Meanwhile a guest's earlier template serves."""
-        while self._idle_lanes and self._fills_a_lane() and (orders := self._take_orders()):
+        while self._idle_lanes and self._is_worth_a_lane() and (orders := self._take_orders()):
             lane = self._idle_lanes.pop()
             self._building.update(order.guest.key for order in orders)
             self._loop.run_in_worker(lane, partial(self._build, orders), partial(self._built, lane, orders))
@@ -108,9 +109,9 @@ class TemplateKeeper:
         if self._idle_lanes:
             self._loop.post_later(self.build_in_worker)
 
-    def _fills_a_lane(self) -> bool:
-        """Whether to start a batch. A second lane is only worth a full one."""
-        return not self._building or len(self._wanted) >= BATCH
+    def _is_worth_a_lane(self) -> bool:
+        """Whether to start a batch. Beside another, it must be a full one."""
+        return not self._building or len(self._wanted) >= BATCH[self.modality]
 
     def _built(self, lane: str, orders: Sequence[_Order], templates: Future[Sequence[bytes | SolegateError]]) -> None:
         self._idle_lanes.append(lane)
@@ -122,7 +123,7 @@ class TemplateKeeper:
         orders: list[_Order] = []
         self._wanted |= dict.fromkeys(self._newly_grown())
         postponed: dict[str, None] = {}
-        while self._wanted and len(orders) < BATCH:
+        while self._wanted and len(orders) < BATCH[self.modality]:
             key, _ = self._wanted.popitem()  # the newest first: they are at the door
             if key in self._building:
                 postponed[key] = None
@@ -159,7 +160,7 @@ class TemplateKeeper:
                 self._show(guest, template)
                 fresh.append((order, template))
         digest = self.recogniser.model.digest
-        with self._store.database.unsynced(), self._store.transaction():  # what a power cut undoes is built again
+        with self._store.transaction():
             for order, template in fresh:
                 if order.revision is None:
                     self._store.templates.put(order.guest.key, self.modality, order.enrolment.id, digest, template)

@@ -9,7 +9,7 @@ from solegate.site.audit import RunningModel
 from solegate.site.model_switch import ModelSwitch
 from solegate.site.writer import RosterWriter
 
-MARKS_PER_TURN = 16  # as many guests as share a sync when their templates are built
+MARKS_PER_TURN = 16  # guests, who share one wait for the disk
 
 
 @dataclass(frozen=True)
