@@ -48,7 +48,7 @@ def gallery_of(templates):
 
 def catch_up(gallery, most=8):
     while check := gallery.next_check(most):
-        gallery.take_in(check, cross_check(recogniser(), check.samples, check.gallery))
+        list(gallery.take_in(check, cross_check(recogniser(), check.samples, check.gallery)))
 
 
 def rarities(gallery, walkers):
@@ -131,7 +131,7 @@ def test_findings_of_a_guest_who_has_gone_meanwhile_are_dropped():
     check = gallery.next_check(8)
     gallery.remove("Twin")
     gallery.enrol("Twin", template(Walker(501), 4))
-    gallery.take_in(check, cross_check(recogniser(), check.samples, check.gallery))
+    list(gallery.take_in(check, cross_check(recogniser(), check.samples, check.gallery)))
     assert gallery.untried == 1 and ("Anna", "Twin") not in set(gallery.lookalikes(NOW_S))
 
 

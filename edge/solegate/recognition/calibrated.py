@@ -112,7 +112,9 @@ class CalibratedGallery(Gallery):
         check = Check({key: self._samples[key] for key in keys}, Snapshot(keys, self.templates[:most]), is_whole=True)
         if is_all := len(keys) == len(self.keys):
             self._changes = 0
-        self._take_in(check, cross_check(self.recogniser, check.samples, check.gallery), has_met_all=is_all)
+        findings = cross_check(self.recogniser, check.samples, check.gallery)
+        self._note_trials(check, findings)
+        list(self._note_lookalikes(check, findings, has_met_all=is_all))
 
     def next_check(self, most: int) -> Check | None:
         """The work that is due: all guests after much change, if that is quick, or else up to `most` new ones."""
@@ -123,10 +125,12 @@ class CalibratedGallery(Gallery):
         self._unchanged = (self._unchanged or self.snapshot()) if newest else None
         return Check(newest, self._unchanged, is_whole=False) if self._unchanged else None
 
-    def take_in(self, check: Check, findings: Findings) -> None:
-        self._take_in(check, findings, has_met_all=True)
+    def take_in(self, check: Check, findings: Findings) -> Iterator[None]:
+        """Take in what a check found. It yields often, and guests may come and go meanwhile."""
+        self._note_trials(check, findings)
+        yield from self._note_lookalikes(check, findings, has_met_all=True)
 
-    def _take_in(self, check: Check, findings: Findings, has_met_all: bool) -> None:
+    def _note_trials(self, check: Check, findings: Findings) -> None:
         if check.is_whole:
             self._findings = Findings()
         self._findings.absorb_trials(findings)
@@ -135,28 +139,32 @@ class CalibratedGallery(Gallery):
             1: fit_correction(self._findings.single, pairs),
             2: fit_correction(self._findings.joint, pairs),
         }
-        self._note_lookalikes(check, findings, has_met_all)
 
-    def _note_lookalikes(self, check: Check, findings: Findings, has_met_all: bool) -> None:
+    def _note_lookalikes(self, check: Check, findings: Findings, has_met_all: bool) -> Iterator[None]:
         """Keep the lookalikes of those who are still here as they were tried, and tell of the new ones."""
-        tried = {key for key, samples in check.samples.items() if self._samples.get(key) is samples}
+
+        def is_as_tried(key: str) -> bool:
+            return self._samples.get(key) is check.samples[key]
+
         news: dict[frozenset[str], tuple[str, str]] = {}
         notable = chance_rarity(len(self.keys)) + NOTABLE_MARGIN
         for key, other, rarity in findings.lookalikes:
-            if key in tried and other in self:
+            if is_as_tried(key) and other in self:
                 self._lookalikes.add(key, other, rarity)
                 if rarity >= notable and self._untried.get(key):
                     news[frozenset((key, other))] = key, other
-        if has_met_all:
-            for key in tried:
-                self._untried.pop(key, None)
+            yield
+        for key in filter(is_as_tried, check.samples) if has_met_all else ():
+            self._untried.pop(key, None)
+            yield
         for key, other in dict(news.values()).items():
             self.found_lookalike.send(key, other)
 
     def _try_now(self, keys: list[str]) -> None:
         if keys:
             check = Check({key: self._samples[key] for key in keys}, Snapshot(self.keys, self.templates), False)
-            self._note_lookalikes(check, cross_check(self.recogniser, check.samples, check.gallery), has_met_all=True)
+            findings = cross_check(self.recogniser, check.samples, check.gallery)
+            list(self._note_lookalikes(check, findings, has_met_all=True))
 
     def _closest(self, key: str, now_s: float) -> Closest | None:
         return self._lookalikes.closest(key, len(self.keys), partial(self.may_enter, now_s=now_s))

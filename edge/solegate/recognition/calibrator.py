@@ -38,5 +38,7 @@ class Calibrator:
             self._loop.run_in_worker(f"calibration-{self._modality}", work, partial(self._done, check))
 
     def _done(self, check: Check, findings: Future[Findings]) -> None:
+        self._loop.in_turns(self._gallery.take_in(check, findings.result()), on_end=self._end)
+
+    def _end(self) -> None:
         self._is_working = False
-        self._gallery.take_in(check, findings.result())

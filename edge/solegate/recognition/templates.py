@@ -114,6 +114,9 @@ class TemplateKeeper:
         return not self._building or len(self._wanted) >= BATCH[self.modality]
 
     def _built(self, lane: str, orders: Sequence[_Order], templates: Future[Sequence[bytes | SolegateError]]) -> None:
+        self._loop.post_later(partial(self._keep, lane, orders, templates))  # a write waits until no guest does
+
+    def _keep(self, lane: str, orders: Sequence[_Order], templates: Future[Sequence[bytes | SolegateError]]) -> None:
         self._idle_lanes.append(lane)
         self._building.difference_update(order.guest.key for order in orders)
         self._file(orders, templates.result())
