@@ -11,6 +11,7 @@ from solegate.door.settings import DoorSettings
 from solegate.protocol import commands
 from solegate_tools.client.local_socket import ask
 from solegate_tools.doctor.devices import try_all
+from solegate_tools.simulator.hardware.gpio import Header
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
 from tests.support.entrance import SOLEGATE, Entrance
@@ -71,6 +72,24 @@ def test_an_rdm6300_and_a_turnstile(tmp_path):
             assert [event["detail"]["who"] for event in events(entrance, "entered")] == ["guest", "companion"]
             assert (visits_used(), header.pulses(RELAY_PIN)) == (1, 3)
             assert '""wristband"": ""0F0075BCD214""' in entrance.command("log")[1]
+
+
+def test_the_exit_button_releases_a_turnstile_only_where_it_is_a_way_out(tmp_path, monkeypatch):
+    header, button = Header(tmp_path), DoorSettings().exit_pin
+    header.attach(monkeypatch)
+    way_in, way_out = {"leaves": "outside", "enters": "spa"}, {"leaves": "spa", "enters": "outside"}
+    with Spa(tmp_path, None) as spa:
+        spa.start("door-2", mat=False)
+        door = spa.start("door-1", mat=False, more="[door.turnstile]")
+        wait_for("the other door", lambda: door.status.caught_up)
+        for pulses, join in enumerate([way_in, way_out]):
+            doors = {"door-1": join, "door-2": way_in}
+            door.ask(commands.SetRules(rules={"time_zone": "Europe/Berlin", "zones": {"spa": {}}, "doors": doors}))
+            header.close_switch(button)
+            wait_for("the press", lambda pulses=pulses: len(door.events("exit_button")) > pulses)
+            header.open_switch(button)
+            assert header.pulses(RELAY_PIN) == pulses
+            time.sleep(0.3)  # as a finger lets go
 
 
 def test_a_tap_at_an_osdp_reader_reaches_a_controller_and_its_answer_comes_back(tmp_path):

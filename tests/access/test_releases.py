@@ -90,6 +90,43 @@ def test_the_next_guest_does_not_come_free_on_an_absent_companion_s_release(lane
     assert (lanes.pulses, lanes.seen("release_unused")) == (3, [("bo", {"people": 2, "cause": "timeout"})])
 
 
+@pytest.mark.parametrize(("after_s", "entered"), [(1, "ann"), (4, "cy")])
+def test_a_release_that_has_stood_idle_spends_the_visit_of_the_newcomer(lanes, after_s, entered):
+    lanes.add("cy", ONE_VISIT)
+    lanes.tap("entrance", "ann")
+    lanes.tap("entrance", "cy", after_s=after_s)
+    lanes.passes()
+    lanes.wait(30)
+    assert (lanes.entered, [guest for (guest, _), use in lanes.uses.items() if use.visits]) == (
+        [(entered, "guest")],
+        [entered],
+    )
+
+
+def test_nor_do_a_newcomer_s_companions_or_an_operator_s_people_spend_the_idle_guest_s_visit(lanes):
+    lanes.tap("entrance", "ann")
+    lanes.wait(4)
+    lanes.decide("entrance", Open(lanes.now_s, 1, False, "desk"))
+    lanes.passes()
+    lanes.walk("entrance", "bo", after_s=0)
+    for _ in range(3):
+        lanes.passes()
+    lanes.wait(30)
+    assert (lanes.spent, lanes.counts, [guest for guest, _ in lanes.seen("release_unused")]) == (0, (4, 0), ["ann"])
+
+
+def test_a_guest_who_was_only_slow_costs_nobody_in_a_long_queue_their_release(lanes):
+    queue = [f"guest {number}" for number in range(12)]
+    lanes.tap("entrance", "ann")
+    lanes.wait(2)
+    for guest in queue:
+        lanes.add(guest, ONE_VISIT)
+        lanes.tap("entrance", guest, after_s=2)
+        lanes.passes()  # the one before them
+    lanes.passes()
+    assert (sorted(lanes.presence.inside), lanes.spent, lanes.pulses) == (["ann", *sorted(queue)], 13, 13)
+
+
 def test_one_visit_gives_one_release_at_one_door(lanes):
     reasons = [lanes.tap(door, "ann", after_s=2) for door in ("entrance", "entrance", "side")]
     assert (reasons, lanes.pulses) == (["wristband", "wristband", "release_pending"], 1)

@@ -34,6 +34,8 @@ def test_a_site_with_no_rules_no_model_and_no_reception_is_run_from_the_desk(spa
         )
         assert "May come in." in manager.post("/reception/add", name="Una", until="2099-01-01", wristband="A1B2").text
         assert door.tap("A1B2")["guest"] == "Una"
+        door.tap("0F0075BCD117")
+        wait_for("the unknown number", lambda: "0F0075BCD117" in manager.get("/reception/verdicts").text)
         assert (
             "<b>Erkennt mich!</b>"
             in manager.get(f"/guests/{door.ask(commands.Guests()).guests[0].guest_key}/consent").text

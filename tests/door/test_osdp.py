@@ -4,6 +4,7 @@ import time
 from contextlib import contextmanager
 from queue import SimpleQueue
 from threading import Event, Thread
+from types import SimpleNamespace
 
 import osdp
 import pytest
@@ -12,6 +13,7 @@ from typer.testing import CliRunner
 from solegate.access.cards import card_for
 from solegate.door.osdp.controller import Controller
 from solegate.door.osdp.keys import KeyFile
+from solegate.door.osdp.line import Line
 from solegate.door.osdp.reader import OsdpReader
 from solegate.door.reader import Health
 from solegate.door.settings import ControllerSettings, OsdpSettings
@@ -169,10 +171,33 @@ def test_a_card_does_not_reach_the_controller_once_a_cable_is_back(rig, lost):
 @pytest.mark.parametrize("key", [OTHER_KEY, None])
 def test_a_reader_gives_no_card_to_a_controller_with_another_key_or_none(rig, key):
     with far_controller(rig.path, key) as far, rig.as_reader() as controller:
-        poll_a_while(far, 2)
+        poll_a_while(far, 3)
         controller.report(card_for("7716049", "wiegand26"))
         assert "has another key or no secure channel" in rig.fault()
         assert (controller.is_polling, far.get_event(0, -1)) == (False, None)
+        far.cable.is_pulled = True  # as when it rests before its next try
+        assert ["has another key" in rig.fault() for _ in range(2)] == [True, True]
+
+
+def test_the_key_is_not_blamed_when_a_controller_keeps_the_session_from_before_a_restart(rig):
+    with far_controller(rig.path) as far:
+        with rig.as_reader():
+            rig.until_it_works()
+            poll_a_while(far, 2)
+        far.cable.heard = b""
+        with rig.as_reader():
+            wait_for("a reply", lambda: far.cable.heard)
+            assert "has not begun a new session" in rig.fault()
+
+
+def test_a_cable_that_has_just_come_back_gets_its_full_time_to_connect(rig):
+    now = 0
+    line = Line("wristband", OsdpSettings(path=rig.path), lambda: now)
+    overdue = []
+    for now in (2.9, 3.1, 6):
+        line.note_packets(SimpleNamespace(packets_received=1))
+        overdue.append((now, line.is_overdue(since=0)))
+    assert overdue == [(2.9, False), (3.1, False), (6, True)]
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import pytest
 from solegate.door.frames import Frames
 from solegate.door.reader import Health
 from solegate.door.settings import WristbandSettings
+from solegate.door.tag_numbers import TagNumbers
 from solegate.door.wristband import SerialReader
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
@@ -20,9 +21,9 @@ AT_THE_WRONG_SPEED = b"\x80\xf8\x00\x78\xfe\x80\x78\x00\xf8" * 6
 def rig(tmp_path):
     news, stop = SimpleQueue(), Event()
     with SerialDevice(tmp_path / "reader") as device:
-        rig = SimpleNamespace(device=device, now=0, next=lambda: news.get(timeout=60))
+        rig = SimpleNamespace(device=device, now=0, assigned=set(), next=lambda: news.get(timeout=60))
         rig.settings, rig.send = WristbandSettings(path=device.path), lambda data: os.write(device.fd, data)
-        reader = SerialReader("wristband", rig.settings, lambda: rig.now)
+        reader = SerialReader("wristband", rig.settings, rig.assigned.__contains__, lambda: rig.now)
         thread = Thread(target=lambda: [news.put(each) for each in reader.read(stop)])
         thread.start()
         assert rig.next() == Health()
@@ -31,9 +32,11 @@ def rig(tmp_path):
     thread.join()
 
 
-def numbers_in(data, size, checks=True):
-    frames, pieces = Frames(checks), [data[at : at + size] for at in range(0, len(data), size)]
-    return [frame.number for piece in (*pieces, b"") for frame in frames.feed(piece) if frame.number]
+def numbers_in(data, size, checks=True, assigned=()):
+    frames, numbers = Frames(checks), TagNumbers(assigned.__contains__)
+    pieces = [data[at : at + size] for at in range(0, len(data), size)]
+    judged = [each for piece in (*pieces, b"") for frame in frames.feed(piece) for each in numbers.judge(frame, 0)]
+    return [frame.number for frame in judged + numbers.end_doubt() if frame.number]
 
 
 @pytest.mark.parametrize("size", [1, 5, 10_000])
@@ -63,6 +66,32 @@ def test_no_flipped_bit_gives_another_tag():
 
 def test_twelve_digits_with_no_checksum_need_the_text_protocol():
     assert (numbers_in(DAMAGED, 1), numbers_in(DAMAGED, 1, checks=False)) == ([], ["0F0075BCD017"])
+
+
+@pytest.mark.parametrize("number", ["123456789012", "12345678901", "R0007716049", "04A1B2C3D4E5", "04A1B2C3"])
+@pytest.mark.parametrize("end", [b"\r", b"\n", b"\x03", b"\r\n\x03"])
+def test_a_guest_s_number_needs_no_checksum_and_nor_does_any_after_it(number, end):
+    numbers = [number, number.replace("1", "7")]
+    assert numbers_in(b"".join(b"\x02" + each.encode() + end for each in numbers), 1, assigned=[number]) == numbers
+
+
+def test_no_damage_to_a_guest_s_frame_turns_the_checks_off():
+    assigned = [TAG, TAG[:10], "0F0075BCA7A"]
+    assert numbers_in(b"\x020F0075BCD1 \x03\x020F0075BCA7A\x03" + DAMAGED, 1, assigned=assigned) == []
+
+
+def test_no_piece_of_a_frame_is_a_tap_when_the_whole_follows():
+    for cut in range(1, len(FRAME) - 1):
+        for piece in (FRAME[cut:], FRAME[:cut] + b"\x03", FRAME[:cut] + b"\x03" + FRAME[cut + 1 :]):
+            assert set(numbers_in(piece + FRAME, 1)) == {TAG}
+
+
+def test_an_unknown_number_in_brackets_waits_half_a_second_at_most_and_a_guest_s_not_at_all(rig):
+    rig.send(b"\x02AAAA\x03")
+    assert rig.next() == "AAAA"
+    numbers, (known, unknown) = TagNumbers("BBBB".__eq__), Frames(True).feed(b"\x02BBBB\x03\x02CCCC\x03")
+    heard = [list(numbers.judge(*each)) for each in ((known, 0), (unknown, 1), (unknown, 1.5))]
+    assert heard == [[known], [], [unknown, unknown]]
 
 
 def test_a_held_tag_taps_once_whatever_comes_between_its_repeats(rig):
@@ -108,4 +137,4 @@ def test_an_unplugged_reader_is_found_again_and_that_does_not_end_another_fault(
 
 
 def test_a_second_reader_of_the_port_is_refused(rig):
-    assert "Another program is reading it" in next(SerialReader("wristband", rig.settings).read(Event())).fault
+    assert "Another program is reading it" in next(SerialReader("wristband", rig.settings, bool).read(Event())).fault

@@ -219,3 +219,10 @@ def test_two_bridges_are_read_recorded_flashed_and_survive_each_other(tmp_path):
                 status, printed = entrance.command("bridge", "flash", firmware_file(tmp_path, "2.0.0+new"), "--pair", 2)
             assert (status, printed) == (0, "The second pair's bridge runs 2.0.0+new.\n")
             assert entrance.status().source["firmware"] == "1.0.0+host"
+
+
+def test_with_tap_first_both_pairs_compare_a_guest_who_has_claimed_and_nobody_else(start, admitted):
+    door = start("[privacy]\ntap_first = true\n[risk]\nstranger_percent = 10")
+    assert door.hears(door.route(ANN)) == [("retry", None)]
+    door.ask(commands.Claim(guest="Ann"))
+    assert (door.hears(door.route(ANN)), admitted) == ([("accept", "Ann")], [2])

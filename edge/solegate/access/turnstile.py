@@ -15,6 +15,7 @@ from solegate.access.releases import Releases, WhyUnused
 
 TURN_S = 2  # a turn that began just before the turnstile locked again is reported this much later
 AGAIN_S = 4  # a guest who is let in again this near the end of their release gets another
+IDLE_S = 3  # a guest who has not used their release by then may have walked away
 PATIENCE_S = 20  # whoever has waited this long for a release, since the last of their party passed, has gone
 
 
@@ -23,6 +24,7 @@ class _Place:
     guest: str | None  # whose party it is of. None if an operator gave it.
     since_s: float
     entrant: Entrant | None = None  # if it is the guest's own
+    is_in_doubt: bool = False  # its guest may have walked away
 
 
 class Turnstile:
@@ -30,15 +32,16 @@ class Turnstile:
         self._releases, self._wait_s = releases, wait_s + TURN_S
         self._places: list[_Place] = []
         self._released_for: _Place | None = None
-        self._until_s = -math.inf
+        self._released_s = -math.inf
 
     def admit(self, entrant: Entrant, now_s: float, situation: Situation) -> Outcome:
         """Give a guest and their companions a place each. Those that they still have count towards that."""
         guest = entrant.guest
+        self._doubt_idle_guest(now_s)
         party = [place for place in self._places if place.guest == guest]
         companions = sum(place.entrant is None for place in party)
         for place in party:
-            place.since_s = now_s
+            place.since_s, place.is_in_doubt = now_s, False
         if len(party) == companions:
             self._places.append(_Place(guest, now_s, entrant))
         self._places += [_Place(guest, now_s) for _ in range(entrant.grant.companions - companions)]
@@ -47,6 +50,7 @@ class Turnstile:
         return opened.then(held).then(self.move_on(now_s, situation))
 
     def open(self, people: int, now_s: float, situation: Situation) -> Outcome:
+        self._doubt_idle_guest(now_s)
         self._places += [_Place(None, now_s) for _ in range(people)]
         return self.move_on(now_s, situation)
 
@@ -60,7 +64,7 @@ class Turnstile:
         self._places.remove(passed := self._foremost())
         self._released_for = None
         for place in self._places:
-            if place.guest == passed.guest:
+            if place.guest == passed.guest or place.is_in_doubt:  # who may be here after all, and the last to pass
                 place.since_s = at_s
         if passed.entrant:
             return self._releases.guest_entered(passed.entrant, at_s, situation)
@@ -70,26 +74,36 @@ class Turnstile:
         """End a release that has lapsed, and release for the next person who may still come in."""
         outcome = Outcome()
         if lapsed := self._released_for:
-            if now_s < self._until_s:
+            if now_s < (until_s := self._released_s + self._wait_s):
                 return outcome
             self._released_for = None
-            if lapsed.since_s < self._until_s - AGAIN_S:
+            if lapsed.since_s < until_s - AGAIN_S:
                 outcome = self._drop_party(lapsed, "timeout", situation)
         while self._places:
             place = self._foremost()
             if why := self._why_not(place, now_s, situation):
                 outcome = outcome.then(self._drop_party(place, why, situation))
             else:
-                self._released_for, self._until_s = place, now_s + self._wait_s
+                self._released_for, self._released_s = place, now_s
                 return outcome.then(Outcome(pulses=1))
         return outcome
 
     def forget(self) -> None:
         self._places, self._released_for = [], None
 
+    def _doubt_idle_guest(self, now_s: float) -> None:
+        """Put a guest who has left their release unused behind whoever has just come, who will most likely take it.
+
+        If both pass, only the order of their entries is wrong. If one does, the visit that is spent is the newcomer's.
+        """
+        idle = self._released_for
+        if idle and idle.entrant and now_s >= self._released_s + IDLE_S:
+            for place in self._places:
+                place.is_in_doubt |= place.guest == idle.guest
+
     def _foremost(self) -> _Place:
-        """Guests go before all others, for they are sure to be there and a companion is not."""
-        return min(self._places, key=lambda place: place.entrant is None)
+        """Guests go before companions, who may not have come at all. A party that is in doubt goes last."""
+        return min(self._places, key=lambda place: (place.is_in_doubt, place.entrant is None))
 
     def _why_not(self, place: _Place, now_s: float, situation: Situation) -> WhyUnused | None:
         guest = situation.guests.guest(place.guest)

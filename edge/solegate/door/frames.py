@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from solegate.roster.tags import checksum, with_checksum
+from solegate.roster.tags import checksum, code_in, with_checksum
 
 STX, ETX = b"\x02", b"\x03"
 LONGEST_FRAME = 128
@@ -18,9 +18,9 @@ _CHECKED_LENGTHS = (11, 12)  # after an STX: ten hex digits, and a checksum in e
 
 class Frame(NamedTuple):
     text: bytes
-    number: str | None = None  # None if it is damaged, or no number
-    is_checked: bool = False  # it has the form of one with a checksum
-    is_bracketed: bool = False  # it began with STX, or ended with ETX
+    number: str | None = None  # what it says, if that is a number
+    # "checked" and "failed" have the length of a frame with a checksum. "bracketed" began with STX, or ended with ETX.
+    form: Literal["checked", "failed", "bracketed", "line"] = "line"
 
 
 class Frames:
@@ -32,7 +32,7 @@ class Frames:
         self._rest += received
         while self._rest and not (received and self._raw_code(_RAW_FRAME_SO_FAR.fullmatch(self._rest))):
             if (match := _RAW_FRAME.match(self._rest)) and (code := self._raw_code(match)):
-                frame = Frame(match[1], with_checksum(code), is_checked=True, is_bracketed=True)
+                frame = Frame(match[1], with_checksum(code), "checked")
             elif match := _TEXT_FRAME.match(self._rest):
                 frame = self._text_frame(*match.groups())
             elif received and len(self._rest) <= LONGEST_FRAME:
@@ -55,6 +55,8 @@ class Frames:
         number = plain.decode() if end and len(text) < LONGEST_FRAME and NUMBER.fullmatch(plain) else None
         is_in_groups = len(text) - len(plain) > 1  # as "04 A1 B2 C3" is
         if self._checks and start and len(text) in _CHECKED_LENGTHS and not is_in_groups:
-            holds = number and re.fullmatch("[0-9A-F]{12}", number) and with_checksum(number[:10]) == number
-            return Frame(text, number if holds else None, is_checked=True, is_bracketed=True)
-        return Frame(text, number, is_bracketed=start == STX or end == ETX)
+            if number and re.fullmatch("[0-9A-F]{12}", number) and with_checksum(number[:10]) == number:
+                return Frame(text, number, "checked")
+            is_damaged_code = number is not None and code_in(number) is not None  # a checksum that became a space
+            return Frame(text, None if is_damaged_code else number, "failed")
+        return Frame(text, number, "bracketed" if start == STX or end == ETX else "line")

@@ -48,7 +48,7 @@ class Lock:
             self._released_until = max(self._released_until, now)
         if switches.exit_pressed and not before.exit_pressed:
             events.append("exit_button")
-            if not self._settings.turnstile:  # whose relay lets people in, and not out
+            if not self._settings.turnstile:  # which gets a pulse, and only if it is a way out
                 self.release(now)
         if switches.scan_pressed and not before.scan_pressed:
             events.append("scan_button")

@@ -41,6 +41,12 @@ def on_switch(
         door.signal("deny")
 
 
+def pulse_for_exit_button(turnstile: Outputs, is_way_out: Callable[[], bool], name: str) -> None:
+    """Release a turnstile that is a way out. At an entrance, the pulse would let someone in."""
+    if name == "exit_button" and is_way_out():
+        turnstile.pulse(1)
+
+
 def tap_at_door(doorkeeper: Doorkeeper, door_time: DoorTime, is_exit: bool, wristband: str, read_at: float) -> None:
     tap = Tap(door_time.when_read_s(read_at), wristband, time.monotonic() - read_at, is_exit)
     doorkeeper.handle(tap, "wristband", read_at)

@@ -43,7 +43,7 @@ class LaneJudge:
 
     def _finish(self, walk: LaneWalk, read_at: float) -> None:
         was_tried, admission = walk in self._tried, self._tried.pop(walk, None)
-        first, *rest = parts = self._parts(walk, read_at)
+        first, *rest = parts = self._parts(walk, read_at, admission.decision.guest if admission else None)
         if rest and not was_tried:
             admission = self._try_first_pair(first, read_at)
         if admission:
@@ -57,8 +57,10 @@ class LaneJudge:
         crossed = any(notice.type in ("door_opened", "passage", "tailgate") for notice in outcome.notices)
         walk.is_through = crossed or outcome.accepts
 
-    def _parts(self, walk: LaneWalk, read_at: float) -> list[Walk]:
+    def _parts(self, walk: LaneWalk, read_at: float, admitted: str | None = None) -> list[Walk]:
         """Each crossing against the gallery as it is now. A guest or the model may have changed since the first."""
         now_s = self._door_time.when_read_s(read_at)
         began_s = walk.crossings[0].began_s
-        return [replace(self._walks.look_at(each, read_at, began_s), decided_s=now_s) for each in walk.crossings]
+        return [
+            replace(self._walks.look_at(each, read_at, began_s, admitted), decided_s=now_s) for each in walk.crossings
+        ]

@@ -44,12 +44,15 @@ class WalkJudge:
     def on_crossing(self, crossing: Crossing, read_at: float) -> None:
         self.submit(self.look_at(crossing, read_at, crossing.began_s), crossing.stride, read_at)
 
-    def look_at(self, crossing: Crossing, read_at: float, walk_began_s: float) -> Walk:
-        """Compare a crossing's stride with the gallery. Those who leave a zone meet only the guests inside."""
+    def look_at(self, crossing: Crossing, read_at: float, walk_began_s: float, admitted: str | None = None) -> Walk:
+        """Compare a crossing's stride with the gallery. Those who leave a zone meet only the guests inside.
+
+        `admitted` is the guest whom the walk's first pair let in, which used up their claim.
+        """
         leaving, stride = crossing.direction == "out", crossing.stride
         look, flaw = None, crossing.flaw
         try:
-            look = self._compare(stride, leaving, walk_began_s)
+            look = self._compare(stride, leaving, walk_began_s, admitted)
         except PoorCapture as poor:
             flaw = poor.reason
         return Walk(
@@ -75,14 +78,15 @@ class WalkJudge:
     def _model(self) -> MatModel | None:
         return self.recognition.recognisers.mat if "mat" in self.recognition.keepers else None
 
-    def _compare(self, stride: Stride | None, is_backwards: bool, began_s: float) -> Look | None:
+    def _compare(self, stride: Stride | None, is_backwards: bool, began_s: float, admitted: str | None) -> Look | None:
         if (model := self._model) is None or stride is None:
             return None
         gallery, premises, now_s = self.recognition.keepers["mat"].gallery, self.premises(), self.clock.now_s()
         join = premises.layout.joins.get(self.door)
         is_leaver = join is not None and join.is_way_out != is_backwards
         if self.claims_on:
-            keys = [] if is_leaver or is_backwards else [key for key in self.claims_on(began_s) if key in gallery]
+            claims = [admitted] if admitted else self.claims_on(began_s)
+            keys = [] if is_leaver or is_backwards else [key for key in claims if key in gallery]
             valid = gallery.valid_among(keys, now_s)
             return _look_among(model, model.describe(stride), gallery, keys, valid, now_s) if keys else None
         if is_leaver:

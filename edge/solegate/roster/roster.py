@@ -103,6 +103,10 @@ class Roster:
         filed = {guest.key: guest for key in index_keys(wristband) for guest in self._look_up(self._by_wristband, key)}
         return [guest for guest in filed.values() if is_same_tag(wristband, guest.label("wristband"))]
 
+    def is_assigned(self, wristband: str) -> bool:
+        """Whether some guest's wristband has that number, or its print. Unlike the rest, any thread may call this."""
+        return any(key in self._by_wristband for key in index_keys(wristband))
+
     def shared_labels(self, guest: Guest) -> dict[str, list[str]]:
         """The keys of the other guests who have this guest's wristband, and of those who have their customer id."""
         band = guest.wristband

@@ -20,7 +20,7 @@ from solegate.door.settings import DoorSettings
 from solegate.enrolment.live import Reception
 from solegate.entrance.door_time import DoorTime
 from solegate.entrance.doorkeeper import Doorkeeper
-from solegate.entrance.inputs import listen, on_controller_light, on_switch, tap_at_door
+from solegate.entrance.inputs import listen, on_controller_light, on_switch, pulse_for_exit_button, tap_at_door
 from solegate.entrance.lane_judge import LaneJudge
 from solegate.entrance.learner import Learner
 from solegate.entrance.mat_learning import MatLearning
@@ -66,7 +66,10 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
         for pair, detector in enumerate(detectors if mat else ())
     ]
     scans = _open_scanner(core, flatbed, stack)
-    readers = {str(part): reader_for(part, each, config.osdp_keys) for part, each in config.readers.items()}
+    readers = {
+        str(part): reader_for(part, each, config.osdp_keys, core.roster.is_assigned)
+        for part, each in config.readers.items()
+    }
     if config.role == "reception":
         reception = Reception(partial(core.recognition.recogniser, "mat"), mat is not None, scans)
         for pair in mat.pairs if mat else ():
@@ -108,6 +111,8 @@ def open_devices(core: Core, source: Source | None, flatbed: "Flatbed | None", s
         from solegate.entrance.scan_judge import ScanJudge
 
         scan_judge = ScanJudge(scans, core.recognition, doorkeeper, door, door_time, core.clock, core.loop)
+    if config.door and config.door.turnstile:
+        switched.subscribe(partial(pulse_for_exit_button, door, lambda: core.books.is_way_out))
     switched.subscribe(partial(on_switch, core.event_log, door, doorkeeper, door_time, scan_judge))
     return Devices(door_time, door, mat, scans, doorkeeper=doorkeeper, scan_judge=scan_judge, readers=readers)
 

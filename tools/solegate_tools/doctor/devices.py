@@ -19,7 +19,7 @@ from solegate_tools.client.broker import BrokerClient
 from solegate_tools.doctor.mats import bridge_history, describe_source, of_pair, sensors
 
 LISTEN_S = 1.6  # the detector's first two reviews of the sensors
-READER_S, OSDP_S = 1.5, 4  # the second is long enough for a secure channel to come up, or to fail
+READER_S, OSDP_S = 1.5, 8  # an OSDP line has always said how it is before the second is over
 
 
 def try_all(config: Config) -> Findings:
@@ -79,7 +79,8 @@ def _door(settings: DoorSettings) -> Findings:
 
 def _serial_lines(config: Config) -> Findings:
     for part, settings in config.readers.items():
-        is_osdp, reader = part in config.osdp_lines, reader_for(part, settings, config.osdp_keys)
+        is_osdp = part in config.osdp_lines
+        reader = reader_for(part, settings, config.osdp_keys, is_assigned=lambda _: False)
         well = "answers" if is_osdp else "opens. To try the reader, hold a tag to it and run this again"
         yield _listen(part, reader.read, is_osdp, f"{settings.path} {well}")
     if config.controller:

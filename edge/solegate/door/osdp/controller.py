@@ -13,13 +13,14 @@ from osdp import Capability, LEDColor, commands
 
 from solegate.access.cards import Card
 from solegate.door.osdp.keys import KeyFile
-from solegate.door.osdp.line import CONNECT_S, LOG_LEVEL, Line
+from solegate.door.osdp.line import LOG_LEVEL, Line
 from solegate.door.reader import Health
 from solegate.door.settings import ControllerSettings
 from solegate.errors import SolegateError
 
 PART = "controller"
 FRESH_S = 1.0  # after this a card is never sent, since the door would open for whoever is there by then
+HANDSHAKE_PACKETS = 3  # it asks who we are and what we can do, and then tries its key
 CAPABILITIES = osdp.PDCapabilities(
     [(Capability.CardDataFormat, 1, 0), (Capability.LEDControl, 4, 1), (Capability.AudibleControl, 2, 1)]
 )
@@ -70,9 +71,11 @@ class Controller:
                 yield from self._turn(device, stop)
                 if self.is_polling:
                     since = self._clock()
-                    yield from () if was_polling else [Health()]
-                elif self._clock() > since + CONNECT_S:
-                    yield Health(self._line.why_not_working(since, "controller", self._why_it_fails()))
+                    self._line.start_counting()
+                    if not was_polling:
+                        yield Health()
+                elif self._line.is_overdue(since):
+                    yield Health(self._why_it_fails(since))
                     since = self._clock()
             self.is_polling = False
             device.flush_events()
@@ -104,13 +107,18 @@ class Controller:
             self._line.card_reply, self._line.fresh_until = self._line.last_written, self._queued_until
         self._queued_until = None
 
-    def _why_it_fails(self) -> str:
-        if self._settings.secure:
-            return (
+    def _why_it_fails(self, since: float) -> str:
+        """Name the likely cause. A controller may rest for minutes after a failure, so its last try still counts."""
+        if not self._settings.secure:
+            when_heard = f"does not poll this address. Check {PART}.address."
+        elif self._line.packets < HANDSHAKE_PACKETS:
+            when_heard = "has not begun a new session since this unit restarted. Wait for it, or have it try again."
+        else:
+            when_heard = (
                 "polls, but has another key or no secure channel. "
                 f"Turn on its secure channel, stop the unit, and run `solegate osdp key {PART}`."
             )
-        return f"does not poll this address. Check {PART}.address."
+        return self._line.why_not_working(-math.inf if self._line.packets else since, "controller", when_heard)
 
 
 def _refuse_new_settings(command: osdp.Command) -> None:

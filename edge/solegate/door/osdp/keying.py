@@ -9,7 +9,7 @@ import osdp
 
 from solegate.door.osdp.controller import CAPABILITIES, PART
 from solegate.door.osdp.keys import parse_key
-from solegate.door.osdp.line import CONNECT_S, LOG_LEVEL, Line
+from solegate.door.osdp.line import LOG_LEVEL, Line
 from solegate.door.settings import OsdpSettings
 from solegate.errors import SolegateError
 
@@ -20,7 +20,7 @@ def give_key_to_reader(part: str, settings: OsdpSettings, key: bytes) -> None:
         # If the key fails and nothing is enforced, the library tries the default key, and sets ours under that.
         panel, began = osdp.ControlPanel([line.device(key)], LOG_LEVEL), time.monotonic()
         while not (panel.is_online(settings.address) and panel.is_sc_active(settings.address)):
-            if time.monotonic() > began + CONNECT_S:
+            if line.is_overdue(began):
                 cure = "takes neither this key nor the default. Reset it as its manual says, or give its key: --enter."
                 raise SolegateError(line.why_not_working(began, "reader", cure))
             line.wait(Event())

@@ -33,7 +33,8 @@ class Line(osdp.Channel):
         self._part, self._settings, self._clock = part, settings, clock
         self._port: Serial | None = None
         self._port_fault: str | None = None
-        self._bytes_at = self._packet_at = -math.inf
+        self._bytes_at = self._packet_at = self._first_packet_at = -math.inf
+        self.packets = 0  # since `start_counting`
 
     def device(self, key: bytes | None, *flags: osdp.LibFlag) -> osdp.PDInfo:
         return osdp.PDInfo(self._settings.address, self, key, flags=list(flags), baud_rate=self._settings.baud)
@@ -53,6 +54,16 @@ class Line(osdp.Channel):
         """Take the library's counters, which begin again whenever they are read."""
         if metrics and metrics.packets_received:
             self._packet_at = self._clock()
+            if not self.packets:
+                self._first_packet_at = self._packet_at
+            self.packets += metrics.packets_received
+
+    def start_counting(self) -> None:
+        self.packets = 0
+
+    def is_overdue(self, since: float) -> bool:
+        """Whether the other end has had time to connect. One whose cable has just come back gets that time in full."""
+        return self._clock() > max(since, self._first_packet_at) + CONNECT_S
 
     def why_not_working(self, since: float, peer: str, when_heard: str) -> str:
         """Name the likely cause from what has arrived since that time."""

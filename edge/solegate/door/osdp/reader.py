@@ -12,7 +12,7 @@ from solegate.access.cards import Card
 from solegate.door.frames import NUMBER
 from solegate.door.lights import STATES, Signal
 from solegate.door.osdp.keys import KeyFile
-from solegate.door.osdp.line import CONNECT_S, LOG_LEVEL, Line
+from solegate.door.osdp.line import LOG_LEVEL, Line
 from solegate.door.osdp.reader_lights import COMMANDS
 from solegate.door.reader import Health, HeldTag
 from solegate.door.settings import OsdpSettings
@@ -46,7 +46,8 @@ class OsdpReader:
         with closing(self._line):
             while not stop.is_set():
                 since = self._clock()
-                while not (self._works(panel) or self._clock() > since + CONNECT_S or stop.is_set()):
+                self._line.start_counting()
+                while not (self._works(panel) or self._line.is_overdue(since) or stop.is_set()):
                     self._turn(panel, stop)
                 if self._works(panel):
                     yield Health()
@@ -68,7 +69,8 @@ class OsdpReader:
                 if (now := self._clock()) < fresh_from:
                     fresh_from = now + SETTLE_S
                     continue
-                if is_faulty != (is_faulty := not NUMBER.fullmatch(card.number.encode())):
+                was_faulty, is_faulty = is_faulty, not NUMBER.fullmatch(card.number.encode())
+                if is_faulty != was_faulty:
                     yield Health(self._no_number(card) if is_faulty else None)
                 if not is_faulty and self._held.is_new(card.number, now):
                     yield card.number
