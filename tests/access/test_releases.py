@@ -97,10 +97,7 @@ def test_a_release_that_has_stood_idle_spends_the_visit_of_the_newcomer(lanes, a
     lanes.tap("entrance", "cy", after_s=after_s)
     lanes.passes()
     lanes.wait(30)
-    assert (lanes.entered, [guest for (guest, _), use in lanes.uses.items() if use.visits]) == (
-        [(entered, "guest")],
-        [entered],
-    )
+    assert (lanes.entered, lanes.spent, lanes.uses[entered, "a1"].visits) == ([(entered, "guest")], 1, 1)
 
 
 def test_nor_do_a_newcomer_s_companions_or_an_operator_s_people_spend_the_idle_guest_s_visit(lanes):

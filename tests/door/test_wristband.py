@@ -75,6 +75,10 @@ def test_a_guest_s_number_needs_no_checksum_and_nor_does_any_after_it(number, en
     assert numbers_in(b"".join(b"\x02" + each.encode() + end for each in numbers), 1, assigned=[number]) == numbers
 
 
+def test_a_reader_with_checksums_that_takes_the_place_of_one_without_is_checked():
+    assert numbers_in(b"\x02123456789012\x03" + FRAME + DAMAGED, 1, assigned=["123456789012"]) == ["123456789012", TAG]
+
+
 def test_no_damage_to_a_guest_s_frame_turns_the_checks_off():
     assigned = [TAG, TAG[:10], "0F0075BCA7A"]
     assert numbers_in(b"\x020F0075BCD1 \x03\x020F0075BCA7A\x03" + DAMAGED, 1, assigned=assigned) == []

@@ -22,7 +22,9 @@ class TagNumbers:
 
     def judge(self, frame: Frame, now: float) -> Iterator[Frame]:
         """Yield the frames that are now decided, in order. A damaged one has no number."""
-        if frame.form == "failed" and frame.number and self._is_assigned(frame.number):
+        if frame.form == "checked":
+            self._sends_no_checksums = False
+        elif frame.form == "failed" and frame.number and self._is_assigned(frame.number):
             self._sends_no_checksums = True
         if self._sends_no_checksums or (frame.form == "line" and frame.number):
             yield from self.end_doubt()
