@@ -99,7 +99,7 @@ def test_a_panel_takes_taps_drives_the_light_and_drops_the_taps_of_a_pulled_cabl
         far.submit_event(CARD)
         reader.signal("accept")
         far.cable.is_pulled = False
-        rig.until_it_works()
+        assert not any("key" in news.fault for news in iter(rig.next, Health()))
         poll_a_while(far)
         assert far.flush_events() == 0  # the reader did send it
         far.submit_event(OTHER_CARD)

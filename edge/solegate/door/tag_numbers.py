@@ -1,7 +1,7 @@
 """Which of a serial reader's frames are a tag's number, and which are damaged. No I/O and no clock.
 
-No setting has to say whether the reader sends checksums. A frame that lacks a good one is judged by the frames around
-it, and by whether its number is a guest's, which damage all but never makes it.
+A frame with no good checksum is judged by the frames around it, and by whether its number is a guest's. Damage
+hardly ever gives a guest's number, so such a frame shows that the reader sends no checksums.
 """
 
 import math

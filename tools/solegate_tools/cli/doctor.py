@@ -36,9 +36,8 @@ def _show_findings(config: Path, unit: str | None, as_json: bool) -> None:
     faulty = False
     for finding in examine(config, unit):
         grade = typer.style(f"{finding.grade:<5}", fg=COLOURS[finding.grade])
-        typer.echo(
-            json.dumps(asdict(finding)) if as_json else f"{grade}  {finding.part:<11}  {printable(finding.text)}"
-        )
+        line = f"{grade}  {finding.part:<11}  {printable(finding.text)}"
+        typer.echo(json.dumps(asdict(finding)) if as_json else line)
         faulty |= finding.grade == "FAULT"
     raise typer.Exit(faulty)
 

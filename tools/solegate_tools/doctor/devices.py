@@ -19,7 +19,7 @@ from solegate_tools.client.broker import BrokerClient
 from solegate_tools.doctor.mats import bridge_history, describe_source, of_pair, sensors
 
 LISTEN_S = 1.6  # the detector's first two reviews of the sensors
-READER_S, OSDP_S = 1.5, 8  # an OSDP line has always said how it is before the second is over
+READER_S, OSDP_S = 1.5, 8  # an OSDP line says how it is well within its time
 
 
 def try_all(config: Config) -> Findings:

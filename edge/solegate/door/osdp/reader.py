@@ -12,7 +12,7 @@ from solegate.access.cards import Card
 from solegate.door.frames import NUMBER
 from solegate.door.lights import STATES, Signal
 from solegate.door.osdp.keys import KeyFile
-from solegate.door.osdp.line import LOG_LEVEL, Line
+from solegate.door.osdp.line import CONNECT_S, LOG_LEVEL, Line
 from solegate.door.osdp.reader_lights import COMMANDS
 from solegate.door.reader import Health, HeldTag
 from solegate.door.settings import OsdpSettings
@@ -43,16 +43,21 @@ class OsdpReader:
         except SolegateError as error:
             yield Health(str(error))
             return
+        was_away = False  # and so its first try may fail on what is left of the last session
         with closing(self._line):
             while not stop.is_set():
                 since = self._clock()
                 self._line.start_counting()
-                while not (self._works(panel) or self._line.is_overdue(since) or stop.is_set()):
+                while not (self._works(panel) or self._clock() > since + CONNECT_S or stop.is_set()):
                     self._turn(panel, stop)
                 if self._works(panel):
                     yield Health()
                     yield from self._take_taps(panel, stop)
+                    was_away = True
+                elif was_away and self._line.packets:
+                    was_away = False
                 elif not stop.is_set():
+                    was_away = not self._line.packets
                     yield Health(self._line.why_not_working(since, "reader", self._why_it_refuses()))
                 self._begin_again(panel)
 
