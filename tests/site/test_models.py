@@ -142,16 +142,16 @@ def test_the_door_serves_and_follows_the_roster_while_the_next_model_is_prepared
     old, folder = door.status.model, variant("next", files=read_model(spa.model).parts["mat"].files | {"mat-x": b"x"})
     for name, person in (("Ann", 1), ("Bo", 2)):
         enrol(door.client, name, person)
-    building, go_on, template = Event(), Event(), StrideRecogniser.template
+    building, go_on, templates = Event(), Event(), StrideRecogniser.templates
 
     def held_up(self, *arguments):
         if self.model.digest.startswith(digest):
             building.set()
             assert go_on.wait(60)
-        return template(self, *arguments)
+        return templates(self, *arguments)
 
     digest = read_model(folder).parts["mat"].digest
-    monkeypatch.setattr(StrideRecogniser, "template", held_up)
+    monkeypatch.setattr(StrideRecogniser, "templates", held_up)
     delivery = Delivery(serial=1, version=read_label(folder).version, kind="sent", time_s=0, operator="test")
     for command in _pieces(door.client, delivery, pack_model(folder)):
         door.ask(command)

@@ -21,7 +21,7 @@ from solegate.protocol import commands
 from solegate.sole.soles import find_soles
 from solegate_tools.bench.crowd import Crowd, await_in_step, crowd, sure_stride, type_command
 from solegate_tools.bench.figures import Figure, Floor
-from solegate_tools.bench.wired_door import LINKS, Link, WiredDoor, wired_door
+from solegate_tools.bench.wired_door import LINKS, RELAY, Link, WiredDoor, wired_door
 from solegate_tools.client.local_socket import ask
 from solegate_tools.client.unit import UnitClient
 from solegate_tools.simulator.sole import scan_of, write_scan
@@ -32,7 +32,7 @@ from solegate_tools.training.sole import train_sole
 WALKS = 30  # on each link
 IDLE_S = 5
 DPI = 300
-DOOR = 'join = "site/door-1.toml"\nstate_dir = "door-1"\nmodel = "model"'
+DOOR = f'join = "site/door-1.toml"\nstate_dir = "door-1"\nmodel = "model"\n{RELAY}'
 
 
 def run() -> Iterator[Figure]:
@@ -61,7 +61,7 @@ def _idle(door: WiredDoor, link: Link) -> Figure:
         time.sleep(POLL_S)
     floor, used_s = Floor("only waking", time.thread_time() - own_before_s), door.cpu_s() - before_s
     note = f"{100 * used_s / IDLE_S:.2f}% of a core"
-    return floor.judge(f"CPU time of an idle door with a broker, on {link}", used_s, at_most=25, note=note)
+    return floor.judge(f"CPU time of an idle door with a broker, on {link}", used_s, at_most=20, note=note)
 
 
 def _soaks(site: Crowd, minutes: float) -> Iterator[Figure]:

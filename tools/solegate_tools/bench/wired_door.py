@@ -19,7 +19,7 @@ from solegate_tools.site.local_site import wait_for
 
 Link = Literal["spi", "serial"]
 LINKS: tuple[Link, ...] = ("spi", "serial")
-OPEN_S = 0.3  # so that the relay has dropped before the next guest
+RELAY = "[door]\nopen_s = 0.3"  # so short that it has dropped before the next guest
 REST_BEFORE_S, REST_AFTER_S = 0.1, 0.2  # around each walk
 
 
@@ -57,7 +57,7 @@ def wired_door(folder: Path, link: Link, settings: str) -> Iterator[WiredDoor]:
         tempfile.TemporaryDirectory() as wires,
         VirtualBridge(Path(wires), link, doorway.idle(2), patient=False) as bridge,
     ):
-        path.write_text(f"{settings}\n[door]\nopen_s = {OPEN_S}\n{bridge.settings}")
+        path.write_text(f"{settings}\n{bridge.settings}")
         config = load_config(path)
         with started_unit(path, bridge.environment) as unit:
             wait_for("a second of samples", lambda: _blocks_read(config) > 160)

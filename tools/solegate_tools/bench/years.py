@@ -24,6 +24,7 @@ from solegate.roster.record import Record
 from solegate.roster.versions import Author, changed
 from solegate.runtime.clock import DAY_S
 from solegate.runtime.status import RETAIN_S
+from solegate.site.broker_save import PATIENCE_S
 from solegate.store.store import Store
 from solegate_tools.bench.crowd import await_in_step, unit_process
 from solegate_tools.bench.figures import Figure, Floor
@@ -51,8 +52,9 @@ def run() -> Iterator[Figure]:
     with _site_after(days=105) as site:
         young = Floor("the same in the fourth month", _catch_up_s(site))
     with _site_after(days=3 * 365) as site:
+        yield young.judge("After three years: a new unit catches up", _catch_up_s(site), at_most=1.25)
+        time.sleep(PATIENCE_S)  # for the save that filling the broker brings about
         file_bytes, written_bytes = _file_and_writes(site)
-        yield young.judge("After three years: a new unit catches up", _catch_up_s(site), at_most=1.5)
     beyond_mb, note = (file_bytes - site.biometrics_bytes) / MB, f"{file_bytes / MB:.0f} MB in all"
     yield Figure("After three years: the broker's file, less biometrics", beyond_mb, "MB", at_most=50, note=note)
     yield Figure("After three years: the broker writes in an idle day", written_bytes / MB, "MB", at_most=100)
