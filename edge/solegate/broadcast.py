@@ -7,7 +7,7 @@ P = ParamSpec("P")
 
 
 class Broadcast(Generic[P]):
-    """A part subscribes while it is being built, so the sender needs to know nothing of it."""
+    """Calls every subscriber, so that the sender needs to know none of them. Parts subscribe while they are built."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[P, object]] = []

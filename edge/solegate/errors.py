@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class ErrorCode(StrEnum):
-    """What a program can rely on. The sentence beside it may be reworded."""
+    """Why a command was refused. Programs can rely on the code, whereas the sentence beside it may be reworded."""
 
     INVALID = "invalid"
     UNKNOWN_COMMAND = "unknown_command"

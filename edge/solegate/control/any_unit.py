@@ -69,7 +69,7 @@ class AnyUnit:
         self._bytes += len(incoming.payload)
 
     def _keeps(self, mark: bytes, incoming: Incoming) -> bool:
-        """Whether we still lead. If not, the command is left to whoever does."""
+        """Whether this unit still leads. If it does not, hold the command again for the unit that does."""
         if not (leads := self._heartbeat.leads):
             self._hold(mark, incoming)
         return leads

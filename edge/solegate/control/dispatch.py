@@ -78,7 +78,7 @@ class Dispatcher:
             incoming.send("reply", error_reply(command_id or id_in(incoming.payload), error))
 
     def _answer_repeat(self, command: Command[Any], send: Send) -> bool:
-        """Whether the command was had before. Raises if its id was, with another command."""
+        """Answer a command that has come before, and return whether it had. Raises if another command used its id."""
         if call := self._under_way.get(command.id):
             _check_same(content_of(call.command) == content_of(command))
             if send not in call.senders:
@@ -106,7 +106,7 @@ class Dispatcher:
             call.complete(step)
 
     def _keep_order(self, command: Command[Any], step: Step) -> bool:
-        """Keep an order that only forbids. Done late, one that allows could undo what was ordered meanwhile."""
+        """Keep an order that could not be stored, if it only forbids. One that allows could undo a later order."""
         if forbids := _only_forbids(command):
             self._unstored.keep(step)
         return forbids

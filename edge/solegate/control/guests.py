@@ -133,7 +133,7 @@ class GuestHandlers:
         )
 
     def _change(self, key: str, changes: Changes, operator: str) -> Guest:
-        """Write, and remember a blocked wristband that is being replaced: a server may still have it on its books."""
+        """Write the changes. A blocked wristband that is replaced is remembered, because a server may send it again."""
         if "wristband" in changes and (guest := self.writer.roster.guest(key)) and guest.blocked_wristbands:
             given = changes["wristband"]
             lost = [number for number in guest.blocked_wristbands if not (given and is_same_tag(given.id, number))]
@@ -160,7 +160,7 @@ class GuestHandlers:
         return checked(Who(name, fields.customer))
 
     def _save_passes(self, guest: Guest, passes: tuple[Pass, ...], operator: str) -> PassesChanged:
-        """Write them even if they are the same, for that settles a conflict."""
+        """Write the passes even if they are unchanged, because writing settles a conflict."""
         after = self.writer.change(guest.key, {"passes": passes}, operator)
         return PassesChanged(guest_key=guest.key, before=self.passes.describe(guest), after=self.passes.describe(after))
 

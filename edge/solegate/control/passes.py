@@ -75,7 +75,7 @@ class PassEditor:
         return not all(any(each.covers(rest) for each in new) for rest in rests)
 
     def _listed(self, pass_id: str, terms: PassTerms, held: Passes) -> Pass:
-        """One of a list that replaces all passes. Only an id can tell a new card from one that is sent again."""
+        """Make one pass of a list that replaces all passes. Only an id tells a new card from one that is sent again."""
         if not isinstance(terms, NamedPass):
             return self.maker.make(pass_id, terms, is_named=False)
         if is_counted(terms) and terms.id is None:
@@ -143,7 +143,7 @@ class PassEditor:
         return old._replace(from_s=old.from_s if old.start_s < now_s else None, until_s=now_s)
 
     def _checked(self, new: Pass, held: Passes, may_be_past: bool = False) -> Pass:
-        """Refuse a pass with impossible times or doors. What the guest has already passes, so it can be sent again."""
+        """Refuse a pass with impossible times or doors. Those that the guest already has are accepted again."""
         if new.end_s <= new.start_s:
             raise Refused(ErrorCode.INVALID_PASS, "The pass would end before it begins. Check --from and --until.")
         is_long_past = new.end_s < self.clock.now_s() - LONG_PAST_S

@@ -19,7 +19,7 @@ def checked(who: Who) -> Who:
 
 
 def check_name_is_enough(who: Who, guest: Guest | None, changes: Changes, now_s: float, enrols: bool = False) -> None:
-    """Refuse a command that could make a guest, if it may be meant for a namesake of the guest whom it has found.
+    """Refuse a command that found its guest by name alone, if it may be meant for a new guest of the same name.
 
     A namesake would take the guest's wristband, or come in on the guest's pass.
     """

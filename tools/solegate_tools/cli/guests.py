@@ -158,7 +158,7 @@ def set_groups(
     config: ConfigOption = INSTALLED,
     unit: UnitOption = None,
 ) -> None:
-    """Say which groups a guest is in, such as staff. It replaces those that they had."""
+    """Say which groups a guest is in, such as staff. These replace the groups that they were in."""
     from solegate_tools.client.site import connect
     from solegate_tools.client.visits import Visits
 

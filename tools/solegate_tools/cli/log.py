@@ -67,7 +67,7 @@ def log(
 
 
 def _period(day: str | None, since: str | None, until: str | None, time: "SiteTime | None") -> dict[str, Any]:
-    """One day is the same as in the report, and so can run on past midnight."""
+    """The times that the options select. `--day` is the site's day, as in the report, and can run past midnight."""
     from solegate_tools.client.arguments import day_meant, end_of, start_of
 
     if day and (since or until):

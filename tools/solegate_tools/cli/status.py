@@ -38,7 +38,7 @@ def status(
 
 
 def _lookalikes_names(unit: "UnitClient", status: "Status") -> dict[str, str]:
-    """The names for the keys in a status. It holds none itself, because the broker retains it."""
+    """Look up the names of the lookalikes in a status, which holds only keys because the broker retains it."""
     keys = {key for pair in status.lookalikes for key in (pair.guest_key, pair.other_key)}
     return {key: f"{guest.guest} ({key})" for key in keys if (guest := unit.guest(key))}
 

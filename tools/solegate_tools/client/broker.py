@@ -30,7 +30,7 @@ Listener = Callable[[str, dict[str, Any]], object]
 
 
 class BrokerClient:
-    """Works on the caller's thread: messages queue up until `wait` is called, so an idle owner should stay in it."""
+    """A connection to the broker. Messages queue up until `wait` is called, so an idle owner should stay in `wait`."""
 
     def __init__(self, config: Config) -> None:
         if config.mqtt is None:
@@ -64,7 +64,7 @@ class BrokerClient:
 
     @property
     def online(self) -> dict[str, Status]:
-        """The units whose last status says so. It is a hint: after a power cut, a broker keeps that of a dead unit."""
+        """The units whose last status says online. It is a hint: a dead unit's status can outlive a power cut."""
         return {unit: status for unit, status in sorted(self.units.items()) if status and status.state == "online"}
 
     def listen(self, level: str, hear: Listener) -> None:

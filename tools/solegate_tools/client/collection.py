@@ -49,7 +49,7 @@ def holding(folder: Path) -> Iterator[None]:
 
 
 def collect_into(folder: Path, survey: Survey) -> Collection:
-    """Add what the units hold, and remove every guest who has since withdrawn or been erased. Hold the folder."""
+    """Add the units' strides to a folder, and remove guests who withdrew or were erased. Call it inside `holding`."""
     _remove_damaged(folder)
     gone: set[str] = set()
     enrolled: defaultdict[str, set[str]] = defaultdict(set)

@@ -20,7 +20,7 @@ PROMPT_S = 0.5
 
 
 class Confirmation:
-    """Make it before the order is given, so that it knows where each unit's journal stood."""
+    """Finds out which units obey an order. Make it before giving the order, to note where each journal stood."""
 
     def __init__(self, units: "RemoteUnits") -> None:
         self._units = units
@@ -30,7 +30,7 @@ class Confirmation:
             units.liveness.probe_if_quiet(unit, 0)
 
     def complete(self, order: Order, origin: str, replied: Outcome) -> Outcome:
-        """Add to what `origin` replied: check each other unit that answers, and give it the order if it lacks it."""
+        """Check each answering unit other than `origin`, and give the order to any that lacks it."""
         confirmed, statuses = set(replied.confirmed), dict[str, Status]()
         with suppress(SolegateError):  # the order stands without the broker, and the rest are named
             for statuses in self._roll_calls(origin, confirmed):
@@ -43,14 +43,14 @@ class Confirmation:
         return replace(replied, confirmed=sorted(confirmed), unconfirmed=unconfirmed, models=sorted(models))
 
     def _roll_calls(self, origin: str, confirmed: set[str]) -> Iterator[dict[str, Status]]:
-        """Yield the units that answer at once, and then all that answer. No door waits for its order on a dead one."""
+        """Yield first the units that answer at once, then all that answer, so that a dead unit delays no other."""
         roll_call, asked = self._units.liveness.roll_call, self._units.names() - confirmed | {origin}
         yield (prompt := roll_call(asked, lambda _, waited_s: waited_s > PROMPT_S))
         if late := asked - prompt.keys() - confirmed:
             yield prompt | roll_call(late)
 
     def _bring_into_line(self, order: Order, origin: str, statuses: Mapping[str, Status], units: set[str]) -> set[str]:
-        """Return those of the units that obey in the end."""
+        """Give the order to the units that lack it, and return those that then obey."""
         key = statuses[origin].site_key if origin in statuses else None
         deadline = time.monotonic() + SPREAD_S
         deaf = {unit for unit in units if not key or statuses[unit].site_key != key}

@@ -12,7 +12,7 @@ Settlement = Order | commands.SetGuest | commands.EditPass | commands.AssignWris
 
 
 def settlement(guest: GuestInfo, fact: str) -> Settlement | None:
-    """The command that keeps a fact as it is. There is none for a fact that only a new value settles."""
+    """The command that settles a conflict by keeping the present value, or None if only a new value settles it."""
     key = guest.guest_key
     match fact:
         case "suspended":

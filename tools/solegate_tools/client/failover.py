@@ -19,13 +19,13 @@ _UNIT_FAULTS = (ErrorCode.STORE_FAULT, ErrorCode.INTERNAL, ErrorCode.BUSY)  # it
 
 
 class Failover:
-    """Stays with one unit for as long as it works, so that what was written there is what is read back."""
+    """Sends commands to one unit until it fails, so that what was written there is also what is read back."""
 
     def __init__(self, units: "RemoteUnits", first: str) -> None:
         self._units, self._first, self._current = units, first, first
 
     def __call__(self, command: Command[R], on_progress: OnProgress) -> R:
-        """Send a command. All but an order or a look at the site goes only to the first unit."""
+        """Send a command. Only an order or a read is sent again, to another unit, if the first fails."""
         if _suits_any_unit(command):
             return self.run(lambda unit: unit.send(command, on_progress), _may_repeat(command))
         return self._units.client(self._first).send(command, on_progress)
@@ -48,7 +48,7 @@ class Failover:
         raise next((error for error in errors if isinstance(error, OutcomeUnknown)), errors[0])
 
     def _move_on(self, faulty: set[str]) -> bool:
-        """Choose again. It can be the same unit, if it was the broker that went away."""
+        """Choose a unit again. It may be the same unit, if only the broker was away."""
         try:
             chosen = self._units.best(but=faulty)
         except Unreachable:

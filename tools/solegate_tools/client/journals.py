@@ -16,7 +16,7 @@ def in_order_of_time(
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Verdicts and events, each with its `unit`. One unit's stay in the order in which they happened."""
+    """Merge the units' verdicts and events by time. Each unit's own stay in the order in which they happened."""
     only = {"guest": guest_key, "since": since, "until": until}
 
     def is_wanted(message: dict[str, Any]) -> bool:  # a unit of release 0.1 sends them all

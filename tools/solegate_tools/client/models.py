@@ -27,7 +27,7 @@ _SAME_SITE = "The rest of the site cannot be seen from a unit. Run `solegate mod
 
 @dataclass(frozen=True)
 class Delivered:
-    """How far a delivery has got. It stands, and spreads from the units that have it."""
+    """Which units run a delivered model so far. The others get it from those that have it."""
 
     delivery: Delivery
     confirmed: list[str]
@@ -36,7 +36,7 @@ class Delivered:
 
 
 class SiteModels:
-    """What each unit said of its model when this was made."""
+    """The site's models, as each unit described its own when this object was made."""
 
     def __init__(self, site: SiteClient) -> None:
         survey = site.survey()
@@ -62,7 +62,7 @@ class SiteModels:
         return max(obeyed, key=lambda delivery: delivery.rank, default=None)
 
     def fetch_running(self) -> list[ModelFolder]:
-        """Fetch each model that is in use, but for one that a unit is about to replace by itself.
+        """Fetch each model that is in use, except one that its unit is about to replace.
 
         An installed model comes last. Where it runs beside a delivered one, it is the newer.
         """

@@ -20,7 +20,7 @@ _NEW_ARGUMENTS = {"customer", "wristband", "learning", "ticket", *Limits.model_f
 
 
 def for_old_unit(unit: str, command: Command[Any]) -> dict[str, Any]:
-    """The arguments as that release knows them. Raises if it cannot do the command rightly."""
+    """Translate the arguments for a unit of release 0.1. Raises if that release cannot do the command correctly."""
     arguments = command.arguments()
     if isinstance(command, commands.ReadJournal):  # it cannot choose rows, so the client does
         return {name: arguments[name] for name in arguments.keys() & {"id", "from_seq"}}

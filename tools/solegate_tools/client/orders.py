@@ -18,7 +18,7 @@ _NAMING = {"guest", "customer", "wristband"}
 
 @dataclass(frozen=True)
 class Outcome:
-    """How far an order has got. It stands, and spreads, even if it is not complete."""
+    """Which units have confirmed an order. It stays in force, and reaches the others later."""
 
     confirmed: list[str]
     unconfirmed: list[str]
@@ -48,7 +48,7 @@ def withdrawn(order: SetConsent) -> list[str]:
 
 
 def is_safe_to_repeat(order: Order) -> bool:
-    """Whether a late second copy does no harm: it must allow nothing, and cannot come to mean another guest."""
+    """Whether a late second copy is harmless: the order only forbids, and cannot come to mean another guest."""
     if isinstance(order, Lockdown):
         return order.on
     if isinstance(order, Suspend) and not order.on:

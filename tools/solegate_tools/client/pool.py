@@ -15,7 +15,7 @@ MOST_IDLE = 3  # each hears every reply of the site
 
 
 class PooledClient(SiteClient):
-    """Keeps to the unit that it chose a moment ago. To choose asks every door, which each key press must not do."""
+    """A client that reuses the unit it chose a moment ago. Choosing asks every door: too much for each key press."""
 
     def __init__(self, config: Config) -> None:
         self._stack = ExitStack()
@@ -82,7 +82,7 @@ class ClientPool:
         self.tidy()
 
     def tidy(self) -> None:
-        """Close the clients that are cut off or too many. Call it often: an idle one piles up replies, with names."""
+        """Close clients that are cut off or surplus. Call it often: an idle client piles up replies that hold names."""
         with self._lock:
             kept = [client for client in reversed(self._idle) if client.is_connected][: self._most_idle]
             spare, self._idle = [client for client in self._idle if client not in kept], kept[::-1]

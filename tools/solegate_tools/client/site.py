@@ -25,7 +25,7 @@ Wanted = Literal["any", "door", "reception", "named"]
 
 
 class SiteClient:
-    """Use it from one thread at a time. It outlives restarts of the broker and of the units."""
+    """A client of a whole site, for one thread at a time. It outlives restarts of the broker and of the units."""
 
     def __init__(self, config: Config, unit: str | None, stack: ExitStack) -> None:
         """With no `unit`, a unit's settings mean that unit, and a desk's mean whichever living unit fits."""
@@ -41,7 +41,7 @@ class SiteClient:
         return operator_of(self.config)
 
     def unit(self, wanted: Wanted = "any") -> UnitClient:
-        """Choose a unit that has just proved to be alive. If any will do, reads and orders go on at another."""
+        """Choose a unit that has just answered. If any unit will do, reads and orders move to another when it fails."""
         if isinstance(units := self._way, UnitClient):
             return units
         if wanted == "any" and not self._named:

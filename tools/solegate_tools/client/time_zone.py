@@ -18,7 +18,7 @@ def use_time_zone(site_time: "SiteTime | None") -> None:
 
 
 def local_time_zone() -> str | None:
-    """Such as Europe/Berlin, or None if it has no name. Today's offset would be wrong for half of the year."""
+    """The name of this computer's time zone, or None. Its present offset would be wrong for half of the year."""
     setting = os.environ.get("TZ", "/etc/localtime").removeprefix(":")
     if setting.startswith("/"):
         setting = str(Path(setting).resolve())

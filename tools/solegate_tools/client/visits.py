@@ -14,7 +14,7 @@ from solegate_tools.client.site import SiteClient
 
 @dataclass(frozen=True)
 class Visits:
-    """`who` is a `guest`, a `customer` or a `wristband`. What changes something is never sent twice."""
+    """Commands about rules, tickets and who is inside. `who` names a `guest`, a `customer` or a `wristband`."""
 
     site: SiteClient
 
@@ -26,10 +26,6 @@ class Visits:
         done = self.site.unit().ask(commands.SetRules(rules=rules, replaces=replaces))
         unconfirmed = [unit for unit in done.unconfirmed if unit not in self.site.config.retired_units]
         return done.model_copy(update={"unconfirmed": unconfirmed})
-
-    def give_ticket(self, ticket: str, who: dict[str, str], **terms: object) -> PassesChanged:
-        """Add a pass with a ticket's terms. Other `terms`, such as `valid_from`, change them."""
-        return self.site.unit().ask(build(commands.EditPass, action="add", ticket=ticket, **who, **terms))
 
     def end_pass(self, pass_id: str, who: dict[str, str]) -> PassesChanged:
         return self.site.unit().ask(build(commands.EditPass, action="end", pass_id=pass_id, **who))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 class FileFinder:
-    """A Mac stores é as e and an accent, and neither it nor Windows minds case. Each folder is listed only once."""
+    """Finds files whatever their letter case, and however accents are stored: a Mac writes é as e and an accent."""
 
     def __init__(self) -> None:
         self._listings: dict[Path, dict[str, list[str]]] = {}

@@ -11,7 +11,7 @@ Message = dict[str, Any]
 
 
 class Server:
-    """Subscribes at the broker if there is one, and otherwise reads the unit's journal."""
+    """The demo's central server. It subscribes at the broker if there is one, and else reads the unit's journal."""
 
     def __init__(self, unit: UnitClient, desk: BrokerClient | None) -> None:
         self._unit, self._desk = unit, desk

@@ -56,7 +56,7 @@ class Accounts:
             return account
 
     def add(self, name: str, role: Role, password: str | None) -> Account:
-        """With no password, nobody can sign in to it by one."""
+        """Add an account. Without a password, it cannot be used on the sign-in form."""
         name = " ".join(name.split())
         if not (0 < len(name) <= LONGEST_NAME and name.isprintable()):
             raise SolegateError(f"Give a name of up to {LONGEST_NAME} letters.")

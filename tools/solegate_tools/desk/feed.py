@@ -25,7 +25,7 @@ RETRY_S = 1
 
 
 class SiteFeed:
-    """Other threads read its attributes, each of which is replaced and never changed in place."""
+    """The site's live state. Other threads read its attributes, so each is replaced and never changed in place."""
 
     def __init__(self, config: Config, pool: ClientPool, changes: Changes) -> None:
         self.broker_fault: str | None = "The desk is starting."
@@ -125,7 +125,7 @@ class SiteFeed:
         self._changes.send("verdicts")
 
     def _catch_up(self) -> None:
-        """Read what was missed. A first search has the unit lay out its guests before anyone waits for that."""
+        """Read what was missed, and search once so that the unit has indexed its guests before anyone waits."""
         with suppress(SolegateError), self._pool.borrow() as site:
             use_time_zone(site.unit().site_time())
             self.recent.add(latest(site.survey(), MOST, topic="verdicts").messages)

@@ -81,5 +81,5 @@ def guard(app: Flask, host_names: Collection[str]) -> None:
 
 
 def _cookie_name() -> str:
-    """A browser shares cookies between ports, and a sandbox can run beside a real desk."""
+    """Name the cookie for this desk alone: browsers share cookies between ports, as with a sandbox beside a desk."""
     return f"solegate-{request.environ['SERVER_PORT']}"

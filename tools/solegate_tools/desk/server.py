@@ -45,7 +45,7 @@ class Listener:
 
 
 class _Tls(BuiltinSSLAdapter):
-    """Shakes hands on the request's own thread. Otherwise one silent client would hold up every new connection."""
+    """TLS with the handshake on the request's own thread, so that a silent client holds up no other connection."""
 
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
@@ -80,7 +80,7 @@ def serving(app: Flask, listener: Listener) -> Iterator[str]:
 
 
 def stop_on_signals() -> None:
-    """Have a request to stop, or a closed terminal, end this process as Ctrl-C does. Further ones let it tidy up."""
+    """Make a stop signal or a closed terminal act as Ctrl-C. Further signals do not interrupt the tidying up."""
 
     def stop(*_: object) -> None:
         for number in signals:

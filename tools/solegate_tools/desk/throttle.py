@@ -28,7 +28,7 @@ class Throttle:
             return max(wait_s, 0)
 
     def succeed(self, name: str, address: str) -> None:
-        """Clear the name. The address gets only this try back, or one's own password would buy more guesses."""
+        """Clear the name's failures, and only this try of the address's, or signing in would buy more guesses."""
         of_name, of_address = _free_tries(name, address)
         with self._lock:
             self._failures.pop(of_name, None)

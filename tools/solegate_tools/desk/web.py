@@ -107,5 +107,5 @@ def own_path(path: str) -> str:
 
 
 def known_unit(name: str) -> str:
-    """The name, if it is a unit's. It goes into a topic."""
+    """Check that a name is one of the site's units, because it goes into an MQTT topic."""
     return name if name in {*desk().feed.statuses, *desk().feed.is_online} else abort(404)

@@ -80,7 +80,7 @@ def change_lines(changed: PassesChanged) -> Iterator[str]:
 
 
 def _shown_pass(guest: GuestInfo) -> PassInfo | GuestInfo:
-    """The pass that stands for them all. Its end may be the one that its use has given it."""
+    """Choose the one pass that the list of guests shows. Using a pass may have brought its end forward."""
     alike = [each for each in guest.passes if (each.valid_from, each.doors) == (guest.valid_from, guest.doors)]
     return next(chain((each for each in alike if each.valid_until == guest.valid_until), reversed(alike)), guest)
 
@@ -113,6 +113,6 @@ def _start(time: str) -> str:
 
 
 def _end(time: str) -> str:
-    """An end at midnight is shown as the last day, as it is typed."""
+    """Format a pass's end. An end at midnight is shown as the last day, which is how it is typed."""
     end = datetime.fromisoformat(time).astimezone()
     return f"{end.date() - timedelta(1)}" if f"{end:%H:%M:%S}" == "00:00:00" else local_time(time)

@@ -45,7 +45,7 @@ def print_csv(rows: Rows) -> None:
 
 
 def _write(file: IO[bytes], rows: Rows, line_end: str, scratch: Path | None) -> None:
-    """Write UTF-8, with the byte-order mark by which Excel knows it. ASCII needs none, and programs are spared it."""
+    """Write UTF-8, with the byte-order mark that Excel needs for accents. Plain ASCII is written without the mark."""
     with TemporaryFile("w+", encoding="utf-8", newline="", dir=scratch) as text:
         csv.writer(text, lineterminator=line_end).writerows(rows)
 

@@ -35,7 +35,7 @@ class LiveMat(Source):
         self._scenes: SimpleQueue[tuple[Scene, bool, Future[None]]] = SimpleQueue()
 
     def play(self, scene: Scene, hurried: bool) -> None:
-        """Wait until the unit has taken in all of a scene."""
+        """Play a scene on the mat, and wait until the unit has read all of it."""
         self._scenes.put((scene, hurried, played := Future[None]()))
         try:
             played.result(SCENE_S)
@@ -64,7 +64,7 @@ class LiveMat(Source):
 
 
 class LiveScanner(StagedScanner):
-    """If nobody steps on it, it scans its empty glass."""
+    """A simulated scanner. If nobody steps on it, it scans its empty glass."""
 
     def __init__(self) -> None:
         super().__init__()

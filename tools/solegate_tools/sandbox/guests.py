@@ -22,7 +22,7 @@ STRIDES = 12  # each on another mat, as a door would have learnt them from a few
 
 
 def sandbox_rules() -> SiteRules:
-    """Those of the simulated day, in this computer's time, and open whenever someone wants to try it."""
+    """The simulated spa's rules, in this computer's time zone, and open whenever someone wants to try it."""
     rules = traffic.RULES.to_fact()
     tickets = {
         "year": {"valid_for": "1 year", "zones": "spa"},

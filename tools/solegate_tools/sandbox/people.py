@@ -32,7 +32,7 @@ class Person:
 
     @property
     def wristband(self) -> str:
-        """The one that they hold, unless reception has given them another."""
+        """The number of the person's own wristband. Reception may have given them another."""
         return with_checksum(f"0F{self.seed:08X}")
 
     def soles(self) -> Scan:

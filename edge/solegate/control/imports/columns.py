@@ -133,6 +133,6 @@ def _ignore(heading: str) -> str:
 
 
 def _plain(heading: str) -> str:
-    """Without case, accents, punctuation or spaces."""
+    """The text without case, accents, punctuation or spaces."""
     letters = unicodedata.normalize("NFKD", heading[:LONGEST_HEADING].casefold().replace("#", "no"))
     return re.sub(r"[\W_]", "", letters)

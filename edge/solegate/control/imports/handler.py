@@ -75,7 +75,7 @@ def _list_row(row: TableRow, reader: RowReader, listing: Listing, report: Report
 
 
 def _progress_of(call: Call) -> ShowProgress:
-    """Send progress twice a second, and only once what it tells of is stored."""
+    """Send progress twice a second, and only of work that is already stored."""
     period = Every(PROGRESS_S)
 
     def show(done: int, total: int, note: str) -> None:

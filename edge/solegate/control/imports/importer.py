@@ -56,7 +56,7 @@ class Importer:
         return True
 
     def _check_doors(self, row: GuestRow) -> None:
-        """`plan` would refuse all of the guest's rows for this, and would repeat the cell in the reply."""
+        """Check one row's doors. Left to `plan`, an unknown door would fail all the guest's rows, and be quoted."""
         if row.terms and row.terms.doors and not (known := self.guests.passes.units.doors) >= set(row.terms.doors):
             doors = ", ".join(sorted(known)) or "none yet"
             raise BadCell("doors", f"No such door has been online. The doors are: {doors}.", ErrorCode.UNKNOWN_DOOR)

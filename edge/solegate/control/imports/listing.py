@@ -36,7 +36,7 @@ class Listing:
         return next((each for each in listed if is_same_tag(each, wristband)), wristband)
 
     def add(self, row: GuestRow) -> None:
-        """A row that has ended claims no wristband, since wristbands are handed out again."""
+        """Note a row. One that has ended claims no wristband, since wristbands are handed out again."""
         owner, is_known = self._owner(row)
         if row.ended:
             if is_known:
@@ -80,7 +80,7 @@ class Listing:
         return Owner(guest.customer) if guest and guest.customer else Owner(None, row.wristband), guest is not None
 
     def _check_is_new(self, row: GuestRow) -> None:
-        """With no customer id, a guest whose name or wristband has changed since would be made a second time."""
+        """Refuse a row with no customer id if its name or wristband is known: it could duplicate a guest."""
         if not (row.name and row.wristband):
             raise BadCell(
                 "customer", "Give a customer id, or else both a name and a wristband.", ErrorCode.NAME_NOT_ENOUGH

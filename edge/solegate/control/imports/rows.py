@@ -70,7 +70,7 @@ class RowReader:
         return cells
 
     def read(self, line: int, cells: Cells) -> GuestRow:
-        """Of a row that has ended, only whose it is matters: it may well name a door that is long gone."""
+        """Read a row. If its pass has ended, read only whose it is, because it may name a door that is long gone."""
         for column, cell in cells.items():
             if _FAILED_FORMULA.fullmatch(cell):
                 raise BadCell(column, "A spreadsheet's formula has failed here. Put in the value, or leave it empty.")
@@ -136,7 +136,7 @@ class RowReader:
             raise BadCell(column, str(error)) from None
 
     def _read_doors(self, cell: str) -> tuple[str, ...] | None:
-        """None is every door. Case does not matter, and neither does the order."""
+        """Read the names of doors, in any case and order. None means every door."""
         if cell.lower() in ("all", "all doors", "*", "alle"):
             return None
         names = re.findall(r"[^\s,;|/+]+", cell) or self._command.doors
@@ -180,7 +180,7 @@ def wristband_if_good(cells: Cells) -> str | None:
 
 
 def _name(cells: Cells) -> str | None:
-    """Beside a first name alone, `name` can be the last name."""
+    """The guest's name. Beside a column of first names alone, `name` can hold the last name."""
     name, first, last = cells.get("name", ""), cells.get("first_name", ""), cells.get("last_name", "")
     if name and (last or not first or first in re.split(r"[\s,]+", name) or name.startswith(f"{first} ")):
         return name

@@ -16,7 +16,7 @@ _PREFIX = "import-ticket-"
 
 
 def sell(maker: PassMaker, ticket: str, from_s: float, **changes: object) -> Pass:
-    """The ticket's terms from that time on, with the fields of a pass that the row gives in their place."""
+    """Make a pass on the ticket's terms from that time on. What the row gives replaces the ticket's own terms."""
     terms = PassTerms(ticket=ticket, valid_from=datetime.fromtimestamp(from_s, UTC))
     sold = maker.make(_PREFIX, terms, is_named=False)
     serial = sold.serial and _id_of(sold.ticket, from_s)

@@ -41,7 +41,7 @@ def lockdown() -> Response:
 
 @pages.get("/recognition")
 def recognition() -> str:
-    """What a door expects of itself changes slowly, so its published status serves and no door is asked."""
+    """Show how well each door recognises guests. That changes slowly, so it is read from the published statuses."""
     doors = {unit: status for unit, status in sorted(desk().feed.statuses.items()) if status.role == "door"}
     pairs = sorted({tuple(sorted((each.guest_key, each.other_key))) for s in doors.values() for each in s.lookalikes})
     alike = [[site().unit().guest(key) for key in pair] for pair in pairs[:MOST_PAIRS]]

@@ -23,7 +23,7 @@ HISTORY_ROWS = 40
 
 @pages.url_value_preprocessor
 def require_key(_endpoint: str | None, values: dict[str, str] | None) -> None:
-    """An address names a guest by key alone. A unit would take anything else for a name."""
+    """Refuse an address that does not give a guest's key, because a unit would take anything else for a name."""
     if values and "key" in values and not KEY.fullmatch(values["key"]):
         abort(404)
 
@@ -38,7 +38,7 @@ def guest_of(key: str) -> GuestInfo:
 
 
 def ask_before_taking(wristband: str, for_key: str | None = None) -> None:
-    """Ask if the wristband is blocked, or if its wearer can still use it. A day guest's is handed on without a word."""
+    """Ask before handing on a wristband that is blocked, or that its present wearer can still use."""
     if wristband.isalpha():  # the next guest's name, typed while the field waited for a wristband
         ask_first(f"Is {wristband} a wristband's number?", "To find a guest, use the search box.", "It is a wristband")
     for wearer in site().unit().guests(wristband=wristband):

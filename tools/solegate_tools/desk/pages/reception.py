@@ -30,7 +30,7 @@ def verdicts() -> str:
 
 @pages.post("/reception/search")
 def search() -> str:
-    """It is a POST so that no name is left in the browser's history."""
+    """Find guests. It is a POST so that no name is left in the browser's history."""
     command = build(Search, text=typed("text"), most=8)
     found = site().unit().ask(command)
     return render_template("parts/found.html", found=found, text=command.text)

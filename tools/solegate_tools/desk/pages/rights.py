@@ -25,7 +25,7 @@ _DELETED = {
 
 @pages.get("/consent")
 def consent_form(key: str) -> str:
-    """A page of its own, which can be turned to the guest: it shows nobody else."""
+    """Show the consent form on a page with no other guest on it, so that the screen can be turned to the guest."""
     return render_template("consent.html", guest=guest_of(key), words=desk().consent_words)
 
 

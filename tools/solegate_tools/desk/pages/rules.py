@@ -72,7 +72,7 @@ def zone() -> Response:
 
 @pages.post("/doors")
 def doors() -> Response:
-    """A zone is made by naming it at a door, and goes when no door has it."""
+    """Save which zones each door joins. Naming a zone here makes it, and a zone that no door names is removed."""
     draft = _draft()
     sides = zip(*map(request.form.getlist, ("door", "leaves", "enters")), strict=False)
     draft["doors"] = {door: {"leaves": a.strip(), "enters": b.strip()} for door, a, b in sides if (a + b).strip()}

@@ -5,7 +5,7 @@ from datetime import date, datetime
 
 
 def when(time: str | float, seconds: bool = False) -> str:
-    """In the site's time. Today's date is left out."""
+    """Format a moment in the site's time, without the date if it is today."""
     moment = (datetime.fromisoformat(time) if isinstance(time, str) else datetime.fromtimestamp(time)).astimezone()
     clock = f"{moment:%H:%M:%S}" if seconds else f"{moment:%H:%M}"
     return clock if moment.date() == date.today() else f"{moment.day} {moment:%b %Y}, {clock}"
