@@ -38,6 +38,10 @@ class BadTime(ValueError):
     """The text is no time. The message gives the cause and the cure."""
 
 
+class UnknownForm(BadTime):
+    """The text is not written in any of the forms that are read."""
+
+
 class AmbiguousDate(BadTime):
     """The day and the month could be either way round."""
 
@@ -73,7 +77,7 @@ def _parts(text: str) -> Parts:
             return {name: part for name, part in match.groupdict().items() if part}
     if re.fullmatch(r"\d{5}([.,]\d+)?", text):
         raise BadTime("This is a spreadsheet's number for a day. Format the column as dates, and save it again.")
-    raise BadTime("This is not a date. Write it as 2027-03-01, or as 2027-03-01 14:30.")
+    raise UnknownForm("This is not a date. Write it as 2027-03-01, or as 2027-03-01 14:30.")
 
 
 def _required(since: datetime | None) -> datetime:
@@ -86,7 +90,7 @@ def _duration_s(text: str) -> int:
     try:
         return read_duration_s(text)
     except ValueError:
-        raise BadTime("This is not a length of time. Write it as +90m, +3h, +2h30m or +30d.") from None
+        raise BadTime("Write a length of time as +90m, +3h, +2h30m or +30d.") from None
 
 
 def _day(text: str, parts: Parts, since: datetime | None, order: DateOrder | None) -> date:

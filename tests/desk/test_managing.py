@@ -31,6 +31,9 @@ def test_a_ticket_can_end_at_a_time_or_after_a_while(staff, guest, reception):
     key, person = guest("Short Stay"), staff("receptionist")
     person.post(f"/guests/{key}/tickets", sale="a", until_time="+3h")
     person.post(f"/guests/{key}/tickets", sale="b", until="2060-03-01", until_time="15:00")
+    for length in ("+3h", "+10"):
+        refused = person.post(f"/guests/{key}/tickets", sale="c", until="2060-03-01", until_time=length)
+        assert "either a last day, or a length" in refused.text
     soon, later = sorted(datetime.fromisoformat(each.valid_until) for each in reception.guest(key).passes)
     assert timedelta(hours=2.9) < soon - datetime.now(UTC) <= timedelta(hours=3)
     assert f"{later.astimezone():%F %R}" == "2060-03-01 15:00"

@@ -176,3 +176,20 @@ def test_a_scan_that_is_finer_than_ridges_need_is_read_smaller(tmp_path, suffix,
     assert (scan.dpi, scan.scanned_dpi) == (dpi / factor, dpi)
     assert scan.pixels.shape == pytest.approx(means.shape, abs=1)
     assert np.abs(scan.pixels[:rows, :columns] - means).max() <= 2
+
+
+@pytest.mark.parametrize(("name", "unit", "stated"), [("a.webp", 2, 300), ("a.webp", 3, 118.11), ("a.png", 2, 300)])
+def test_a_resolution_in_exif_counts(tmp_path, name, unit, stated):
+    exif, tags = Image.Exif(), ExifTags.Base
+    exif.update({tags.XResolution: stated, tags.YResolution: stated, tags.ResolutionUnit: unit})
+    scan = read_scan(saved(tmp_path / name, Image.fromarray(GREY), dpi=None, exif=exif, lossless=True))
+    assert scan.dpi == 300
+    assert (scan.pixels == GREY).all()
+
+
+@pytest.mark.parametrize("name", ["a.webp", "a.jp2", "a.gif"])
+def test_a_format_that_is_saved_with_no_resolution_is_read_once_it_is_given(tmp_path, name):
+    path = saved(tmp_path / name, Image.fromarray(GREY), dpi=None, lossless=True)
+    assert (read_scan(path, 300).pixels == GREY).all()
+    with pytest.raises(SolegateError, match="does not state its resolution"):
+        read_scan(path)

@@ -180,7 +180,9 @@ def _check_enough(finding: _Finding) -> None:
     modality, kept, skipped = finding.case.modality, finding.vetted.kept, finding.vetted.skipped
     noun, fewest = NOUNS[modality], FEWEST[modality]
     if not kept and finding.case.enrolled and "another_person" in skipped.values():
-        cure = "--add for their other foot" if modality == "sole" else "--replace if their walk has changed"
+        cure = "--replace if their walk has changed"
+        if modality == "sole":
+            cure = "--add for their other foot. A file that states a wrong resolution needs --dpi"
         raise Refused(
             ErrorCode.ALREADY_ENROLLED,
             f"These {noun} are not like those of the guest of that name. Say --new for another guest, or {cure}.",

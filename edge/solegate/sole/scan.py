@@ -24,6 +24,7 @@ MIN_DPI, MAX_DPI = 100, 1200  # 72 and 96 are what programs write when they do n
 MAX_PAGES = 20
 MAX_BED_MM = 650  # the long side of A2, and a margin
 _THUMBNAIL_OR_MASK = 0b101  # in TIFF's NewSubfileType
+_UNITS_PER_INCH = {2: 1, 3: 2.54}  # by EXIF's ResolutionUnit: inches, which is the default, or centimetres
 _UNREADABLE = {  # by what the file's first bytes hold
     (b"%PDF",): "is a PDF, which cannot be read.",
     (b"ftyphei", b"ftypmif1", b"ftypavif"): "is a HEIC or AVIF image, which cannot be read.",
@@ -138,7 +139,7 @@ def _frames(path: Path, image: Image.Image) -> list[int]:
 
 
 def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[float, float]:
-    stated = (given, given) if given is not None else image.info.get("dpi", (0, 0))
+    stated = (given, given) if given is not None else image.info.get("dpi") or _exif_dpi(image)
     across, down = (round(float(value), 1) for value in stated)  # PNG holds dots per metre
     if given is None and not across > 1:  # Pillow reads a TIFF with no resolution as 1 dpi
         raise SolegateError(f"{path} does not state its resolution. Give it with --dpi.")
@@ -149,6 +150,14 @@ def _resolution(path: Path, image: Image.Image, given: float | None) -> tuple[fl
     else:
         return across, down
     raise SolegateError(f"{path}: {across:g} x {down:g} dpi {problem}. Give the true resolution with --dpi.")
+
+
+def _exif_dpi(image: Image.Image) -> tuple[float, float]:
+    """The resolution in the image's EXIF data, or zeros. A WebP file has no other place for it."""
+    exif, tags = image.getexif(), ExifTags.Base
+    units_per_inch = _UNITS_PER_INCH.get(exif.get(tags.ResolutionUnit, 2), 0)
+    across = exif.get(tags.XResolution, 0)
+    return units_per_inch * across, units_per_inch * exif.get(tags.YResolution, across)
 
 
 def _with_square_pixels(pixels: Pixels, stretch: float) -> Pixels:

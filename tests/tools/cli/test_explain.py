@@ -90,3 +90,10 @@ def test_an_unknown_guest_or_a_missing_model_is_named(spa, tmp_path):
         tell(Request(spa / "100-5.wav", against="nobody", config=spa / "unit.toml"))
     with pytest.raises(SolegateError, match="--against needs"):
         tell(Request(spa / "100-5.wav", against=NAME))
+
+
+def test_a_wrong_resolution_is_named_as_the_cause(spa, tmp_path):
+    with Image.open(spa / "100-right1.jpg") as scan:
+        scan.crop((0, 0, scan.width + 60, scan.height)).save(wrong := tmp_path / "wrong.png", dpi=(120, 120))
+    story = tell(Request(wrong, against="p100", model=spa / "model", enrol=spa / "enrol.csv"))
+    assert re.search(r"No match with p100.*\nBut at about \d+% .* matches p100.*wrong resolution", story.headline)

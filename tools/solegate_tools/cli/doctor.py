@@ -50,6 +50,8 @@ def _show_logs(config: Path, unit: str | None, most: int, as_json: bool) -> None
         survey = site.survey(faulty_too=True)
         logs = survey.ask(lambda each: each.ask(ReadLogs(most=most)).lines)
     for name, lines in sorted(logs.items()):
+        if not lines:
+            typer.echo(f"{name} has logged nothing.", err=True)
         for line in lines:
             typer.echo(json.dumps({"unit": name, "line": line}) if as_json else printable(f"{name}  {line}"))
     fail_if_left_out(survey.left_out)

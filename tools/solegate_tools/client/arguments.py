@@ -10,7 +10,7 @@ from solegate.errors import SolegateError
 from solegate.protocol.commands import Command
 from solegate.schema import explain
 from solegate.site_time import SiteTime
-from solegate.times import BadTime, is_only_a_clock, read_time
+from solegate.times import BadTime, UnknownForm, is_only_a_clock, read_time
 
 C = TypeVar("C", bound=Command[Any])
 NIGHT_ENDS = 6  # an end of `02:00`, typed in the evening, is that night's
@@ -62,6 +62,10 @@ def day_meant(text: str, time: SiteTime | None) -> date:
 def _moment(text: str, is_end: bool, since: datetime | None = None) -> datetime:
     try:
         return read_time(text, is_end, since or datetime.now().astimezone()).astimezone()
-    except (ValueError, OverflowError) as error:
-        cause = str(error).removeprefix("This is not a date. ") if isinstance(error, BadTime) else "It is out of range."
-        raise SolegateError(f"{text!a} is not a time. {cause}") from None
+    except UnknownForm:
+        cause = "Write it as 15:00, +3h, 2027-03-01 or 2027-03-01 14:30."
+    except BadTime as error:
+        cause = str(error)
+    except (ValueError, OverflowError):
+        cause = "It is out of range."
+    raise SolegateError(f"{text!a} is not a time. {cause}")

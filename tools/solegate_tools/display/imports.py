@@ -28,7 +28,8 @@ def print_report(report: Imported) -> None:
 
 
 def _lines(report: Imported) -> Iterator[str]:
-    yield f"Columns read: {', '.join(f'{heading} as {meaning}' for meaning, heading in report.columns.items())}."
+    read = (heading if heading == meaning else f"{heading} as {meaning}" for meaning, heading in report.columns.items())
+    yield f"Columns read: {', '.join(read)}."
     if report.ignored_columns:
         yield f"Columns ignored: {', '.join(report.ignored_columns)}."
     yield from map(_note, report.notes)

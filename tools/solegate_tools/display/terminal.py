@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+WIDEST_COLUMN = 100  # room for a ticket's terms. A longer cell pushes only its own row out of line.
 _JOINERS = "\u200c\u200d"  # needed to spell Persian and emoji; the other format characters can reorder a line
 
 
@@ -24,7 +25,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def _padded(column: list[str]) -> list[str]:
     widths = [len(cell) if cell.isascii() else _width(cell) for cell in column]
-    widest = min(60, max(widths))
+    widest = min(WIDEST_COLUMN, max(widths))
     return [cell + " " * (widest - width) for cell, width in zip(column, widths, strict=True)]
 
 

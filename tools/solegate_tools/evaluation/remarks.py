@@ -18,11 +18,16 @@ def remarks_on(
     yield from capture.warnings
     if capture.later_pages:
         yield f"{path} holds {len(capture.pages)} scans, and only the first is scored. Save each in a file of its own."
-    if capture.soles and scores.guests and scores.evidence.rarity.max() < Risks().needed_with_claim():
-        yield from _match_resized(path, capture, scorer, lengths_mm)
+    for remark in match_at_another_size(capture, scores, scorer, lengths_mm):
+        yield f"{path} matches nobody, but {remark}"
 
 
-def _match_resized(path: Path, capture: Capture, scorer: Scorer, lengths_mm: Collection[float]) -> Iterator[str]:
+def match_at_another_size(
+    capture: Capture, scores: Scores, scorer: Scorer, lengths_mm: Collection[float]
+) -> Iterator[str]:
+    """Yield a remark if a scan that matches no guest does match one when it is resized to the length of their sole."""
+    if not (capture.soles and scores.guests) or scores.evidence.rarity.max() >= Risks().needed_with_claim():
+        return
     from solegate.sole.resolution import at_other_sizes  # recordings alone should not wait for the imaging libraries
 
     tries = [(factor, scorer.search(soles)) for factor, soles in at_other_sizes(capture.soles, lengths_mm)]
@@ -30,6 +35,6 @@ def _match_resized(path: Path, capture: Capture, scorer: Scorer, lengths_mm: Col
         if found.evidence.rarity.max() >= Risks().needed_among(CHANCES * len(found.guests)):
             guest = found.guests[int(found.evidence.rarity.argmax())]
             yield (
-                f"{path} matches nobody, but at about {factor:.0%} of its size it matches {guest}. "
+                f"at about {factor:.0%} of its size it matches {guest}. "
                 "This file or theirs states a wrong resolution. Correct it, or give --dpi."
             )

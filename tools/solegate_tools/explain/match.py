@@ -16,6 +16,7 @@ from solegate.mat.paper import footprints
 from solegate.mat.stride import Step
 from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
+from solegate_tools.evaluation.remarks import match_at_another_size
 from solegate_tools.evaluation.scoring import Scorer, Scores, make_templates
 from solegate_tools.explain.guest import Guest
 from solegate_tools.explain.sheet import Panel, Story, Strip, picture
@@ -46,6 +47,8 @@ def compare(story: Story, guest: Guest, recognisers: Recognisers, risks: Risks) 
     evidence = Strip(f"Against {guest.name}", [partial(_rarities, bars, risks)], 1.5 + 0.25 * len(bars))
     calibration = (recognisers.mat if probe.strides else recognisers.sole).calibration
     verdict = _verdict(guest.name, rarity, calibration.measured_rarity, risks)
+    for remark in match_at_another_size(probe, scores, scorer, [sole.length_mm for sole in enrolment.soles]):
+        verdict += f"\nBut {remark}"
     return Story(f"{story.headline}\n{verdict}", [evidence, *strips, *story.strips], probe)
 
 

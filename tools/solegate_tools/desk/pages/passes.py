@@ -53,14 +53,17 @@ def end(key: str) -> Response:
 
 
 def _sale_id() -> str | None:
-    """Name a sale by its form and ticket, so that a repeat sells nothing, and another ticket replaces none."""
+    """An id made from the form and the ticket, so that sending the form twice sells the ticket once."""
     return f"{crc32((typed('sale') + typed('ticket')).encode()):08x}" if typed("sale") else None
 
 
 def _dates() -> dict[str, Any]:
-    """The end may be a day, a day with a time, or only a time or a length such as `+3h`."""
     return pass_times(typed("from") or None, _end() or None)
 
 
 def _end() -> str:
-    return f"{typed('until')} {typed('until_time')}".strip()
+    """The end that was typed: a day, a time, both, or a length such as `+3h`."""
+    day, time = typed("until"), typed("until_time")
+    if day and time.startswith(("+", "-")):  # after a day, +10 would be read as a time zone
+        raise SolegateError("Give either a last day, or a length such as +3h. With a last day, type a time: 15:00.")
+    return f"{day} {time}".strip()

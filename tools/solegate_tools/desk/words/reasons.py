@@ -25,7 +25,7 @@ _EXPLANATIONS: dict[str, Explanation] = {
     Reason.LEAVING: Explanation("On their way out."),
     Reason.NO_MATCH: Explanation("The door does not know these feet.", "Ask them to walk again, or to tap.", "open"),
     Reason.AMBIGUOUS: Explanation("This could be either of two guests.", "Ask for their name.", "find"),
-    Reason.UNKNOWN_WRISTBAND: Explanation("The wristband belongs to nobody.", "Find or add them, and give it.", "find"),
+    Reason.UNKNOWN_WRISTBAND: Explanation("The wristband belongs to nobody.", "Give it to its wearer.", "find"),
     Reason.BLOCKED_WRISTBAND: Explanation("The wristband is blocked.", "Check who is wearing it.", "wristband"),
     Reason.NO_PASS: Explanation("They have no ticket.", cure="ticket"),
     Reason.EXPIRED: Explanation("Their ticket has ended.", cure="ticket"),
