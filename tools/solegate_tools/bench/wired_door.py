@@ -38,15 +38,15 @@ class WiredDoor:
     def toe_off_to_relay_s(self, strides: Sequence[Sequence[Tread]]) -> list[float]:
         """Play strides in real time, one after the other. For each that opens the door, say how long that took."""
         first, last = round((LEAD_IN_S - REST_BEFORE_S) * SCAN_HZ), round((REST_AFTER_S - LEAD_OUT_S) * SCAN_HZ)
-        waits_s = []
+        toe_offs_at, openings_at = [], set()
         for counts in [self.doorway.play(treads)[first:last] for treads in strides]:
             self.bridge.play(counts)
             time.sleep(len(counts) / SCAN_HZ)
             wait_for("the walker", lambda: self.bridge.has_played)
-            began_at, opened_at = self.bridge.began_playing_at, self.bridge.header.risen_at(DoorSettings().relay_pin)
-            if opened_at > began_at:
-                waits_s.append(opened_at - (began_at + len(counts) / SCAN_HZ - REST_AFTER_S))
-        return waits_s
+            toe_offs_at.append(self.bridge.began_playing_at + len(counts) / SCAN_HZ - REST_AFTER_S)
+            openings_at.add(self.bridge.header.risen_at(DoorSettings().relay_pin))
+        # A late opening is seen only after the next walk, so each is set against the last toe-off before it.
+        return [min(at - off for off in toe_offs_at if off <= at) for at in sorted(openings_at) if at >= toe_offs_at[0]]
 
 
 @contextmanager
