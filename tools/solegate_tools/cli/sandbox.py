@@ -1,3 +1,4 @@
+import logging
 import tempfile
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -34,6 +35,7 @@ def sandbox(
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         folder = folder or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="solegate-sandbox-")))
         running = stack.enter_context(open_sandbox(folder, port, say=lambda line: print(line, flush=True)))
+        stack.callback(logging.disable)  # Ctrl-C also stops the broker, and every unit would complain of that
         print(f"\nThe sandbox is ready at {running.address}\nEverything in it is simulated. Ctrl-C stops it.\n")
         print(f"For a server:           {running.spa.file('server')}")
         print(f"For the command line:   export SOLEGATE_CONFIG={running.spa.file('desk')}", flush=True)
