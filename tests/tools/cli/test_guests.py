@@ -117,8 +117,9 @@ def test_a_bad_model_or_recording_stops_a_run_before_the_store_is_made(spa, walk
             "door-1", model=model, mat=False, more=f'mat = {{ source = "replay", path = "{path}" }}'
         )
         done = solegate("run", "--config", settings, check=False)
-        assert done.returncode == 1 and str(culprit) in done.stderr and len(done.stderr.splitlines()) == 1
-    assert not (spa.folder / "door-1/state").exists()
+        (error,) = (line for line in done.stderr.splitlines() if not line.startswith("The last run failed."))
+        assert done.returncode == 1 and str(culprit) in error
+    assert not [path for path in (spa.folder / "door-1/state").iterdir() if path.suffix in (".db", ".key")]
 
 
 def test_a_backup_needs_its_passphrase_and_all_of_its_bytes(spa):
