@@ -18,6 +18,7 @@ from solegate.update.releases import Releases
 from solegate.update.updater import Updater
 from solegate_tools.bench.crowd import crowd
 from solegate_tools.bench.figures import Figure
+from solegate_tools.bench.floors import python_start
 from solegate_tools.release.contents import gather
 from solegate_tools.release.keys import make_key, read_key
 from solegate_tools.release.pack import write_bundle
@@ -83,7 +84,7 @@ def run() -> Iterator[Figure]:
         finally:
             unit.stop()
     outage_s = max(unit.outages_s[1:])
-    yield Figure("Door out of service in a program update, 10,000 guests", outage_s, "s", at_most=3, note="worst of 3")
+    yield python_start().judge("Door out of service in a program update", outage_s, 200, "10,000 guests, worst of 3")
     yield Figure("Program update, without its 30 s on trial", max(updates_s), "s")
     yield Figure("First installation, likewise", first_s, "s")
 

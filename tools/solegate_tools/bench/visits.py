@@ -23,7 +23,7 @@ from solegate.store.store import Store
 from solegate.wiring.core import Core, open_core
 from solegate_tools.bench.bathers import Bathers
 from solegate_tools.bench.baths import GUESTS, Baths, StagedDoor
-from solegate_tools.bench.figures import Figure
+from solegate_tools.bench.figures import Figure, Floor
 from solegate_tools.simulator.traffic import RULES, Move, Visitor, plan_day
 from solegate_tools.site.local_site import wait_for
 
@@ -135,8 +135,8 @@ def _decisions(baths: Baths) -> Iterator[Figure]:
         with_rules, without = 1000 * np.array([[tap(band, 60 * n) for tap in taps] for n, band in enumerate(bands)]).T
     for name, share in (("median", 50), ("99th percentile", 99)):
         ours, base = np.percentile(with_rules, share), np.percentile(without, share)
-        note = f"{ours:.2f} ms against {base:.2f} ms of CPU, with the commit"
-        yield Figure(f"Visits: rules and presence add to a decision, {name}", ours - base, "ms", at_most=1, note=note)
+        floor = Floor("the same with no rules", float(base) / 1000)
+        yield floor.judge(f"Visits: CPU time of a tap and its commit, {name}", float(ours) / 1000, at_most=3)
 
 
 def _tapper(core: Core) -> Callable[[str, float], float]:
