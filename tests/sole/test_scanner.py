@@ -106,6 +106,12 @@ def test_a_fault_names_its_cause(scanner, settings, message):
         scanner(**settings).quick()
 
 
+def test_a_broken_pipe_inside_the_driver_does_not_hide_the_fault(scanner, before_each_call):
+    before_each_call("kill -PIPE $$")
+    with pytest.raises(ScannerFault, match="Error during device I/O"):
+        scanner(options={"read-return-value": "SANE_STATUS_IO_ERROR"}).quick()
+
+
 def test_a_truncated_image_is_refused(scanner, picture):
     _, settings = picture
     os.truncate(settings["options"]["filename"], 200_000)

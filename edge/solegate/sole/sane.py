@@ -89,7 +89,7 @@ class Sane:
     def _start(
         self, arguments: Sequence[str], variables: Mapping[str, str], output: BinaryIO
     ) -> subprocess.Popen[bytes]:
-        with self._lock:
+        with self._lock, _sigpipe_blocked():
             if self._closed:
                 raise ScannerFault("The scanner was closed, because the unit is stopping.")
             try:
@@ -104,6 +104,20 @@ class Sane:
             except OSError as error:
                 raise ScannerFault(f"scanimage cannot be run ({error.strerror}). Install sane-utils.") from None
             return self._child
+
+
+@contextmanager
+def _sigpipe_blocked() -> Iterator[None]:
+    """Block SIGPIPE in any child that this thread starts meanwhile.
+
+    When a scan fails, a back end closes the pipe that its reader thread still writes to. scanimage takes the SIGPIPE
+    for a request to stop, and reports that in place of the fault.
+    """
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGPIPE})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _argument(name: str, value: object) -> str:
