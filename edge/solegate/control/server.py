@@ -23,7 +23,7 @@ from solegate.protocol.wire import SAMPLES, short_address
 from solegate.runtime.loop import Loop
 
 PATIENCE_S = 10
-BACKLOG_BLOCKS = 400  # ten seconds, for a client that falls behind
+BACKLOG_BYTES = 12_000_000  # of samples, for a client that falls behind: ten seconds of a lane
 
 
 class SocketServer:
@@ -81,15 +81,19 @@ class SocketServer:
         if self._sampled is None:
             client.sendall(error_reply(None, Refused(ErrorCode.WRONG_UNIT, "This unit has no mat.")) + b"\n")
             return
-        waiting: SimpleQueue[Block | Gap | None] = SimpleQueue()
+        waiting: SimpleQueue[bytes | None] = SimpleQueue()
+        queued = sent = 0  # in bytes, because a block may hold 6 ms of samples or 200
 
         def listen(samples: Block | Gap) -> None:
-            waiting.put(samples if waiting.qsize() < BACKLOG_BLOCKS else None)
+            nonlocal queued
+            queued += len(encoded := encode_samples(samples))
+            waiting.put(encoded if queued - sent < BACKLOG_BYTES else None)
 
-        client.sendall(Reply(id=None, result={}).model_dump_json().encode() + b"\n")
         self._sampled.subscribe(listen)
         try:
-            while samples := waiting.get():  # rather than leave a silent hole, hang up on a client that is too slow
-                client.sendall(encode_samples(samples))
+            client.sendall(Reply(id=None, result={}).model_dump_json().encode() + b"\n")
+            while encoded := waiting.get():  # rather than leave a silent hole, hang up on a client that is too slow
+                client.sendall(encoded)
+                sent += len(encoded)
         finally:
             self._sampled.unsubscribe(listen)

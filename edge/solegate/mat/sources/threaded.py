@@ -6,7 +6,7 @@ from threading import Thread
 
 from solegate.mat.stream import Block, Gap
 
-BACKLOG_BLOCKS = 2400  # for each stream: a minute
+BACKLOG_BLOCKS = 2400  # for each stream: at least 15 s, even if each of the bridge's blocks comes alone
 
 
 def read_on_threads(streams: Sequence[Iterator[Block | Gap]]) -> Generator[Block | Gap, None, None]:
