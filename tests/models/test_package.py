@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,14 @@ def test_a_model_is_packed_and_read_without_a_disk(tmp_path):
     assert package == pack_model(tmp_path)
     model = read_package(package, Path("The model"))
     assert (model.version, model.parts) == (version, parts)
+
+
+def test_a_model_that_replaces_another_leaves_none_of_its_graphs_and_spares_other_files(tmp_path):
+    part = trained_part()
+    write_model(tmp_path, {"mat": part})
+    (tmp_path / "notes.onnx").touch()
+    write_model(tmp_path, {"mat": replace(part, files={"other.onnx": next(iter(part.files.values()))})})
+    assert {path.name for path in tmp_path.iterdir()} == {"model.json", "other.onnx", "notes.onnx"}
 
 
 @pytest.mark.parametrize("last", [[], [b"another graph"]])

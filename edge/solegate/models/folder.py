@@ -141,13 +141,23 @@ def check_replaceable(folder: Path) -> None:
 def write_model(folder: Path, parts: Mapping[Modality, Part]) -> str:
     """Replace the folder's model as a whole, and return the new version."""
     check_replaceable(folder)
-    card = _new_card(parts)
+    card, replaced = _new_card(parts), _files_of_model(folder)
     folder.mkdir(parents=True, exist_ok=True)
     for part in parts.values():
         for name, content in part.files.items():
             write_atomically(folder / name, content)
     write_atomically(folder / CARD, card.to_bytes())
+    for name in replaced - card.sha256.keys():  # they are personal data of the earlier cohort
+        (folder / name).unlink(missing_ok=True)
     return card.version
+
+
+def _files_of_model(folder: Path) -> set[str]:
+    """The files that the folder's card names. There are none if the card is missing or cannot be read."""
+    try:
+        return set(_read_card(folder).sha256)
+    except SolegateError:
+        return set()
 
 
 def _new_card(parts: Mapping[Modality, Part]) -> _Card:
