@@ -7,7 +7,6 @@ from solegate.entrance.learnt_mats import load_learnt, report_learnt, save_learn
 from solegate.entrance.level_search import FACTORS, LevelSearch
 from solegate.mat.geometry import Geometry
 from solegate.mat.response.learnt import LearntResponse
-from solegate.models.folder import write_model
 from solegate.store.database import Database
 from solegate_tools.doctor.examine import examine
 from solegate_tools.doctor.learnt import learnt_by_mats
@@ -15,7 +14,6 @@ from solegate_tools.simulator.built import BuiltDoorway
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
-from solegate_tools.training.mat import train_mat
 from tests.support.crossings import detect
 from tests.support.spa import enrol
 
@@ -26,15 +24,6 @@ BACKWARDS = 50
 def walked(doorway, person, strides):
     crossings = detect(*(doorway.walk(Walker(person)) for _ in range(strides)))
     return [crossing.stride for crossing in crossings if crossing.stride]
-
-
-@pytest.fixture(scope="module")
-def spa_model(tmp_path_factory):
-    """Trained on strides that went through the detector, as crosstalk is measured in their noise."""
-    workshop, folder = Doorway(0), tmp_path_factory.mktemp("sensed") / "model"
-    cohort = {str(person): walked(workshop, person, 8) for person in range(100, 150)}
-    write_model(folder, {"mat": train_mat(cohort, "plda", simulated=True)})
-    return folder
 
 
 def enrol_guests(door):
