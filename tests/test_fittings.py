@@ -15,6 +15,7 @@ from solegate_tools.simulator.hardware.gpio import Header
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
 from solegate_tools.site.local_site import wait_for
 from tests.support.entrance import SOLEGATE, Entrance
+from tests.support.gpio import attach
 from tests.support.osdp_peers import CARD, GREEN, KEY, far_controller, far_reader
 from tests.support.spa import ALWAYS, Spa
 
@@ -76,7 +77,7 @@ def test_an_rdm6300_and_a_turnstile(tmp_path):
 
 def test_the_exit_button_releases_a_turnstile_only_where_it_is_a_way_out(tmp_path, monkeypatch):
     header, button = Header(tmp_path), DoorSettings().exit_pin
-    header.attach(monkeypatch)
+    attach(header, monkeypatch)
     way_in, way_out = {"leaves": "outside", "enters": "spa"}, {"leaves": "spa", "enters": "outside"}
     with Spa(tmp_path, None) as spa:
         spa.start("door-2", mat=False)

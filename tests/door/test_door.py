@@ -9,6 +9,7 @@ from solegate.door.settings import DoorSettings
 from solegate.gpio import GpioFault
 from solegate_tools.simulator.hardware.gpio import Header
 from solegate_tools.site.local_site import wait_for
+from tests.support.gpio import attach
 
 PINS = DoorSettings(contact_pin=13, fire_pin=19)
 
@@ -16,7 +17,7 @@ PINS = DoorSettings(contact_pin=13, fire_pin=19)
 @pytest.fixture
 def header(tmp_path, monkeypatch):
     header = Header(tmp_path)
-    header.attach(monkeypatch)
+    attach(header, monkeypatch)
     header.close_switch(PINS.contact_pin)
     header.close_switch(PINS.fire_pin)
     return header

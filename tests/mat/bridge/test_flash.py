@@ -4,12 +4,13 @@ from solegate.errors import SolegateError
 from solegate.mat.bridge.flash import flash
 from tests.support.bootloader import Bootloader, firmware_file
 from tests.support.entrance import Entrance
+from tests.support.gpio import attach
 
 
 @pytest.fixture
 def entrance(tmp_path, monkeypatch):
     entrance = Entrance(tmp_path, "serial")
-    entrance.header.attach(monkeypatch)
+    attach(entrance.header, monkeypatch)
     with entrance.bridge:
         yield entrance
 

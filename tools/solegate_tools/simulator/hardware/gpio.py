@@ -3,12 +3,8 @@
 import mmap
 import struct
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from solegate_tools.simulator.hardware.fake_gpio.RPi import GPIO
-
-if TYPE_CHECKING:
-    import pytest
 
 FAKE = Path(__file__).parent / "fake_gpio"
 
@@ -24,11 +20,6 @@ class Header:
     def environment(self) -> dict[str, str]:
         """What a subprocess needs, on top of os.environ."""
         return {"FAKE_GPIO": str(self.path), "PYTHONPATH": str(FAKE)}
-
-    def attach(self, monkeypatch: "pytest.MonkeyPatch") -> None:
-        """Serve this process."""
-        monkeypatch.setenv("FAKE_GPIO", str(self.path))
-        monkeypatch.syspath_prepend(FAKE)
 
     def is_high(self, pin: int) -> bool:
         return self._board[4 * pin + GPIO.DRIVEN] == GPIO.AT_HIGH
