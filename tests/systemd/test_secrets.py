@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from solegate.door.osdp.keys import KeyFile
 from tests.support.device_key import OTP_BYTES, write_rpi_fw_crypto
 
 PROGRAM = Path(__file__).parents[2] / "systemd/solegate-secrets"
@@ -115,6 +116,18 @@ def test_a_damaged_secret_is_not_opened(sealed, harm):
     status, said = sealed.boot()
     assert status == 3 and "store.key.sealed is damaged" in said
     assert "store.key" not in sealed.secrets()
+
+
+def test_damaged_osdp_keys_cost_only_themselves(sealed):
+    sealed.run("keep", "osdp.keys", given=b"old")
+    (sealed.card / "osdp.keys.sealed").write_bytes(b"")
+    status, said = sealed.boot()
+    assert status == 3 and "solegate osdp key" in said and "--afresh" not in said
+    assert sealed.secrets() == SECRETS
+    KeyFile(sealed.card / "osdp.keys").add({"wristband": b"a key of 16 byte"})
+    assert sealed.boot() == sealed.boot() == (0, "")
+    assert sealed.files().keys() == {"store.key.sealed", "join.toml.sealed", "osdp.keys.sealed"}
+    assert KeyFile(sealed.card / "osdp.keys").read() == {"wristband": b"a key of 16 byte"}
 
 
 def test_a_new_secret_replaces_the_sealed_one_however_it_comes(sealed):
