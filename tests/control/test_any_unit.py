@@ -13,6 +13,17 @@ def replies(server):
     return [(unit, reply) for unit, reply in heard if not reply["id"].startswith("probe")]
 
 
+def test_a_server_can_look_a_guest_up_at_any_unit(spa):
+    spa.start("door-1", model=None, mat=False)
+    spa.desk("door-1")
+    server = spa.wire()
+    server.publish(f"{ANY}/set_guest", {"id": "1", "customer": "C", "name": "Ann"})
+    server.publish(f"{ANY}/search", {"id": "2", "text": "An"})
+    server.publish(f"{ANY}/check", {"id": "3", "customer": "C"})
+    wait_for("three replies", lambda: len(replies(server)) == 3)
+    assert [reply["code"] for _, reply in replies(server)] == [None] * 3
+
+
 def test_one_unit_does_a_servers_commands_in_order_and_another_takes_over_when_it_falls_silent(spa, units):
     units.start("door-1", "door-2", "door-3")
     server = spa.wire()

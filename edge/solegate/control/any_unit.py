@@ -23,7 +23,7 @@ HELD_S = 60
 VERBS = frozenset(
     {
         *("set_guest", "import_guests", "pass", "edit_pass", "assign_wristband", "block_wristband"),
-        *("consent", "erase", "lockdown", "guests", "suspend"),
+        *("consent", "erase", "lockdown", "guests", "search", "check", "suspend"),
         *("set_rules", "rules", "roll_call", "set_count", "place_guest", "report"),
     }
 )
