@@ -29,6 +29,7 @@ def test_an_address_is_taken_as_people_write_it(address, host, port):
         *([each] for each in ("", ":8883", "my broker", "a,b", "broker:", "broker:port", "a:1:2", "-a", "a..b", "bäd")),
         *([each] for each in ("mqtt://a", "https://a", "mqtts://a/path", "user@a", "a:0", "a:70000", "a" * 64)),
         *([each] for each in ("0.0.0.0", "::", "192.168.1.300", "192.168.1", "fe80::1%eth0", "10.0.0.0/8")),
+        ["fd00::5:8883"],
         ["a:1", "b:2"],
     ],
 )

@@ -29,6 +29,8 @@ def _take_apart(address: str) -> tuple[str, int | None]:
     host, port = rest, None  # an IPv6 address with no brackets
     if match := _WITH_PORT.fullmatch(rest):
         host, port = match["bracketed"] or match["plain"] or "", int(match["port"]) if match["port"] else None
+    elif rest.endswith(f":{DEFAULT_PORT}"):  # it may be a valid address as it stands, but hardly the one that was meant
+        raise SolegateError(f"{address!a} seems to end in a port. Put an IPv6 address in brackets: [fd00::5]:8883.")
     if not _is_reachable(host := host.removesuffix(".")):
         raise SolegateError(
             f"{address!a} is no address that a unit could reach. Give each --host one name or IP address, "
