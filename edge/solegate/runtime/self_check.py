@@ -28,7 +28,7 @@ def _disk(state_dir: Path) -> Findings:
 
 def _model(config: Config, recognisers: Recognisers) -> Findings:
     if recognisers.folder is None:
-        yield Finding("note", "model", "There is none, so only wristbands open the door. See `solegate train`.")
+        yield Finding("note", "model", "There is none, so only wristbands open the door. See `solegate model`.")
         return
     check_test_cases(recognisers.folder.path)
     if recognisers.simulated and config.has_real_sensors:

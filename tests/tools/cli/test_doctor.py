@@ -178,3 +178,6 @@ def test_a_desk_hears_of_faults_and_of_absent_units(spa):
     }
     assert "There is none" in next(each.text for each in examine(spa.file("desk")) if each.part == "model")
     assert "door-2 is offline" in faults(spa.file("desk"))["unit"]
+    assert [each.part for each in examine(spa.file("desk"), "door-2")] == ["unit"], "the broker is not to blame"
+    found = {(each.unit, each.part) for each in examine(spa.file("desk")) if each.grade == "FAULT"}
+    assert found == {("door-1", "wristband"), ("door-2", "unit")}

@@ -31,12 +31,13 @@ def doctor(
 
 
 def _show_findings(config: Path, unit: str | None, as_json: bool) -> None:
-    from solegate_tools.doctor.examine import examine
+    from solegate_tools.doctor.examine import FindingAtUnit, examine
 
     faulty = False
     for finding in examine(config, unit):
         grade = typer.style(f"{finding.grade:<5}", fg=COLOURS[finding.grade])
-        line = f"{grade}  {finding.part:<11}  {printable(finding.text)}"
+        where = f"{printable(finding.unit):<11}  " if isinstance(finding, FindingAtUnit) else ""
+        line = f"{grade}  {where}{finding.part:<11}  {printable(finding.text)}"
         typer.echo(json.dumps(asdict(finding)) if as_json else line)
         faulty |= finding.grade == "FAULT"
     raise typer.Exit(faulty)

@@ -1,7 +1,8 @@
-"""Who makes the checks. A running unit examines itself, and a stopped one's devices are tried in its sandbox."""
+"""The doctor's examination. A running unit checks itself, and a stopped unit's devices are tried in its sandbox."""
 
 import os
 from contextlib import suppress
+from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
@@ -9,11 +10,19 @@ from solegate.config import Config, load_config
 from solegate.errors import SolegateError
 from solegate.protocol.findings import Finding, Findings, guarded
 from solegate.update.installed import SETTINGS
+from solegate_tools.client.errors import Unreachable
 from solegate_tools.client.local_socket import NotRunning, ask
 from solegate_tools.client.site import connect
 from solegate_tools.client.unit import UnitClient
 from solegate_tools.doctor.report import report_on
 from solegate_tools.doctor.sandboxed import examine_in_the_sandbox
+
+
+@dataclass(frozen=True)
+class FindingAtUnit(Finding):
+    """A finding as a desk gets it, among those of other units."""
+
+    unit: str
 
 
 def examine(path: Path, unit: str | None = None) -> Findings:
@@ -30,12 +39,20 @@ def _examine(path: Path, unit: str | None) -> Findings:
 
 def _from_a_desk(path: Path, unit: str | None) -> Findings:
     with connect(path, unit) as site:
-        survey = site.survey(faulty_too=True)
+        try:
+            survey = site.survey(faulty_too=True)
+        except Unreachable as error:  # the broker has let us in, so it is not to blame
+            yield FindingAtUnit("FAULT", "unit", str(error), unit) if unit else Finding("FAULT", "unit", str(error))
+            return
         if survey.units:
             with suppress(SolegateError):  # each unit's cause is among those left out
-                yield from survey.stream(report_on)
-    for _, cause in sorted(survey.left_out.items()):
-        yield Finding("FAULT", "unit", cause)
+                yield from survey.stream(_named_report)
+    for name, cause in sorted(survey.left_out.items()):
+        yield FindingAtUnit("FAULT", "unit", cause, name)
+
+
+def _named_report(client: UnitClient) -> Findings:
+    return (FindingAtUnit(**asdict(finding), unit=client.unit) for finding in report_on(client))
 
 
 def _on_this_machine(path: Path, config: Config) -> Findings:

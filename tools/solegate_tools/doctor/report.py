@@ -17,12 +17,16 @@ HOT_C = 80  # where a Pi begins to throttle
 def report_on(unit: UnitClient) -> Findings:
     """Have a running unit examine itself. One of release 0.1 has only its status to give."""
     status = unit.ask(commands.Status(thorough=True))
-    yield from full_report(status, unit.ask(commands.Examine())) if status.protocol >= PROTOCOL else findings_in(status)
+    if status.protocol >= PROTOCOL:
+        yield from full_report(status, unit.ask(commands.Examine()))
+    else:
+        yield from findings_in(status)
+        yield Finding("note", "unit", "Its release cannot check its disk, model or secrets. Update it.")
 
 
 def full_report(status: Status, examination: Examination) -> Findings:
-    told_better = ("model", "sensors") if status.working.get("mat") else ("model",)
-    yield from (finding for finding in findings_in(status, examination.geometry) if finding.part not in told_better)
+    examined = ("model", "sensors") if status.working.get("mat") else ("model",)
+    yield from (finding for finding in findings_in(status, examination.geometry) if finding.part not in examined)
     yield from examination.findings
     if status.working.get("mat"):
         for pair in range(examination.pairs):
@@ -57,7 +61,10 @@ def findings_in(status: Status, geometry: Geometry | None = None) -> Findings:
     if status.clock_trusted:
         yield Finding("ok", "clock", f"synchronised: {status.time}")
     for warning in status.warnings:
-        yield Finding("note", "clock" if warning.startswith("The clock") else "unit", warning)
+        if not warning.startswith("The clock"):
+            yield Finding("note", "unit", warning)
+        elif "clock" not in faults:
+            yield Finding("note", "clock", warning)
 
 
 def of_machine(reported: Machine) -> Findings:
