@@ -46,12 +46,17 @@ def vet_strides(
 def vet_scans(
     recogniser: Recogniser | None, offered: Sequence[bytes], like: Sequence[bytes], names: Collection[str]
 ) -> Vetted:
-    """Drop poor scans, and those unlike `like`. They are not held against each other: they may be of two feet."""
-    for capture in offered:
-        unpack_soles(capture)  # what cannot be read must not reach the other units
+    """Drop poor scans, and those unlike `like`. If that is empty, drop those unlike an earlier one of that foot."""
+    # This also keeps what cannot be read from reaching the other units.
+    feet = [{sole.side for sole in unpack_soles(capture)} for capture in offered]
     vetted = drop_poor(recogniser, offered, names)
     if recogniser and like:
         drop_strangers(recogniser, vetted, like, names)
+    elif recogniser:
+        for index in list(vetted.kept):
+            earlier = [capture for other, capture in vetted.kept.items() if other < index and feet[other] & feet[index]]
+            if earlier and recogniser.rarity(offered[index], [recogniser.template(earlier, names)]) < _bar(recogniser):
+                vetted.drop(index, "another_person")
     return vetted
 
 
@@ -68,7 +73,7 @@ def drop_poor(recogniser: Recogniser | None, offered: Sequence[bytes], names: Co
 
 def drop_strangers(recogniser: Recogniser, vetted: Vetted, enrolled: Sequence[bytes], names: Collection[str]) -> None:
     """Drop captures that are unlike those `enrolled` or, if there are none, unlike the others."""
-    bar = min(SAME_PERSON_RARITY, float(np.quantile(recogniser.model.calibration.genuine_rarities, MOST_DROPPED)))
+    bar = _bar(recogniser)
 
     def likeness(index: int, jury: Sequence[bytes]) -> float:
         return float(recogniser.rarity(vetted.kept[index], [template_of(tuple(jury))])[0])
@@ -94,3 +99,8 @@ def lookalikes(recogniser: Recogniser, captures: Sequence[bytes], guests: Snapsh
         return []
     rarity = np.median([recogniser.rarity(capture, guests.templates) for capture in captures], axis=0)
     return [guests.keys[index] for index in np.flatnonzero(rarity >= risks.needed_among(len(guests.keys)))]
+
+
+def _bar(recogniser: Recogniser) -> float:
+    """The rarity below which a capture is taken for another person's."""
+    return min(SAME_PERSON_RARITY, float(np.quantile(recogniser.model.calibration.genuine_rarities, MOST_DROPPED)))
