@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.display.terminal import counted
 
 app = new_app()
 
@@ -23,4 +24,4 @@ def backup(
 
     with connect(config, unit) as site:
         source, guests = site.at_any_unit(lambda client: (client.unit, write_backup(file, passphrase, client)))
-    print(f"Wrote {guests:,} guests from {source} to {file}.")
+    print(f"Wrote {counted(guests, 'guest')} from {source} to {file}.")

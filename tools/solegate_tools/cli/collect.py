@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, fail_if_left_out, new_app
+from solegate_tools.display.terminal import counted
 
 app = new_app()
 
@@ -24,5 +25,6 @@ def collect(
     with connect(config, unit) as site, holding(out):
         survey = site.survey()
         rows = collect_into(out, survey).rows
-    print(f"{out / MANIFEST} lists {len(rows)} strides of {len({row.subject for row in rows})} guests.")
+    guests = len({row.subject for row in rows})
+    print(f"{out / MANIFEST} lists {counted(len(rows), 'stride')} of {counted(guests, 'guest')}.")
     fail_if_left_out(survey.left_out)

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from solegate_tools.cli.common import INSTALLED, ConfigOption, UnitOption, new_app
+from solegate_tools.display.terminal import counted
 
 app = new_app()
 
@@ -21,4 +22,4 @@ def restore(
 
     with connect(config, unit) as site:
         target, guests = site.at_any_unit(lambda client: (client.unit, restore_backup(file, passphrase, client)))
-    print(f"Merged {guests:,} guests into {target}.")
+    print(f"Merged {counted(guests, 'guest')} into {target}.")

@@ -34,6 +34,7 @@ from solegate_tools.desk.words import errors, events, phrases, reasons
 from solegate_tools.display import roll_call
 from solegate_tools.display.guests import terms_of
 from solegate_tools.display.machine import machine_facts
+from solegate_tools.display.terminal import counted
 
 MOST_FORM_BYTES = 64 << 10  # an import says otherwise
 _PAGES = (
@@ -61,7 +62,7 @@ def create_app(desk: Desk, host_names: Collection[str]) -> Flask:
     app.jinja_env.filters.update(
         when=phrases.when,
         listed=phrases.listed,
-        counted=phrases.counted,
+        counted=counted,
         plainly=errors.plainly,
         picture=pictures.picture,
     )

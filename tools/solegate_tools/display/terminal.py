@@ -13,6 +13,10 @@ def printable(value: object) -> str:
     return text if text.isprintable() else "".join(map(_shown, text))
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
+
+
 def local_time(iso: str | None, pattern: str = "%Y-%m-%d %H:%M") -> str:
     return datetime.fromisoformat(iso).astimezone().strftime(pattern) if iso else ""
 

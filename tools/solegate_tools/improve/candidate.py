@@ -9,6 +9,7 @@ from solegate.recognition.recognisers import Recognisers
 from solegate_tools.dataset.captures import Capture
 from solegate_tools.dataset.cohort import Sample, train_parts
 from solegate_tools.dataset.manifest import by_subject
+from solegate_tools.display.terminal import counted
 from solegate_tools.improve.cohort import choose_judges, is_held_out
 from solegate_tools.improve.comparison import LEAST_JUDGES, Comparison, Finding, compare
 from solegate_tools.improve.trial import LEAST_STRIDES, Trial
@@ -51,7 +52,7 @@ def make_candidate(material: Material, risks: Risks) -> Candidate:
     cohort = [*base, *(s for s in site if not is_held_out(s.row.subject) and s.row.subject not in judges)]
 
     if (people := sum(len(strides) >= MIN_STRIDES for strides in _strides(cohort).values())) < MIN_PEOPLE:
-        return Candidate(f"Only {people} people can be trained on, and it takes {MIN_PEOPLE}.")
+        return Candidate(f"Only {counted(people, 'person', 'people')} can be trained on, and it takes {MIN_PEOPLE}.")
     if material.running and not judges and not material.withdrawn:
         return Candidate(
             f"A comparison takes {LEAST_JUDGES} people with {LEAST_STRIDES} strides whom the running model has not "

@@ -14,7 +14,3 @@ def when(time: str | float, seconds: bool = False) -> str:
 def listed(words: Iterable[str]) -> str:
     *others, last = list(words) or [""]
     return f"{', '.join(others)} and {last}" if others else last
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or f'{one}s'}"
