@@ -1,4 +1,4 @@
-"""Whose try a capture belongs to: that of a guest who has claimed, or that of whoever was last told to retry."""
+"""Which attempt a capture belongs to: a claiming guest's, or that of whoever was last told to retry."""
 
 import math
 from dataclasses import replace

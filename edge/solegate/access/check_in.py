@@ -121,7 +121,10 @@ def _held_passes(arrival: Arrival, taken: dict[str, float]) -> list[HeldPass]:
 
 
 def _companions_so_far(arrival: Arrival, visit: Visit | None, is_second_entry: bool) -> int:
-    """They come into the site once a visit, and into an inner zone once for each time that their guest does."""
+    """How many of the guest's companions have come in already.
+
+    They may enter the site once a visit, and an inner zone each time that their guest does.
+    """
     leaves = arrival.join.leaves if arrival.join else None
     if visit is None or not (leaves in (None, OUTSIDE) or is_second_entry or arrival.resumes):
         return 0

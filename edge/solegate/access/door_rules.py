@@ -1,4 +1,4 @@
-"""What a door's settings and its model say."""
+"""What the gate needs to know of a door's settings and its model."""
 
 from dataclasses import dataclass, field
 

@@ -68,7 +68,7 @@ class Gate:
         return self._attempts.of_stride(began_s).claims
 
     def _letting_out(self, outcome: Outcome, happening: Happening, is_way_out: bool) -> Outcome:
-        """Make an unlocking into pulses, at a turnstile. One at an entrance gets none, for they would let people in."""
+        """At a turnstile, turn an unlocking into pulses. An entrance gets none, because a pulse lets someone in."""
         if not (outcome.unlock and isinstance(self._way_in.barrier, Turnstile)):
             return outcome
         people = happening.people if isinstance(happening, Open) else 1
@@ -128,7 +128,7 @@ class Gate:
         self._way_in.forget_openings()
 
     def _on_tap(self, tap: Tap, situation: Situation) -> Outcome:
-        """Decide on a tap. It is a claim for a guest whom this door can recognise, and a key for any other."""
+        """Decide on a tap. For a guest whom this door can recognise it is a claim, and for any other it opens."""
         wearers = situation.guests.wearers(tap.wristband)
         guest = wearers[0] if len(wearers) == 1 else None
         if closure := situation.closure:
@@ -264,7 +264,7 @@ class Gate:
         return self._way_in.admit(decision, began_s, now_s, situation, may_keep)
 
     def _is_tapper_due(self, walk: Walk, situation: Situation) -> bool:
-        """With no rules a wrong name spends nothing, and puts nobody on a roll call."""
+        """Whether the door awaits a guest who has tapped. Only under rules does a wrong name cost anything."""
         return situation.premises.rules is not None and self._way_in.openings.awaits_tapper(walk.began_s)
 
     def _recognises(self, guest: Guest) -> bool:

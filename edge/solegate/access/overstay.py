@@ -26,7 +26,7 @@ def overstay(guest: Guest, visit: Visit, leaves: str, enters: str, at_s: float, 
 
 
 def _minutes_over(guest: Guest, visit: Visit, zone: str, at_s: float, premises: Premises) -> int:
-    """With no pass at all, no time has run out."""
+    """How many minutes the guest has stayed too long. With no pass at all, no time has run out."""
     due_s = _due_s(guest, visit, zone, at_s, premises)
     return int((at_s - due_s) // 60) if due_s > -math.inf else 0
 

@@ -9,7 +9,7 @@ from solegate.door.wristband import SerialReader
 
 
 def reader_for(part: str, settings: WristbandSettings, keys: KeyFile, is_assigned: Callable[[str], bool]) -> Reader:
-    """`is_assigned` says whether a guest has a number. It is called on the thread that reads."""
+    """Make the reader. `is_assigned` says whether a guest has a number, and is called on the thread that reads."""
     if settings.protocol != "osdp":
         return SerialReader(part, settings, is_assigned)
     from solegate.door.osdp.reader import OsdpReader  # a unit with no OSDP is spared the library

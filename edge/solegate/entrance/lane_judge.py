@@ -14,7 +14,7 @@ from solegate.mat.lane import Lane, LaneWalk
 
 
 class LaneJudge:
-    """Nobody is judged before those ahead of them, so the door never opens in front of someone who has no verdict."""
+    """Judges a lane's walks in order, so that the door never opens in front of someone who has no verdict yet."""
 
     def __init__(self, mats: Mats, walks: WalkJudge, door_time: DoorTime) -> None:
         self._mats, self._walks, self._door_time = mats, walks, door_time
@@ -58,7 +58,7 @@ class LaneJudge:
         walk.is_through = crossed or outcome.accepts
 
     def _parts(self, walk: LaneWalk, read_at: float, admitted: str | None = None) -> list[Walk]:
-        """Each crossing against the gallery as it is now. A guest or the model may have changed since the first."""
+        """Compare each crossing with the gallery afresh. A guest or the model may have changed since the first."""
         now_s = self._door_time.when_read_s(read_at)
         began_s = walk.crossings[0].began_s
         return [

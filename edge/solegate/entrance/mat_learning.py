@@ -56,7 +56,7 @@ class MatLearning:
     def learn_from_guests(
         self, admitted: Broadcast[[str, Sequence[Stride], Decision]], is_entrance: Callable[[], bool]
     ) -> None:
-        """A search for the level compares strides with every guest, and so a way out makes none."""
+        """Also learn from admitted guests. A way out makes no search for the level, which compares all guests."""
         self._admits = is_entrance
         admitted.subscribe(self._on_admitted)
 

@@ -105,7 +105,7 @@ class Mats:
             self._room.release()
 
     def _note_gap(self, gap: Gap, read_at: float) -> None:
-        """A lane that has lost one pair still lets guests in, so that is a lesser fault than that of the `mat`."""
+        """Report a gap as a fault: of the `lane` if it has two pairs, and of the `mat` if no pair is left."""
         others = [pair for number, pair in enumerate(self.pairs) if number != gap.pair]
         faulty = {"lane": bool(others), "mat": all(pair.is_silent(read_at) for pair in others)}
         for part in filter(faulty.get, faulty):

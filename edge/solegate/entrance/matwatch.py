@@ -35,7 +35,7 @@ class MatWatch:
         self._hand_on(self.detector.finish(), read_at)
 
     def _hand_on(self, crossings: list[Crossing], read_at: float) -> None:
-        """The bridge's clock is set against the door's afresh each time, so its drift never adds up."""
+        """Send the crossings on, in the door's time. The clocks are compared each time, so drift never adds up."""
         ahead_s = self._door_time.when_read_s(read_at) - self.detector.now_s
         for each in crossings:
             if each.stride and self._simulated:

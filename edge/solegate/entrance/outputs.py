@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Outputs:
-    """With none of them, the verdicts are all there is."""
+    """Passes each order on to the outputs that the door has. It may have none, and then only gives verdicts."""
 
     door: Door | None = None
     readers: Sequence[Reader] = ()

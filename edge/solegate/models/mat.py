@@ -129,7 +129,7 @@ class MatModel:
             )
 
     def _describe(self, strides: Sequence[Stride]) -> list[Floats | None]:
-        """Describe strides all at once, which is many times quicker than one by one. None is for an unfamiliar one."""
+        """Describe strides all at once, which is many times quicker than one by one. An unfamiliar one gives None."""
         for stride in {id(each.geometry): each for each in strides}.values():
             self.check_geometry(stride.geometry)
         return self._method.describe(strides) if strides else []

@@ -1,4 +1,4 @@
-"""A gallery that holds the model to its word. Its guests, tried against each other, are impostors."""
+"""A gallery that checks the model's calibration, by trying its guests against each other as impostors."""
 
 import math
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class CalibratedGallery(Gallery):
         self.corrections = {1: Correction(), 2: Correction()}  # by the number of captures that are scored together
         self.found_lookalike: Broadcast[[str, str]] = Broadcast()  # a new guest, and whom they resemble
         self._samples: dict[str, bytes] = {}
-        self._untried: dict[str, bool] = {}  # and whether the guest is news
+        self._untried: dict[str, bool] = {}  # and whether to report a lookalike of the guest
         self._findings, self._lookalikes = Findings(), Lookalikes()
         self._changes = 0  # since all were last tried
         self._unchanged: Snapshot | None = None  # kept from one check to the next, because a guest may wait for a copy
@@ -62,7 +62,7 @@ class CalibratedGallery(Gallery):
 
     @property
     def _pairs(self) -> int:
-        """Those behind the trials. Guests who were tried at different times may have met twice."""
+        """How many pairs of guests the trials rest on. It is capped, because a pair may have been tried twice."""
         return min(round(self._findings.pairs), math.comb(len(self.keys), 2))
 
     def enrol(self, key: str, template: bytes, windows: Windows = ALWAYS) -> None:
@@ -102,11 +102,11 @@ class CalibratedGallery(Gallery):
                 yield key, closest.key
 
     def expect_no_news(self) -> None:
-        """Tell of no lookalikes of those who are still untried. They are new only to this gallery."""
+        """Report no lookalikes of the guests who are still untried, because they are new only to this gallery."""
         self._untried = dict.fromkeys(self._untried, False)
 
     def calibrate(self, most: int | None = None) -> None:
-        """Try the guests now, on this thread, or only so many of them among themselves. None of them is news."""
+        """Try all guests, or only `most`, against each other on this thread. No lookalike is reported."""
         self.expect_no_news()
         keys = self.keys[:most]
         check = Check({key: self._samples[key] for key in keys}, Snapshot(keys, self.templates[:most]), is_whole=True)
@@ -141,7 +141,7 @@ class CalibratedGallery(Gallery):
         }
 
     def _note_lookalikes(self, check: Check, findings: Findings, has_met_all: bool) -> Iterator[None]:
-        """Keep the lookalikes of those who are still here as they were tried, and tell of the new ones."""
+        """Keep the lookalikes of the guests who have not changed since the check, and report those of new guests."""
 
         def is_as_tried(key: str) -> bool:
             return self._samples.get(key) is check.samples[key]

@@ -33,7 +33,7 @@ class Closest:
     margin: float
 
     def cost(self, rarity: float) -> float:
-        """What a match of the guest loses: the whole margin up to the lookalike's lucky match, and less beyond."""
+        """How much rarity a match of the guest loses. It is the whole margin, or less above the lookalike's reach."""
         return min(max(self.usual + LUCKY + self.margin - rarity, 0), self.margin)
 
 

@@ -1,4 +1,4 @@
-"""The two models behind one face, for the work that treats a stored stride and a stored scan alike."""
+"""The two models behind one interface, for the work that treats a stored stride and a stored scan alike."""
 
 from collections.abc import Collection, Sequence, Set
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ SAMPLED_STRIDES = 3  # the fewest that an enrolment has
 
 @dataclass(frozen=True)
 class StrideRecogniser:
-    """Its template is a row of the gallery, and samples of the guest's first strides to try against other guests."""
+    """Makes and compares stride templates. Each holds a row of the gallery, and samples to try on other guests."""
 
     model: MatModel
     is_quick: ClassVar = True  # one guest can be tried against all the others while the door waits

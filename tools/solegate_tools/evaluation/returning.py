@@ -41,7 +41,7 @@ class Stage:
 
 
 def stages(study: Study, fold: Fold) -> list[Stage]:
-    """One for each visit, until nobody has strides left to walk. Whoever runs out early keeps their last template."""
+    """A stage for each visit, until nobody has strides left. Whoever runs out early keeps their last template."""
     recognisers = copy(fold.scorer.recognisers)
     recognisers.mat = remembering(recognisers.mat)
     guests, set_aside = [], list[Sample]()

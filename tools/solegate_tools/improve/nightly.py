@@ -31,7 +31,7 @@ class Night:
 
 
 def improve(config: Path, folder: Path, base: Path | None, despite_rollback: bool = False) -> Night:
-    """The site changes only in the last step, so a run may end at any moment. `folder` is one of `collect`."""
+    """Collect strides into `folder`, train, compare and deliver. Only the last step changes the site."""
     base_rows = [row for row in distinct_rows(base) if not is_scan(row.path)] if base else []
     if base and not base_rows:
         raise SolegateError(f"{base} lists no strides. Give a manifest of recordings, or leave --base out.")

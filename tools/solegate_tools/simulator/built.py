@@ -10,7 +10,9 @@ from solegate_tools.simulator.doorway import Doorway
 
 
 class BuiltDoorway(Doorway):
-    """`crosstalk` and `spread` are shares of a disc's load that each neighbour gets. The disc loses only the spread.
+    """A doorway with flaws.
+
+    `crosstalk` and `spread` are shares of a disc's load that each neighbour gets. The disc loses only the spread.
 
     They act on samples, so `stride`, which makes none, shows neither.
     """

@@ -29,7 +29,7 @@ Light = Literal["green", "red"]
 
 
 class _CardLine(Line):
-    """Asked again for a reply that was lost, the library repeats it for up to 8 s. A card's is held back by then."""
+    """A line that holds back a stale card. The library would repeat a lost reply for up to 8 s, when asked again."""
 
     card_reply, fresh_until, last_written = b"", -math.inf, b""
 

@@ -27,7 +27,7 @@ osdp.set_log_handler(lambda _address, _level, text, _file, _line: logging.getLog
 
 
 class Line(osdp.Channel):
-    """No method raises, since the library calls them from C. `wait` must be called before each of its turns."""
+    """libosdp's serial port. No method raises, since C calls them. Call `wait` before each of the library's turns."""
 
     def __init__(self, part: str, settings: OsdpSettings, clock: Callable[[], float]) -> None:
         self._part, self._settings, self._clock = part, settings, clock

@@ -1,4 +1,4 @@
-"""A figure of the door on which admitted guests vote."""
+"""Estimating a property of the mats as the median of what admitted guests' strides say."""
 
 from statistics import median
 

@@ -12,7 +12,7 @@ _NEIGHBOURS = 6
 
 
 class Response:
-    """It never changes, and does its slow sums when it is made, so that none is left for a guest to wait for."""
+    """A pair's gains and crosstalk. It is immutable, and does its slow sums when made, so no guest waits for them."""
 
     def __init__(self, geometry: Geometry, level: Doubles, gain: Doubles, crosstalk: float, spread: float) -> None:
         self.level = level  # (mats): what each reads for a newton

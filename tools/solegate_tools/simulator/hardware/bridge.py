@@ -27,7 +27,7 @@ SOURCES = [REPOSITORY / "firmware-bridge/logic", Path(__file__).with_name("bridg
 
 @cache
 def library() -> Path:
-    """It is both the board, to load, and the spidev shim, to preload."""
+    """The compiled library. It is both the board, to load, and the spidev shim, to preload."""
     files = [REPOSITORY / "native/block.h", *sorted(file for folder in SOURCES for file in folder.iterdir())]
     digest = hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
     built = REPOSITORY / f"build/virtual-bridge/{digest[:8]}.so"
@@ -41,7 +41,7 @@ def library() -> Path:
 
 
 class Board:
-    """Scans when it is told to."""
+    """The firmware's logic on modelled ADCs. It scans only when it is told to."""
 
     def __init__(self, memory: Path | None = None) -> None:
         self._c = ctypes.CDLL(str(library()))
@@ -126,7 +126,7 @@ class VirtualBridge:
         self._script.append(counts)
 
     def lose_a_block(self) -> None:
-        """After what has been given to play so far."""
+        """Lose one block, after what has been given to play so far."""
         self._script.append(None)
 
     @property
