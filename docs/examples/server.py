@@ -12,6 +12,8 @@ from pathlib import Path
 
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
+PERSONAL = ("guest", "guest_key", "customer", "card", "record")  # the fields to blank when a guest is erased
+
 credentials, database = sys.argv[1:]
 settings = tomllib.loads(Path(credentials).read_text())
 prefix = f"solegate/{settings['site']}"
@@ -20,10 +22,11 @@ db.executescript("""
     CREATE TABLE IF NOT EXISTS messages (id TEXT PRIMARY KEY, unit TEXT, topic TEXT, guest_key TEXT, body TEXT);
     CREATE TABLE IF NOT EXISTS progress (journal TEXT PRIMARY KEY, seq INTEGER);  -- we hold everything up to seq
 """)
-asked = set()
+asked = set()  # the gaps that we have asked for, so that each is asked for once
 
 
 def held(journal: str) -> int:
+    """The `seq` up to which we have every message of this journal."""
     return (db.execute("SELECT seq FROM progress WHERE journal = ?", (journal,)).fetchone() or [0])[0]
 
 
@@ -44,16 +47,16 @@ def on_message(client: Client, _data, message) -> None:
         if topic != "status":
             row = (body["id"], unit, topic, body["guest_key"], message.payload.decode())
             db.execute("INSERT OR IGNORE INTO messages VALUES (?, ?, ?, ?, ?)", row)
-            if body.get("type") == "erased":  # your copy is yours to erase
-                blanks = ", ".join(f"'$.{field}', NULL" for field in ("guest", "guest_key", "customer", "record"))
+            if body.get("type") == "erased":  # the unit erases its own data, and you must erase your copy
+                blanks = ", ".join(f"'$.{field}', NULL" for field in PERSONAL)
                 blank = f"guest_key = NULL, body = json_replace(body, {blanks})"
                 db.execute(f"UPDATE messages SET {blank} WHERE guest_key = ?", (body["detail"]["key"],))
             if body["seq"] <= held(body["journal"]) + 1:
                 note_held(body["journal"], body["seq"])
             else:
                 ask_again(client, unit, body["journal"])
-        elif body["state"] == "online":  # a gap at the very end shows only here
-            note_held(body["journal"], body["first_seq"] - 1)  # what the unit has purged cannot be had
+        elif body["state"] == "online":  # only the status shows that the latest messages are missing
+            note_held(body["journal"], body["first_seq"] - 1)  # the unit has deleted everything before first_seq
             asked.clear()
             if body["delivered_seq"] > held(body["journal"]):
                 ask_again(client, unit, body["journal"])
