@@ -1,4 +1,4 @@
-"""What the broker holds of one bucket, and what it takes to make that the same as ours."""
+"""The broker's copy of one bucket of the roster, and the changes that would make it equal to ours."""
 
 from dataclasses import dataclass, field
 from typing import Literal

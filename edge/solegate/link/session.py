@@ -113,8 +113,8 @@ class Session:
         elif done:
             self._awaited[sent.mid] = done
 
-    def whisper(self, topic: str, payload: bytes, retain: bool = False) -> None:
-        """Send a message that may be lost."""
+    def publish_lossy(self, topic: str, payload: bytes, retain: bool = False) -> None:
+        """Send a message at QoS 0, so that it may be lost."""
         self._client.publish(topic, payload, qos=0, retain=retain)
 
     def subscribe(self, pattern: str, receive: Callable[[MqttMessage], None], stored: bool = False) -> None:

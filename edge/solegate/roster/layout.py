@@ -35,7 +35,7 @@ class Layout:
         return [door for door, join in self.joins.items() if (join.leaves in inner) != (join.enters in inner)]
 
     def _reach(self, without: str | None) -> set[str]:
-        """Where one can get to from outside, and never set foot in that zone."""
+        """The zones that can be reached from outside without passing through the given zone."""
         reached: set[str] = set()
         newest = {OUTSIDE} - {without}
         while newest:

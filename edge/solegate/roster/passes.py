@@ -16,7 +16,7 @@ FIRST_ID = "1"
 
 
 class Pass(NamedTuple):
-    """What is None is not limited."""
+    """A guest's right to enter. A field that is None sets no limit."""
 
     id: str = FIRST_ID
     from_s: float | None = None

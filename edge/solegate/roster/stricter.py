@@ -22,7 +22,7 @@ def keeps_out(name: str, value: Any) -> bool:
 
 
 def stricter(name: str, values: Sequence[Any]) -> Any:
-    """The value that lets in nobody whom one of them would not. Where none is stricter, it is the last."""
+    """The value that admits only whom all the values admit. If none is stricter than the rest, the last is taken."""
     return _RULES[name](values) if _differ(name, values) else values[-1]
 
 

@@ -43,7 +43,7 @@ def _zone(one: Zone, other: Zone) -> Zone:
 
 
 def _doors(earlier: SiteRules, later: SiteRules) -> dict[str, DoorZones]:
-    """A way out opens for anyone, so a door that only one side has made a way out stays an entrance."""
+    """Merge the doors. A way out opens for anyone, so a door stays an entrance unless both sides made it one."""
     before, after = Layout(earlier.doors).joins, Layout(later.doors).joins
     opened = [door for door in before.keys() & after.keys() if after[door].is_way_out and not before[door].is_way_out]
     return earlier.doors | later.doors | {door: earlier.doors[door] for door in opened}

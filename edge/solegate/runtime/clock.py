@@ -88,7 +88,7 @@ class Clock:
 
     @property
     def unbroken_since_s(self) -> float:
-        """When the run of trusted time began that has no leap in it."""
+        """The time since which the clock has been trusted and has not leapt."""
         return self.now_s() - self._history.unbroken_s
 
     def hear_peer(self, time_s: float, is_proven: bool) -> None:
@@ -135,7 +135,7 @@ class Clock:
         self._memory.set("clock", json.dumps(asdict(self._history)))
 
     def _believes(self, wall_s: float, steady_s: float) -> bool:
-        """Whether to follow a clock that says that it is synchronised."""
+        """Whether to follow the system's clock, given that it claims to be synchronised."""
         if self._anchor_s is None or steady_s - self._doubted_since_s >= PROBATION_S:
             return True
         ahead_s, before_leap_s = wall_s - steady_s - self._anchor_s, self._history.before_leap_s

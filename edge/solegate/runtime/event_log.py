@@ -53,7 +53,7 @@ class EventLog:
             self.grown.send()
 
     def _message(self, entry: Entry, journal_id: str) -> dict[str, Any]:
-        """What tells who a guest is comes from the roster, so that the journal holds none of it."""
+        """Build an entry's message. The guest's details come from the roster, since the journal holds none."""
         guest = self._roster.guest(entry.guest)
         message = entry.body | {
             "journal": journal_id,

@@ -26,7 +26,7 @@ class Faults:
         return part in self._faults
 
     def note(self, part: str, cause: str | None) -> None:
-        """Say what is wrong with a part, or with no cause that it has worked. Only a change is logged and recorded."""
+        """Set a part's fault, or clear it if `cause` is None. Only a fault's start and end are logged and recorded."""
         was_faulty = part in self._faults
         if cause:
             self._faults[part] = cause

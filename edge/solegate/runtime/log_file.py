@@ -33,7 +33,7 @@ log = logging.getLogger("solegate")
 
 
 class DiscreetFormatter(logging.Formatter):
-    """Gives an error's kind and place. The text of most kinds may hold whatever was being worked on."""
+    """Logs an error's type and traceback. Most errors' own text is left out, because it could name a guest."""
 
     def formatException(self, ei: "logging._SysExcInfoType") -> str:
         _, error, trace = ei
@@ -61,7 +61,7 @@ class _BoundedFile(logging.Handler):
 
 @contextmanager
 def keeping_a_log(folder: Path) -> Iterator[None]:
-    """Log this process's run to the folder. With a disk that fails, or another run there, it goes on without."""
+    """Log this run to a file in the folder. If the disk fails or another run has the file, run with no such log."""
     threading.excepthook = lambda failure: log.error("A thread has failed.", exc_info=failure.exc_value)
     with ExitStack() as stack:
         with suppress(OSError):
@@ -79,7 +79,7 @@ def keeping_a_log(folder: Path) -> Iterator[None]:
 
 
 def recent_lines(folder: Path, most: int) -> list[str]:
-    """The end of the log. That of a stopped unit ends with why, if it failed."""
+    """The last lines of the log. If the unit has failed and is still stopped, a final line says why."""
     with suppress(FileNotFoundError), (folder / FILE).open(errors="replace") as file:
         lines = file.read(2 * MOST_BYTES).splitlines()
         with suppress(BlockingIOError):

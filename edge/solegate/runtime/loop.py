@@ -104,7 +104,7 @@ def _work_off(lane: SimpleQueue[Job]) -> None:
 
 
 class Every:
-    """Due once in each period, and unless told otherwise at first."""
+    """A timer that is due once in each period. By default it is also due at the start."""
 
     def __init__(self, period_s: float, at_first: bool = True) -> None:
         self._period_s, self._due_at = period_s, 0.0 if at_first else time.monotonic() + period_s

@@ -47,7 +47,10 @@ def _secrets(key_file: Path) -> Finding:
 
 
 def pins_after_a_crash(sys: Path = SYS) -> Findings:
-    """One kernel has the pin drivers of both boards, and `strict_gpiod` clears the flag of only this board's."""
+    """Report a kernel that would leave the relay's pin high after the unit is killed.
+
+    One kernel has the pin drivers of both boards, and `strict_gpiod` clears the flag only in this board's driver.
+    """
     if {flag.read_text().strip() for flag in sys.glob("module/pinctrl_*/parameters/persist_gpio_outputs")} == {"Y"}:
         yield Finding(
             "FAULT",
@@ -58,7 +61,7 @@ def pins_after_a_crash(sys: Path = SYS) -> Findings:
 
 
 def readers_on_the_console(config: Config, sys: Path = SYS) -> Findings:
-    """Raspberry Pi OS puts a console on the header's UART, which then takes a reader's bytes for typing."""
+    """Report each reader whose port is also a console. Raspberry Pi OS puts one on the header's UART."""
     consoles = [name for active in sys.glob("class/tty/console/active") for name in active.read_text().split()]
     for part, reader in config.readers.items():
         if reader.path.resolve() in [Path("/dev", name) for name in consoles]:

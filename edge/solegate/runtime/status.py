@@ -1,4 +1,4 @@
-"""How the unit is."""
+"""Building the unit's status message, and publishing it."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -94,7 +94,7 @@ class StatusReporter:
         )
 
     def gist(self) -> object:
-        """What a server should hear of at once when it changes."""
+        """The parts of a status whose change is published at once."""
         site = self.uplink.caught_up, self._missing(), self.key.fingerprint, len(self.roster)
         return self.faults.all, self.situation().closure, self.clock.doubt, site, self.recognition.recognisers.version
 

@@ -39,6 +39,6 @@ class BrokerSave:
 
     def _send(self, session: Session, changes: int) -> None:
         for _ in range(TURN):
-            session.whisper(self._topic, b"", retain=True)
+            session.publish_lossy(self._topic, b"", retain=True)
         if changes > TURN:
             self._loop.post_later(partial(self._send, session, changes - TURN))

@@ -72,7 +72,7 @@ class Confirmations:
             self.tick()
 
     def _sorted(self, others: set[str]) -> tuple[list[str], list[str]]:
-        """The units that have confirmed, and the rest. We cannot speak for another unit that has our name."""
+        """Split the units into confirmed and unconfirmed. We cannot confirm for another unit that has our name."""
         confirmed = others if self._uplink.has_a_twin else {self._unit, *others}
         return sorted(confirmed), sorted({self._unit, *self._known.others} - confirmed)
 

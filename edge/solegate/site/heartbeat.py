@@ -93,4 +93,5 @@ class Heartbeat:
                 guest_days=self._config.privacy.guest_days,
                 forgets_old_guests=self._config.privacy.forget_old_guests,
             )
-            session.whisper(units_topic(self._config.site, "alive", self._config.name), beat.model_dump_json().encode())
+            topic = units_topic(self._config.site, "alive", self._config.name)
+            session.publish_lossy(topic, beat.model_dump_json().encode())

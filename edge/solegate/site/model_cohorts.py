@@ -14,10 +14,10 @@ MARKS_PER_TURN = 16  # guests, who share one wait for the disk
 
 @dataclass(frozen=True)
 class ModelCohorts:
-    """A model of which a person has a copy leaves a mark on each of its guests.
+    """Marks each guest whom a model was trained on, for models of which a person has a copy.
 
-    One from `solegate model improve` exists only at the units, which name it for as long as they keep it. To mark its
-    guests would send the whole roster through the broker every night, and lengthen each record for ever.
+    A model from `solegate model improve` exists only at the units, which can name it for as long as they keep it.
+    Marking its guests would send the whole roster through the broker every night, and lengthen each record for ever.
     """
 
     model: RunningModel

@@ -95,4 +95,4 @@ class ModelRelay:
     def _send(self, level: str, unit: str, payload: bytes) -> None:
         if (session := self._uplink.session) and (cipher := self._key.site_cipher):
             topic = self._topic(level, unit)
-            session.whisper(topic, cipher.seal(payload, topic))
+            session.publish_lossy(topic, cipher.seal(payload, topic))

@@ -82,7 +82,7 @@ class Journal:
             raise self._database.damaged("a row of the journal cannot be read") from None
 
     def purge(self, before_s: float, up_to_seq: int) -> bool:
-        """Take the oldest rows: those both old and delivered, and any beyond the limit. Say if more may be due."""
+        """Delete rows that are old and delivered, and the oldest beyond the limit. Return whether more may be due."""
         first = self.first_seq
         rows = self._database.run("SELECT seq, time_s FROM journal ORDER BY seq LIMIT ?", PURGE_ROWS)
         floor = self.last_seq - MOST_ROWS

@@ -1,4 +1,4 @@
-"""The proof that a release is fit to stay."""
+"""Watching a release after the switch, to decide whether it stays or is rolled back."""
 
 import time
 from collections.abc import Callable

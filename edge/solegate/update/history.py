@@ -1,4 +1,4 @@
-"""How recent updates ended. It is advice: the updater works with this file lost, or with no room to write it."""
+"""A record of how recent updates ended. The updater still works if this file is lost or cannot be written."""
 
 from contextlib import suppress
 from datetime import UTC, datetime

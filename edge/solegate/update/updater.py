@@ -38,7 +38,7 @@ class Updater:
         return History(self.releases.root / "history.json")
 
     def install(self, path: Path, force: bool = False) -> bool:
-        """Install a bundle, and return whether the unit now runs it. `force` waives the order, never the signature."""
+        """Install a bundle, and return whether the unit now runs it. `force` allows an older or rolled-back version."""
         with self._in_charge():
             healthy = self.releases.at("healthy")
             try:

@@ -15,7 +15,7 @@ from solegate.site_time import SiteTime
 
 @dataclass(frozen=True)
 class Reading:
-    """With no `rules`, the site has none or this unit cannot read them."""
+    """The rules as they were read. `rules` is None if the site has none, or this unit cannot read them."""
 
     rules: SiteRules | None = None
     time: SiteTime | None = None

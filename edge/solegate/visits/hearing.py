@@ -41,7 +41,7 @@ class Hearing:
             self._saved = heard
 
     def _known_until_s(self, unit: str) -> float:
-        """A time that lies ahead comes from a clock that was wrong, and says nothing."""
+        """The time up to which we have a unit's passages. One in the future came from a wrong clock, and is ignored."""
         logged_s = (head.time_s for stream, head in self._log.heads.items() if unit_of(stream) == unit)
         times_s, now_s = (self._heard_s.get(unit, -math.inf), *logged_s), self._clock.now_s()
         return max((time_s for time_s in times_s if time_s <= now_s), default=-math.inf)

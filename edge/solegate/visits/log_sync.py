@@ -137,7 +137,7 @@ class LogSync:
     def _send(self, message: Message, *levels: str) -> None:
         if (session := self._uplink.session) and (cipher := self._key.site_cipher):
             topic = self._topic(*levels)
-            session.whisper(topic, cipher.seal(message.model_dump_json().encode(), topic))
+            session.publish_lossy(topic, cipher.seal(message.model_dump_json().encode(), topic))
 
     def _receive(self, kind: type[M], take: Callable[[M], None], message: MqttMessage) -> None:
         read = None

@@ -47,7 +47,7 @@ class UseSync:
 
     @property
     def _may_publish(self) -> bool:
-        """Until then we might overwrite what we have not heard, or bring back a guest who has been erased."""
+        """Whether it is safe to publish. Too early, we might overwrite unheard uses, or bring back an erased guest."""
         return self._has_heard_all and self._uplink.caught_up
 
     def _listen(self, session: Session) -> None:

@@ -18,7 +18,7 @@ from solegate.store.store import Store
 
 
 def write_rows(rows: Sequence[UseRow]) -> bytes:
-    """Equal rows give equal bytes, and no rows give none."""
+    """Encode the rows. Equal rows give equal bytes, and no rows give no bytes."""
     return json.dumps(rows, separators=(",", ":")).encode() if rows else b""
 
 
@@ -74,7 +74,7 @@ class Uses:
             )
 
     def _is_obsolete(self, row: UseRow) -> bool:
-        """A guest who has yet to reach us, or whose passes are in dispute, may hold the pass after all."""
+        """Whether the pass is surely gone. A guest who is unknown here, or whose passes conflict, may still hold it."""
         if row.last_s >= self._oldest_kept_s or (guest := self._roster.guest(row.guest)) is None:
             return False
         return not (self._pass(row.guest, row.serial) or guest.has_unreadable_pass or guest.has_disputed_passes)

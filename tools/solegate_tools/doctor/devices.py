@@ -94,7 +94,7 @@ def _serial_lines(config: Config) -> Findings:
 
 
 def _listen(part: str, read: Callable[[Event], Iterator[object]], is_osdp: bool, well: str) -> Finding:
-    """Hear a device out. An OSDP one soon says how it is, and any other can only be waited for."""
+    """Listen to a device for a while, and report on it. An OSDP device gives its state, so it ends the wait early."""
     stop, finding = Event(), Finding("ok", part, well)
     timer = Timer(OSDP_S if is_osdp else READER_S, stop.set)
     timer.start()

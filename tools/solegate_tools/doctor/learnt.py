@@ -15,7 +15,7 @@ MUCH_CROSSTALK = 1
 
 
 def learnt_by_mats(pairs: Sequence[MatLearnt], geometry: Geometry | None) -> Findings:
-    """With no geometry, as at a desk, a disc is named by its channel alone."""
+    """Report what each pair has learnt. With no geometry, a disc is named by its channel alone."""
     for learnt in pairs:
         yield Finding("ok", "learnt", of_pair(learnt.pair, _summary(learnt)))
         notes = _notes_on_discs(learnt, geometry)
