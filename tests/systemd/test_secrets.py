@@ -83,6 +83,12 @@ def test_a_secret_is_overwritten_where_it_lay(pi):
         assert SECRETS["store.key"] not in blocks.read()
 
 
+def test_the_draft_of_an_installer_that_was_cut_off_does_not_stay_in_the_clear(sealed):
+    (sealed.card / "join.toml.draft").write_bytes(SECRETS["join.toml"])
+    assert sealed.boot() == (0, "")
+    assert sealed.files().keys() == {"store.key.sealed", "join.toml.sealed"}
+
+
 def test_nothing_but_write_key_writes_the_key_and_a_blank_one_seals_nothing(pi):
     pi.put_in_the_clear(SECRETS)
     assert pi.run("key") == (0, "blank\n")
