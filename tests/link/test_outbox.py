@@ -1,9 +1,14 @@
+import json
+import runpy
 import signal
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
+
+from paho.mqtt.client import Client
 
 from solegate.link import session
 from solegate.protocol import commands
@@ -57,6 +62,18 @@ def test_a_broker_that_hangs_is_given_up_while_the_door_goes_on(spa, monkeypatch
     assert door.status.delivered_seq == 0
     spa.broker.send_signal(signal.SIGCONT)
     wait_for("delivery", lambda: door.status.delivered_seq >= 1 and 1 in seqs(server))
+
+
+def test_the_example_server_keeps_nothing_that_names_an_erased_guest(spa, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [EXAMPLE, str(spa.file("server")), ":memory:"])
+    monkeypatch.setattr(Client, "loop_forever", lambda *_, **__: None)
+    server = runpy.run_path(str(EXAMPLE))
+    verdict = {"guest_key": "k", "guest": "secret name", "customer": "secret id", "card": "secret number"}
+    for seq, body in enumerate([verdict, {"guest_key": None, "type": "erased", "detail": {"key": "k"}}], 1):
+        payload = json.dumps({"id": str(seq), "journal": "j", "seq": seq} | body).encode()
+        server["on_message"](None, None, SimpleNamespace(topic="solegate/spa/door-1/event", payload=payload))
+    with closing(server["db"]) as db:
+        assert db.execute("SELECT count(*), sum(body LIKE '%secret%') FROM messages").fetchone() == (2, 0)
 
 
 def test_the_example_server_stores_each_message_once_and_fetches_what_it_missed(spa):

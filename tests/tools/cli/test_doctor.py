@@ -9,9 +9,11 @@ from solegate.config import load_config
 from solegate.door.settings import DoorSettings
 from solegate.mat.recording import write_recording
 from solegate.models.folder import write_model
+from solegate.protocol.messages import Fault
 from solegate.runtime.self_check import pins_after_a_crash, readers_on_the_console
 from solegate.store.store import owning
 from solegate_tools.doctor.examine import examine
+from solegate_tools.doctor.report import report_on
 from solegate_tools.doctor.sandboxed import sandbox_of
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.hardware.serial_port import SerialDevice
@@ -164,6 +166,15 @@ def test_a_stopped_unit_s_broker_and_site_key_are_tried(spa):
     assert "not that of door-1" in faults(path)["site key"]
     spa.stop_broker()
     assert faults(path).keys() == {"wristband", "broker"}
+
+
+def test_an_old_unit_says_what_it_cannot_check_and_a_lost_clock_is_reported_once(spa):
+    lost = {"faults": [Fault(part="clock", cause="Unknown.")], "warnings": ["The clock lies in the past."]}
+    status = spa.start("door-1", model=None, mat=False).status
+    status = status.model_copy(update={"protocol": 1, "clock_trusted": False} | lost)
+    findings = list(report_on(SimpleNamespace(ask=lambda _: status)))
+    assert [each.grade for each in findings if each.part == "clock"] == ["FAULT"]
+    assert findings[-1].grade == "note" and "secrets" in findings[-1].text
 
 
 def test_a_desk_hears_of_faults_and_of_absent_units(spa):
