@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from solegate.mat.recording import read_strides
+from solegate.mat.recording import read_walks
 from solegate.models.folder import check_test_cases, read_model
 from solegate.models.mat import MatModel
 from solegate.models.sole import SoleModel
@@ -19,7 +19,9 @@ def stride_scores(folder, method):
     """The last stride of each recording is the probe, and the others are enrolled."""
     check_test_cases(folder / method)
     model = MatModel(read_model(folder / method))
-    people = {path.stem: read_strides(path, model.geometry) for path in sorted(folder.glob("*.wav"))}
+    people = {
+        path.stem: [stride for (stride,) in read_walks(path, model.geometry)] for path in sorted(folder.glob("*.wav"))
+    }
     templates = np.array([model.template(strides[:-1], [name]) for name, strides in people.items()])
     return [model.compare([model.describe(strides[-1])], templates).score.tolist() for strides in people.values()]
 

@@ -3,12 +3,13 @@ import pytest
 
 from solegate.mat.detection import Detector
 from solegate.mat.geometry import Geometry
-from solegate.mat.recording import read_strides, write_recording
+from solegate.mat.recording import write_recording
 from solegate.mat.stream import Block
 from solegate_tools.simulator import odd
 from solegate_tools.simulator.built import BuiltDoorway
 from solegate_tools.simulator.walker import Walker
 from tests.support.crossings import detect, force_error, outcomes
+from tests.support.recordings import read_strides
 
 TRODDEN = [37, 50, 88 + 40, 88 + 51]
 

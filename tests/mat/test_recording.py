@@ -10,11 +10,12 @@ from scipy.io import wavfile
 from solegate.errors import PoorCapture, SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.mark import is_marked
-from solegate.mat.recording import MAX_SECONDS, read_counts, read_strides, recording_to, write_recording
+from solegate.mat.recording import MAX_SECONDS, read_counts, recording_to, write_recording
 from solegate_tools.simulator import odd
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.mark import mark_recording
 from solegate_tools.simulator.walker import Walker
+from tests.support.recordings import read_strides
 
 MAT = Geometry()
 COUNTS = Doorway(0).walk(Walker(0))

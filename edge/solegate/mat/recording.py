@@ -24,13 +24,11 @@ _MAX_WAV_BYTES = 2**32 - 64
 _CHUNK_SCANS = 4096
 
 
-def read_strides(path: Path, geometry: Geometry) -> list[Stride]:
-    """Read every good entering stride of a recording. Raises PoorCapture if there is none."""
-    return [stride for walk in read_walks(path, geometry) for stride in walk]
-
-
 def read_walks(path: Path, geometry: Geometry) -> list[list[Stride]]:
-    """As `read_strides`, but grouped by walk. A walk along a lane has up to two, and any other has one."""
+    """Read a recording's good entering strides, grouped by walk. Raises PoorCapture if there is none.
+
+    A walk along a lane has up to two strides, and any other walk has one.
+    """
     heard, detectors = _detect(path, geometry)
     crossings = [crossing for _, crossing in heard]
     walks = _along_lane(heard) if len(detectors) > 1 else [[crossing] for crossing in crossings]

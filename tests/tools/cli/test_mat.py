@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 
 from solegate.errors import SolegateError
-from solegate.mat.recording import read_counts, read_strides, write_recording
+from solegate.mat.recording import read_counts, write_recording
 from solegate_tools.simulator.doorway import Doorway
 from solegate_tools.simulator.walker import Walker
 from solegate_tools.site.local_site import wait_for
 from tests.support.bootloader import Bootloader, firmware_file
 from tests.support.cohorts import solegate
 from tests.support.entrance import Entrance
+from tests.support.recordings import read_strides
 
 
 @pytest.fixture(params=["spi stopped", "spi running", "serial running"])

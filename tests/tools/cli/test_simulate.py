@@ -4,11 +4,12 @@ import pytest
 
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
-from solegate.mat.recording import read_crossings, read_strides
+from solegate.mat.recording import read_crossings
 from solegate.sole.scan import read_scan
 from solegate_tools.dataset.manifest import read_manifest
 from solegate_tools.simulator.walker import Walker
 from tests.support.cohorts import solegate
+from tests.support.recordings import read_strides
 
 
 def publish(folder, frame_ms):
