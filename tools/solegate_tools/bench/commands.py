@@ -57,7 +57,6 @@ TYPED = (
     "log --customer C-7",
     "log --since -10m",
     "model show",
-    "collect --out {folder}/collected",
     "export --customer C-50 --out {folder}/export.zip",
     "enrol --customer C-8 {folder}/walks.wav",
     "erase --customer C-9",
@@ -99,6 +98,7 @@ def _measure(size: Size) -> tuple[Seconds, Seconds, dict[str, tuple[float, int, 
 def _in_bulk(size: Size) -> dict[str, tuple[str, int, float]]:
     """The commands that go through many guests or rows: with how many, and the stored records that each may cost."""
     return {
+        "collect": ("collect --out {folder}/collected", size.guests, 2),
         "guests, all of them": ("guests", size.guests, 15),
         "backup": ("backup {folder}/backup", size.guests, 10),
         "restore": ("restore {folder}/backup", size.guests, 15),
