@@ -31,7 +31,7 @@ def train(
 
     check_replaceable(out)
     samples = read_samples(manifest, geometry_of(config), dpi)
-    warn([f"Skipped {sample.problem}" for sample in samples if sample.problem])
+    warn([f"Skipped a file. {sample.problem}" for sample in samples if sample.problem])
     warn([warning for sample in samples for warning in sample.warnings])
     try:
         parts = train_parts(samples, method)

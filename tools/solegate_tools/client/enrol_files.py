@@ -28,7 +28,7 @@ def enrol_from_files(
 ) -> Enrolled:
     """Send the files' captures with the command. `warn` hears of each file that is skipped, here or at the unit."""
     found = _read(paths, client.config.geometry, dpi)
-    warn([f"Skipped {problem}" for problem in found.problems] + found.warnings)
+    warn([f"Skipped a file. {problem}" for problem in found.problems] + found.warnings)
     enrolled = client.ask(client.with_captures(command, found.parts))
     warn([f"Skipped {found.sources[s.modality][s.index]}: {s.reason.replace('_', ' ')}." for s in enrolled.skipped])
     return enrolled

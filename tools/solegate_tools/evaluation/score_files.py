@@ -76,7 +76,7 @@ def _enrol(
             return error
 
     results = dict(zip(files, each(enrol, files, "Enrolling"), strict=True))
-    problems = [f"Skipped {capture}" for capture in captures if isinstance(capture, SolegateError)]
+    problems = [f"Skipped a file. {capture}" for capture in captures if isinstance(capture, SolegateError)]
     problems += [f"Not enrolled: {name}. {why}" for name, why in results.items() if isinstance(why, SolegateError)]
     usable = [capture for capture in captures if isinstance(capture, Capture)]
     problems += [warning for capture in usable for warning in capture.warnings]
