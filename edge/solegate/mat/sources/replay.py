@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from threading import Event
 
+from solegate.arrays import Counts
 from solegate.errors import SolegateError
 from solegate.mat.geometry import Geometry
 from solegate.mat.mark import is_marked
@@ -13,6 +14,7 @@ from solegate.mat.stream import Block, Gap, Source, split_by_pair
 
 _BLOCK_S = 0.025  # adds at most this to the time from toe-off to verdict
 _HURRIED_BLOCK_S = 0.1
+_BLOCKS_A_READ = 20  # a call into soundfile for each block would be much of what an idle unit costs
 
 
 class Replay(Source):
@@ -28,7 +30,7 @@ class Replay(Source):
         rate_hz, began = self._geometry.rate_hz, time.monotonic()
         block_s = _BLOCK_S if 0 < self._speed <= 2 else _HURRIED_BLOCK_S
         self._scans = 0
-        for counts in stream_counts(self._path, self._geometry, round(block_s * rate_hz)):
+        for counts in self._blocks(round(block_s * rate_hz)):
             self._scans += len(counts)
             due = began + self._scans / rate_hz / self._speed if self._speed else began
             if stop.wait(max(0, due - time.monotonic())):
@@ -38,3 +40,7 @@ class Replay(Source):
 
     def health(self) -> dict[str, str | int]:
         return {"recording": self._path.name, "played_s": self._scans // self._geometry.rate_hz}
+
+    def _blocks(self, scans: int) -> Iterator[Counts]:
+        for counts in stream_counts(self._path, self._geometry, _BLOCKS_A_READ * scans):
+            yield from (counts[first : first + scans] for first in range(0, len(counts), scans))
